@@ -58,7 +58,10 @@ class Drain(LiteXModule):
         first_carry = Signal(CARRY, reset_less=True)
         carry = Signal((COLUMN_BITS + 2, True), reset_less=True)
         total = Signal((WORD_BITS + len(carry), True))
-        self.comb += [total.eq(carry + (low << LIMB_BITS) + (high << 3 * LIMB_BITS)), self.result.eq(total)]
+        self.comb += [
+            If(carrying, total.eq(carry + (low << LIMB_BITS) + (high << 3 * LIMB_BITS))),
+            self.result.eq(total),
+        ]
         self.sync += [
             If(starting[0], first_carry.eq(self.first_carry)),
             If(starting[1], carry.eq(first_carry)).Elif(carrying, carry.eq(total[WORD_BITS:])),

@@ -3,6 +3,7 @@
 from litex.gen import LiteXModule
 from migen import Cat, If, Memory, Mux, Record, Signal
 
+from monpro.gateware.logic import signals
 from monpro.gateware.prime.geometry import COLUMN_BITS, LIMB_BITS, WORD_BITS, Geometry
 from monpro.gateware.prime.tile import COLUMN, Token
 
@@ -38,14 +39,21 @@ class Feeder(LiteXModule):
         steps_left = Signal(len(geometry.digits), reset_less=True)
         reduce = Signal(reset_less=True)
         next_quotient, quotient = Signal(LIMB_BITS, reset_less=True), Signal(LIMB_BITS, reset_less=True)
-        step_ends = Signal()
+        valid, step_ends = Signal(), Signal()
+        top_slot, first_step, reducing = signals(3, 1, "flag", reset_less=True)
+        slot = Signal(len(token.slot), reset_less=True)
         self.comb += [
+            token.valid.eq(valid),
+            token.top_slot.eq(top_slot),
+            token.first_step.eq(first_step),
+            token.reducing.eq(reducing),
+            token.slot.eq(slot),
             writer.we.eq(self.load.enable),
             writer.adr.eq(self.load.index),
             writer.dat_w.eq(self.load.word),
             reader.adr.eq(step[2:]),
-            step_ends.eq(token.valid & token.reducing & (token.slot == 0)),
-            If(token.reducing, token.digit.eq(Mux(token.top_slot, next_quotient, quotient))).Elif(
+            step_ends.eq(valid & reducing & (slot == 0)),
+            If(reducing, token.digit.eq(Mux(top_slot, next_quotient, quotient))).Elif(
                 steps_left >= 2, token.digit.eq(Cat(digits[:LIMB_BITS], digits[LIMB_BITS - 1] & (steps_left == 2)))
             ),
         ]
@@ -54,7 +62,7 @@ class Feeder(LiteXModule):
         cancelling, keeping = Signal(3), Signal(3)
         column = Signal(CARRY)
         self.comb += column.eq(self.from_above + self.carry)
-        from_top = [token.slot.eq(geometry.last_slot), token.top_slot.eq(1)]
+        from_top = [slot.eq(geometry.last_slot), top_slot.eq(1)]
         self.sync += [
             cancelling.eq(Cat(step_ends & (steps_left >= 2), cancelling)),
             keeping.eq(Cat(step_ends & (steps_left == 1), keeping)),
@@ -62,27 +70,27 @@ class Feeder(LiteXModule):
             If(keeping[2], self.carry.eq(column)),
             self.finishing.eq(step_ends & (steps_left == 0)),
             If(
-                token.valid,
-                token.reducing.eq(~token.reducing),
-                If(token.reducing, token.slot.eq(token.slot - 1), token.top_slot.eq(0)),
-                If(token.reducing & token.top_slot, quotient.eq(next_quotient)),
+                valid,
+                reducing.eq(~reducing),
+                If(reducing, slot.eq(slot - 1), top_slot.eq(0)),
+                If(reducing & top_slot, quotient.eq(next_quotient)),
             ),
             If(
                 step_ends,
                 *from_top,
-                token.first_step.eq(0),
-                token.valid.eq(steps_left != 0),
+                first_step.eq(0),
+                valid.eq(steps_left != 0),
                 step.eq(step + 1),
                 steps_left.eq(steps_left - 1),
-                If(step[:2] == 3, digits.eq(reader.dat_r)).Else(digits.eq(digits >> LIMB_BITS)),
+                If(step[:2] == 3, digits.eq(reader.dat_r)).Else(digits.eq(digits[LIMB_BITS:])),
             ),
             If(self.load.enable & (self.load.index == 0), digits.eq(self.load.word)),
             If(
                 self.load.enable & (self.load.index == geometry.start_word),
                 *from_top,
-                token.valid.eq(1),
-                token.reducing.eq(0),
-                token.first_step.eq(1),
+                valid.eq(1),
+                reducing.eq(0),
+                first_step.eq(1),
                 step.eq(4),
                 steps_left.eq(geometry.digits + 1),
                 reduce.eq(self.load.reduce),

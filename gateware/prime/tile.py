@@ -1,13 +1,15 @@
 """Four lanes of the multiplier array."""
 
 from litex.gen import LiteXModule
-from migen import Cat, If, Memory, Record, Signal
+from migen import Cat, If, Memory, Record, Signal, bits_for
 
 from monpro.gateware.logic import signals
 from monpro.gateware.prime.geometry import COLUMN_BITS, LIMB_BITS, TILE_LANES, WORD_BITS
 
 FACTOR = (LIMB_BITS + 1, True)
 COLUMN = (COLUMN_BITS, True)
+PRODUCT = (64, True)
+"""A simulator need not mask or extend this width, and synthesis trims it."""
 
 
 class Token:
@@ -17,16 +19,15 @@ class Token:
     """
 
     def __init__(self, folds: int) -> None:
-        self.valid = Signal()
         self.digit = Signal(FACTOR, reset_less=True)
-        self.slot = Signal(max=folds, reset_less=True)
-        self.reducing = Signal(reset_less=True)
-        self.top_slot = Signal(reset_less=True)
-        self.first_step = Signal(reset_less=True)
+        # One signal, so that a simulator moves it at once. It needs no reset: the tiles run empty during a scrub.
+        self.control = control = Signal(4 + bits_for(folds - 1), reset_less=True)
+        self.valid, self.top_slot, self.first_step, self.reducing = control[0], control[1], control[2], control[3]
+        self.slot = control[4:]
+        self.factor_address = control[3:]
 
     def copy(self, other: "Token", enable: Signal | int = 1) -> list[object]:
-        fields = ("digit", "slot", "reducing", "top_slot", "first_step")
-        return [self.valid.eq(other.valid & enable), *(getattr(self, name).eq(getattr(other, name)) for name in fields)]
+        return [self.digit.eq(other.digit), self.control.eq(Cat(other.valid & enable, other.control[1:]))]
 
 
 class Tile(LiteXModule):
@@ -59,9 +60,10 @@ class Tile(LiteXModule):
 
         slot = Signal(max=folds)
         self.comb += If(adding.valid, slot.eq(adding.slot)).Else(slot.eq(self.drain_slot))
+        products = [*self._multiply(range(2), folds), *self._multiply(range(2, TILE_LANES), folds)]
         for lane, inherited in enumerate([*self.columns[1:], held]):
             is_last = lane == TILE_LANES - 1
-            product = self._multiply(lane, folds)
+            product = products[lane][:COLUMN_BITS]
             base, total = Signal(COLUMN), Signal(COLUMN)
             state = Memory(COLUMN_BITS, folds, name="columns")
             port = state.get_port(write_capable=True, async_read=True)
@@ -76,23 +78,26 @@ class Tile(LiteXModule):
             ]
             self.sync += If(adding.valid, sums[lane].eq(total))
 
-    def _multiply(self, lane: int, folds: int) -> Signal:
-        """Only the top lane's limb has a sign."""
-        start = lane * LIMB_BITS
-        limb = self.load.word[start:] if lane == TILE_LANES - 1 else self.load.word[start : start + LIMB_BITS]
-        limbs = Memory(len(limb), 2 * folds, name="limbs")
+    def _multiply(self, lanes: range, folds: int) -> list[Signal]:
+        """These lanes share a memory. Only the top lane's limb has a sign."""
+        signed = lanes.stop == TILE_LANES
+        loaded = self.load.word[lanes.start * LIMB_BITS : lanes.stop * LIMB_BITS + signed]
+        limbs = Memory(len(loaded), 2 * folds, name="limbs")
         writer, reader = limbs.get_port(write_capable=True, async_read=True), limbs.get_port(async_read=True)
         self.specials += limbs, writer, reader
-        factor = Signal(FACTOR, reset_less=True)
-        product = Signal((2 * len(factor), True), reset_less=True)
+        fetched = Signal(len(loaded), reset_less=True)
         self.comb += [
             writer.we.eq(self.load.enable),
             writer.adr.eq(Cat(self.load.modulus, self.load.slot)),
-            writer.dat_w.eq(limb),
-            reader.adr.eq(Cat(self.incoming.reducing, self.incoming.slot)),
+            writer.dat_w.eq(loaded),
+            reader.adr.eq(self.incoming.factor_address),
         ]
-        self.sync += [
-            If(self.incoming.valid, factor.eq(reader.dat_r)),
-            If(self.token.valid, product.eq(factor * self.token.digit)),
-        ]
-        return product
+        self.sync += If(self.incoming.valid, fetched.eq(reader.dat_r))
+
+        factors = signals(len(lanes), FACTOR, "factor")
+        products = signals(len(lanes), PRODUCT, "product", reset_less=True)
+        for index, (lane, factor, product) in enumerate(zip(lanes, factors, products, strict=True)):
+            limb = fetched[index * LIMB_BITS :]
+            self.comb += factor.eq(limb if lane == TILE_LANES - 1 else limb[:LIMB_BITS])
+            self.sync += If(self.token.valid, product.eq(factor * self.token.digit))
+        return products
