@@ -39,7 +39,12 @@ def read_log(log: str) -> Outcome:
     """nextpnr reports each clock after placing and again after routing; the last report counts."""
     resources = re.findall(r"(?m)^Info:\s+(\w+):\s+(\d+)/\s*(\d+)\s+\d+%", log)
     clocks = re.findall(r"Max frequency for clock +'(.+)': ([\d.]+) MHz \(\w+ at ([\d.]+) MHz\)", log)
+    # Yosys keeps any of the system clock's many names, but no other clock comes from the PLL.
+    from_pll = {f"$glbnet${net}" for net in re.findall(r"Derived frequency constraint of .+ for net (.+)", log)}
     return Outcome(
         {RESOURCES.get(cell, cell): Usage(int(used), int(available)) for cell, used, available in resources},
-        {domain_name(net): Timing(float(reached), float(needed)) for net, reached, needed in clocks},
+        {
+            "sys" if net in from_pll else domain_name(net): Timing(float(reached), float(needed))
+            for net, reached, needed in clocks
+        },
     )

@@ -15,14 +15,15 @@ from monpro.soc.boards.project import Project
 from monpro.soc.boards.table import BOARDS
 
 NEXTPNR_LOG = """\
+Info:     Derived frequency constraint of 75.0 MHz for net VexRiscv.IBusCachedPlugin_cache.clk
 Info: Device utilisation:
 Info: \t              DP16KD:     {block_rams}/    208    50%
 Info: \t        TRELLIS_COMB:   41000/  83640    49%
 Info: Max frequency for clock '$glbnet$eth_clocks0_rx$TRELLIS_IO_IN': 100.00 MHz (FAIL at 125.00 MHz)
-Info: Max frequency for clock       '$glbnet$sys_clk': 60.00 MHz (FAIL at 75.00 MHz)
+Info: Max frequency for clock  '$glbnet$VexRiscv.IBusCachedPlugin_cache.clk': 60.00 MHz (FAIL at 75.00 MHz)
 Info: Routing complete.
 Info: Max frequency for clock '$glbnet$eth_clocks0_rx$TRELLIS_IO_IN': {ethernet} MHz (PASS at 125.00 MHz)
-Warning: Max frequency for clock       '$glbnet$sys_clk': {system} MHz (PASS at 75.00 MHz)
+Warning: Max frequency for clock  '$glbnet$VexRiscv.IBusCachedPlugin_cache.clk': {system} MHz (PASS at 75.00 MHz)
 """
 
 
