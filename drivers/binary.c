@@ -103,7 +103,7 @@ static void prepare(const struct binary *field, struct natural polynomial)
 struct binary binary_enter(const struct engine *engine, struct natural polynomial)
 {
     const uint32_t degree = polynomial.bits - 1;
-    struct binary field = {engine, degree, (degree / BINARY_WORD_BITS) + 1, true};
+    struct binary field = {engine, degree, (degree / BINARY_WORD_BITS) + 1, true, NULL};
     for (uint32_t i = 0; i < BINARY_FIELDS; i++) {
         if (is_polynomial_of(&wired_fields[i], polynomial)) {
             set_modulus(engine, BINARY_FIRST_FIELD + i);
@@ -209,7 +209,8 @@ void binary_point_multiply(const struct binary *field, struct natural scalar, bo
         below = word;
     }
     scan_for_inversion(field, scalar.bits + 1);
-    engine_run(field->engine, b_is_one ? BINARY_RUN_KOBLITZ_LADDER : BINARY_RUN_LADDER, scalar.bits);
+    engine_run_beside(field->engine, b_is_one ? BINARY_RUN_KOBLITZ_LADDER : BINARY_RUN_LADDER, scalar.bits,
+                      field->errand);
 }
 
 void binary_scrub(const struct engine *engine)

@@ -4,6 +4,8 @@
  * result may replace an operand. Time and addresses depend only on the polynomial and on lengths. */
 #pragma once
 
+#include "errand.h"
+#include "mask.h"
 #include "number.h"
 #include "registers.h"
 
@@ -19,8 +21,9 @@
 struct binary {
     const struct engine *engine;
     uint32_t degree;
-    uint32_t words; /* The engine's, in each register. */
-    bool is_wired;  /* Otherwise the registers are in Montgomery form. */
+    uint32_t words;              /* The engine's, in each register. */
+    bool is_wired;               /* Otherwise the registers are in Montgomery form. */
+    const struct errand *errand; /* The caller may set it. It runs beside point multiplications. */
 };
 
 /* For a polynomial of degree 2 to BINARY_MAX_DEGREE with a constant term, exactly polynomial.bits long.
@@ -46,6 +49,21 @@ void binary_half_trace(const struct binary *field, uint32_t target, uint32_t sou
  * neither scalar nor scalar + 1 takes it to infinity. BINARY_REGISTER_ROOT_B has the square root of b, unless b is one.
  * BINARY_REGISTER_FACTOR has any nonzero element, which scales the coordinates throughout and is lost. */
 void binary_point_multiply(const struct binary *field, struct natural scalar, bool b_is_one);
+
+/* The ladder cannot recover y for the scalar order - 1, so that is replaced with 1. The mask that is returned says
+ * to negate the result. */
+static inline uint32_t binary_avoid_last_scalar(uint32_t *usable, const uint32_t *scalar, struct natural order)
+{
+    uint32_t difference = 0;
+    for (uint32_t i = 0; i < WORDS_FOR(order.bits); i++) {
+        difference |= scalar[i] ^ order.words[i] ^ (i == 0);
+    }
+    const uint32_t is_last = mask_if_zero(difference);
+    for (uint32_t i = 0; i < WORDS_FOR(order.bits); i++) {
+        usable[i] = mask_select(is_last, i == 0, scalar[i]);
+    }
+    return is_last;
+}
 
 /* Clears the memories and the pipeline, and any fault. */
 void binary_scrub(const struct engine *engine);

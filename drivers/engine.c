@@ -22,14 +22,16 @@ void engine_execute(const struct engine *engine, uint32_t instruction)
     poll(engine);
 }
 
-void engine_run(const struct engine *engine, uint32_t routine, uint32_t rounds)
+void engine_run_beside(const struct engine *engine, uint32_t routine, uint32_t rounds, const struct errand *errand)
 {
     set(engine, ENGINE(COUNT_OFFSET), rounds);
     set(engine, ENGINE(EV_PENDING_OFFSET), 1);
     set(engine, ENGINE(EV_ENABLE_OFFSET), 1);
     set(engine, ENGINE(COMMAND_OFFSET), routine);
     while (status_has(engine, ENGINE(STATUS_BUSY_MASK))) {
-        engine->wait(engine);
+        if (errand == NULL || !errand->step(errand->context)) {
+            engine->wait(engine);
+        }
     }
     set(engine, ENGINE(EV_ENABLE_OFFSET), 0);
 }

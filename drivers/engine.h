@@ -2,11 +2,13 @@
  * An engine serves one caller at a time. */
 #pragma once
 
+#include "errand.h"
 #include "mmio.h"
 #include "number.h"
 #include "registers.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* The shared registers and the instruction format are the same in both engines. */
 #ifdef PRIME_REGISTERS
@@ -42,8 +44,13 @@ static inline uint32_t engine_instruction(uint32_t opcode, uint32_t target, uint
 /* Runs one instruction, and polls until it is done. */
 void engine_execute(const struct engine *engine, uint32_t instruction);
 
-/* Runs a routine, given by its RUN_ constant, with `rounds` for its loop. */
-void engine_run(const struct engine *engine, uint32_t routine, uint32_t rounds);
+/* Runs a routine, given by its RUN_ constant, with `rounds` for its loop, and the errand, if any, beside it. */
+void engine_run_beside(const struct engine *engine, uint32_t routine, uint32_t rounds, const struct errand *errand);
+
+static inline void engine_run(const struct engine *engine, uint32_t routine, uint32_t rounds)
+{
+    engine_run_beside(engine, routine, rounds, NULL);
+}
 
 /* Writes the low `bits` bits of a scalar, with zeros above its length, at the engine's SCALAR_START. */
 void engine_write_scalar(const struct engine *engine, uintptr_t start, struct natural scalar, uint32_t bits);

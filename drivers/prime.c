@@ -98,6 +98,15 @@ void prime_write_packed(const struct prime *prime, uint32_t first, uint32_t coun
     for (uintptr_t start = address_of(prime, first); count != 0; count--, start += stride) {
         uint32_t tops = *packed++;
         uintptr_t address = start;
+        /* All loads first: the CPU stalls on a value that it has only just loaded. */
+        for (; address + (4 * PRIME_WORD_BYTES) <= start + filled_bytes; packed += 8) {
+            const uint32_t parts[] = {packed[0], packed[1], packed[2], packed[3],
+                                      packed[4], packed[5], packed[6], packed[7]};
+#pragma GCC unroll 4
+            for (uint32_t i = 0; i < 8; i += 2, address += PRIME_WORD_BYTES, tops >>= TOP_BITS) {
+                store_word(address, parts[i], parts[i + 1], tops);
+            }
+        }
         for (; address != start + filled_bytes; address += PRIME_WORD_BYTES, packed += 2, tops >>= TOP_BITS) {
             store_word(address, packed[0], packed[1], tops);
         }
@@ -107,37 +116,43 @@ void prime_write_packed(const struct prime *prime, uint32_t first, uint32_t coun
     }
 }
 
+/* What a left shift by less than 32 pushes out of a word. */
+static uint32_t spill(uint32_t word, uint32_t shift)
+{
+    return (word >> 1u) >> (31u - shift);
+}
+
+static void put_word(uint32_t *out, uint32_t count, uint32_t index, uint32_t word)
+{
+    if (index < count) {
+        out[index] = word;
+    }
+}
+
 void prime_read(const struct prime *prime, uint32_t *out, uint32_t bits, uint32_t source, uint32_t shift)
 {
-    /* The words are first joined end to end. Each starts at a multiple of four bits, so its top part never splits. */
-    uint32_t joined[WORDS_FOR(PRIME_MAX_WORDS * PRIME_WORD_BITS) + 2];
-    const uint32_t skipped = shift / PRIME_WORD_BITS;
     const uint32_t start = shift % PRIME_WORD_BITS;
-    uintptr_t address = address_of(prime, source) + (skipped * PRIME_WORD_BYTES);
-    uint32_t *next = joined;
+    const uint32_t count = WORDS_FOR(bits);
+    uintptr_t address = address_of(prime, source) + (shift / PRIME_WORD_BITS * PRIME_WORD_BYTES);
+    /* `held` bits wait in `pending`. Those below `start` get a negative index, which reads as too large. */
     uint32_t pending = 0;
-    uint32_t offset = 0;
+    uint32_t held = -start % 32u;
+    uint32_t index = -WORDS_FOR(start);
     for (uint32_t position = 0; position < start + bits; position += PRIME_WORD_BITS, address += PRIME_WORD_BYTES) {
         const uint32_t low = mmio_read(address);
         const uint32_t middle = mmio_read(address + 4);
         const uint32_t top = mmio_read(address + 8);
-        *next++ = pending | (low << offset);
-        *next++ = ((low >> 1u) >> (31u - offset)) | (middle << offset);
-        pending = ((middle >> 1u) >> (31u - offset)) | (top << offset);
-        offset = (offset + TOP_BITS) % 32u;
-        if (offset == 0) {
-            *next++ = pending;
-            pending = 0;
+        put_word(out, count, index++, pending | (low << held));
+        put_word(out, count, index++, spill(low, held) | (middle << held));
+        pending = spill(middle, held) | (top << held);
+        if (held + TOP_BITS >= 32u) {
+            put_word(out, count, index++, pending);
+            pending = spill(top, held);
         }
+        held = (held + TOP_BITS) % 32u;
     }
-    next[0] = pending;
-    next[1] = 0;
-
-    const uint32_t *words = &joined[start / 32u];
-    for (uint32_t i = 0; i < WORDS_FOR(bits); i++) {
-        out[i] = number_funnel(words[i], words[i + 1], start % 32u); /* NOLINT(clang-analyzer-core.CallAndMessage) */
-    }
-    out[WORDS_FOR(bits) - 1] &= UINT32_MAX >> (-bits % 32u);
+    put_word(out, count, index, pending);
+    out[count - 1] &= UINT32_MAX >> (-bits % 32u);
 }
 
 static void sum(const struct prime *prime, uint32_t form, uint32_t target, uint32_t left, uint32_t right)

@@ -3,12 +3,13 @@
 
 #include "engine.h"
 
-/* One caller's use of an engine. Set `engine`; the driver keeps the rest. */
+/* One caller's use of an engine. Set `engine`, and `errand` at will; the driver keeps the rest. */
 struct prime {
     const struct engine *engine;
-    uint32_t digits;         /* R is 2^(17 digits). */
-    uint32_t words;          /* In each register. */
-    uint32_t register_shift; /* Register r starts at word r << register_shift. */
+    const struct errand *errand; /* Runs beside powers and point multiplications. */
+    uint32_t digits;             /* R is 2^(17 digits). */
+    uint32_t words;              /* In each register. */
+    uint32_t register_shift;     /* Register r starts at word r << register_shift. */
     uint32_t modulus_bits;
     uint32_t divisor_shift; /* How far the modulus is shifted up in PRIME_REGISTER_DIVISOR. */
 };

@@ -109,7 +109,7 @@ static void run_on_argument(const struct prime *prime, uint32_t target, uint32_t
                             uint32_t rounds)
 {
     prime_copy(prime, ARGUMENT, base);
-    engine_run(prime->engine, routine, rounds);
+    engine_run_beside(prime->engine, routine, rounds, prime->errand);
     prime_copy(prime, target, RESULT);
 }
 

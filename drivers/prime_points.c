@@ -25,7 +25,7 @@ void prime_point_multiply(const struct prime *prime, struct natural odd_scalar)
     const uint32_t bits = windows * PRIME_POINT_WINDOW;
     write_signs(prime, odd_scalar, bits);
     engine_set_scan(prime->engine, (struct engine_scan){.first = bits - 1, .stride = -1});
-    engine_run(prime->engine, PRIME_RUN_POINT_MULTIPLY, windows);
+    engine_run_beside(prime->engine, PRIME_RUN_POINT_MULTIPLY, windows, prime->errand);
 }
 
 void prime_comb_multiply(const struct prime *prime, const struct prime_curve *curve, struct natural odd_scalar,
@@ -40,7 +40,7 @@ void prime_comb_multiply(const struct prime *prime, const struct prime_curve *cu
     write_signs(prime, odd_scalar, bits);
     /* Down a column, and from its foot to the head of the next. */
     engine_set_scan(prime->engine, (struct engine_scan){bits - 1, -(int32_t)columns, bits - 1});
-    engine_run(prime->engine, PRIME_RUN_COMB_MULTIPLY, columns);
+    engine_run_beside(prime->engine, PRIME_RUN_COMB_MULTIPLY, columns, prime->errand);
 }
 
 void prime_point_copy(const struct prime *prime, uint32_t target, uint32_t source)

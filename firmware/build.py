@@ -28,7 +28,7 @@ CODE_FLAGS = ["-std=c11", "-Os", "-fno-unroll-loops", "-g", "-ffunction-sections
 # This VexRiscv ignores the instruction that the compiler would use for a trap.
 CODE_FLAGS += ["-ftrap-function=trap"]
 HOT_FLAGS = ["-O2", "-mtune=rocket-rv32"]  # That CPU's loads and products are late like the VexRiscv's.
-HOT_FOLDERS = ("core/arithmetic/prime_engine", "core/arithmetic/software", "methods")
+HOT_PATHS = ("core/arithmetic/inverse.c", "core/arithmetic/prime_engine", "core/arithmetic/software", "methods")
 """Their code is optimised for speed. The rest runs once a request from a cold cache, where smaller is as fast."""
 LINK_FLAGS = ["--gc-sections", "--fatal-warnings", "--relax-gp"]
 WARNING_FLAGS = ["-Wall", "-Wextra", "-Werror"]
@@ -176,7 +176,7 @@ def _build(config: Config, soc_folder: Path, application: Sequence[Path], folder
 
 
 def _own_flags(source: Path) -> list[str]:
-    is_hot = any(source.is_relative_to(package_folder("firmware") / folder) for folder in HOT_FOLDERS)
+    is_hot = any(source.is_relative_to(package_folder("firmware") / path) for path in HOT_PATHS)
     # The link-time optimiser emits calls to memcpy and memset, so their definitions must stay outside it.
     is_outside = source.name == "string.c" or source.suffix == ".S"
     return [*(HOT_FLAGS if is_hot else []), *([] if is_outside else ["-flto", "-fbuiltin"])]

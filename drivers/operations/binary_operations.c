@@ -1,7 +1,5 @@
 #include "operations/binary_operations.h"
 
-#include "mask.h"
-
 enum { X = BINARY_REGISTER_X, Y = BINARY_REGISTER_Y, ROOT_B = BINARY_REGISTER_ROOT_B };
 enum { FIRST = BINARY_FIRST_FREE, SECOND };
 enum { MAX_WORDS = WORDS_FOR(BINARY_MAX_DEGREE) };
@@ -90,20 +88,6 @@ static bool is_scalar(const uint32_t *scalar, struct monpro_number order)
     return borrow != 0 && !words_are_zero(scalar, WORDS_FOR(order.bits));
 }
 
-/* The ladder cannot recover y for order - 1. That scalar becomes 1, and the mask returned says to negate the result. */
-static uint32_t avoid_last_scalar(uint32_t *usable, const uint32_t *scalar, struct monpro_number order)
-{
-    uint32_t difference = 0;
-    for (uint32_t i = 0; i < WORDS_FOR(order.bits); i++) {
-        difference |= scalar[i] ^ order.words[i] ^ one[i];
-    }
-    const uint32_t is_last = mask_if_zero(difference);
-    for (uint32_t i = 0; i < WORDS_FOR(order.bits); i++) {
-        usable[i] = mask_select(is_last, one[i], scalar[i]);
-    }
-    return is_last;
-}
-
 static enum operation_result multiply_on_curve(const struct binary *field, uint32_t *out, const uint32_t *scalar,
                                                const uint32_t *point, const struct monpro_binary_curve *curve)
 {
@@ -114,7 +98,7 @@ static enum operation_result multiply_on_curve(const struct binary *field, uint3
         return OPERATION_REFUSED;
     }
     uint32_t usable[MAX_WORDS];
-    const uint32_t negate = avoid_last_scalar(usable, scalar, curve->order);
+    const uint32_t negate = binary_avoid_last_scalar(usable, scalar, natural_of(curve->order));
     const bool b_is_one = curve->b[0] == 1 && words_are_zero(curve->b + 1, count - 1);
     binary_load(field, ROOT_B, curve->root_b);
     binary_load(field, BINARY_REGISTER_FACTOR, one);

@@ -2,12 +2,20 @@
 
 #include <string.h>
 
+typedef uint32_t __attribute__((may_alias)) aliased_word;
+
 bool bytes_equal(const void *a, const void *b, size_t size)
 {
     const volatile uint8_t *left = a;
     const volatile uint8_t *right = b;
     uint32_t difference = 0;
-    for (size_t i = 0; i < size; i++) {
+    size_t i = 0;
+    if (((uintptr_t)a | (uintptr_t)b) % 4 == 0) {
+        for (; i + 4 <= size; i += 4) {
+            difference |= *(const volatile aliased_word *)&left[i] ^ *(const volatile aliased_word *)&right[i];
+        }
+    }
+    for (; i < size; i++) {
         difference |= left[i] ^ right[i];
     }
     return difference == 0;

@@ -141,3 +141,12 @@ def test_what_gets_through_without_a_defence(edits, name, place, gets_through):
     with weakened_device(*edits) as opened:
         outcomes = trials(*opened, OPERATIONS[name](), place, 25)
     assert (outcomes["wrong"] > 0) == gets_through, outcomes
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["ECDSA P-256", "ECDSA B-163"])
+def test_wrong_inverse_of_the_nonce_gives_no_signature(name):
+    operation = OPERATIONS[name]()
+    spoiled = "firmware/core/arithmetic/inverse.c", r"inversion->e\[0\] = 1;", "inversion->e[0] = 3;"
+    with weakened_device(spoiled) as (device, _), pytest.raises(monpro.DeviceError, match="fault"):
+        operation.run(device.load_key(operation.private))

@@ -1,7 +1,6 @@
 #include "arithmetic/binary_curve.h"
 
 #include "arithmetic/binary_field.h"
-#include "mask.h"
 
 #include <string.h>
 
@@ -138,21 +137,6 @@ static enum status decompress(const struct curve *curve, struct point *point, bo
     return binary_field_finish();
 }
 
-/* The ladder cannot recover y for order - 1, so that scalar is replaced with 1. Returns a mask for negate_if(). */
-static uint32_t avoid_last_scalar(const struct curve *curve, element out, const uint32_t *scalar)
-{
-    const struct natural order = curve->order.value;
-    uint32_t difference = 0;
-    for (uint32_t i = 0; i < WORDS_FOR(order.bits); i++) {
-        difference |= scalar[i] ^ order.words[i] ^ one[i];
-    }
-    const uint32_t is_last = mask_if_zero(difference);
-    for (uint32_t i = 0; i < WORDS_FOR(order.bits); i++) {
-        out[i] = mask_select(is_last, one[i], scalar[i]);
-    }
-    return is_last;
-}
-
 static void negate_if(uint32_t mask, const struct binary *field, struct point *point)
 {
     for (uint32_t i = 0; i < WORDS_FOR(field->degree); i++) {
@@ -171,16 +155,17 @@ static void run_ladder(const struct curve *curve, const struct binary *field, st
 }
 
 static enum status multiply(const struct curve *curve, const uint32_t *scalar, const struct point *point,
-                            struct point *result)
+                            struct point *result, const struct errand *errand)
 {
     element usable = {0};
-    const uint32_t negate = avoid_last_scalar(curve, usable, scalar);
+    const uint32_t negate = binary_avoid_last_scalar(usable, scalar, curve->order.value);
     struct curve_blinding blinding;
     const enum status status = curve_blind(curve, usable, &blinding);
     if (status != STATUS_OK) {
         return status;
     }
-    const struct binary field = enter(curve);
+    struct binary field = enter(curve);
+    field.errand = errand;
     run_ladder(curve, &field, (struct natural){blinding.scalar, CURVE_BLINDED_BITS(curve->order.value.bits)}, point,
                blinding.z);
     store_point(&field, result);
@@ -192,7 +177,7 @@ static void multiply_public(const struct curve *curve, const struct binary *fiel
                             const struct point *point, struct point *result)
 {
     element usable = {0};
-    const uint32_t negate = avoid_last_scalar(curve, usable, scalar);
+    const uint32_t negate = binary_avoid_last_scalar(usable, scalar, curve->order.value);
     run_ladder(curve, field, (struct natural){usable, curve->order.value.bits}, point, one);
     store_point(field, result);
     negate_if(negate, field, result);
@@ -225,21 +210,28 @@ static bool add_for_x(const struct binary *field, struct point *sum, const struc
     return true;
 }
 
-static enum status combine(const struct curve *curve, const uint32_t *base_scalar, const uint32_t *scalar,
-                           const struct point *point, struct point *result, bool *finite)
+static enum status verify(const struct curve *curve, const uint32_t *base_scalar, const uint32_t *scalar,
+                          const struct point *point, const uint32_t *r)
 {
+    const size_t count = WORDS_FOR(curve->order.value.bits);
     const struct binary field = enter(curve);
-    multiply_public(curve, &field, scalar, point, result);
-    *finite = true;
-    if (!natural_is_zero(base_scalar, WORDS_FOR(curve->order.value.bits))) {
+    struct point sum;
+    multiply_public(curve, &field, scalar, point, &sum);
+    bool finite = true;
+    if (!natural_is_zero(base_scalar, count)) {
         struct point from_base;
         multiply_public(curve, &field, base_scalar, NULL, &from_base);
-        *finite = add_for_x(&field, result, &from_base);
+        finite = add_for_x(&field, &sum, &from_base);
     }
-    return binary_field_finish();
+    const enum status status = verdict(finite ? STATUS_OK : STATUS_INVALID_SIGNATURE);
+    if (status != STATUS_OK) {
+        return status;
+    }
+    curve_reduce_x(curve, sum.x, &sum);
+    return modular_verdict(natural_equal(sum.x, r, count), STATUS_INVALID_SIGNATURE);
 }
 
-const struct curve_arithmetic binary_arithmetic = {check, decompress, multiply, combine};
+const struct curve_arithmetic binary_arithmetic = {check, decompress, multiply, verify};
 
 enum status binary_curve_time_ladder(const struct curve *curve, const uint32_t *scalar, struct point *point,
                                      uint32_t *cycles)

@@ -13,6 +13,13 @@ const struct curve *curve_find(uint32_t code)
     return *curve;
 }
 
+void curve_reduce_x(const struct curve *curve, uint32_t *out, const struct point *point)
+{
+    modular_enter(&curve->order);
+    modular_load(RESIDUE_A, (struct natural){point->x, curve->field_bits});
+    modular_store(out, RESIDUE_A);
+}
+
 enum status curve_blind(const struct curve *curve, const uint32_t *scalar, struct curve_blinding *blinding)
 {
     const struct natural order = curve->order.value;

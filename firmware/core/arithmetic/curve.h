@@ -24,14 +24,15 @@ struct curve_arithmetic {
     enum status (*decompress)(const struct curve *curve, struct point *point, bool y_bit);
 
     /* result = scalar * point, for a secret 0 < scalar < order and a checked point, or the base point if NULL.
-     * Scalar and coordinates are blinded, and the result is checked to be on the curve. */
+     * Scalar and coordinates are blinded, and the result is checked to be on the curve.
+     * The errand, if any, fills the waits for an engine. */
     enum status (*multiply)(const struct curve *curve, const uint32_t *scalar, const struct point *point,
-                            struct point *result);
+                            struct point *result, const struct errand *errand);
 
-    /* The x of base_scalar * G + scalar * point, all public, with 0 <= base_scalar < order and 0 < scalar < order.
-     * `*finite` is false at infinity. */
-    enum status (*combine)(const struct curve *curve, const uint32_t *base_scalar, const uint32_t *scalar,
-                           const struct point *point, struct point *result, bool *finite);
+    /* STATUS_INVALID_SIGNATURE unless the x of base_scalar * G + scalar * point is r modulo the order.
+     * All are public and below the order, and only base_scalar may be zero. */
+    enum status (*verify)(const struct curve *curve, const uint32_t *base_scalar, const uint32_t *scalar,
+                          const struct point *point, const uint32_t *r);
 };
 
 struct curve {
@@ -47,6 +48,9 @@ extern const struct curve *const curves[];
 
 /* NULL if this build has no such curve. */
 const struct curve *curve_find(uint32_t code);
+
+/* Enters the order, and leaves the point's x modulo that in `out` and in RESIDUE_A. */
+void curve_reduce_x(const struct curve *curve, uint32_t *out, const struct point *point);
 
 /* Blinding adds half the order's length to a scalar, since orders have long runs of equal bits. */
 #define CURVE_BLINDING_BITS(order_bits) (((order_bits) + 1u) / 2u)

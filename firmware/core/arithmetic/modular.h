@@ -5,6 +5,7 @@
 #pragma once
 
 #include "arithmetic/natural.h"
+#include "errand.h"
 #include "wire.h"
 
 /* The variables that hold residues. A result may replace an operand. */
@@ -44,6 +45,9 @@ void modular_invert(enum residue out, enum residue in);
  * RESIDUE_B a random factor and RESIDUE_C the curve's (A - 2) / 4. `swaps` is scalar ^ (scalar >> 1), for an even
  * scalar. */
 void modular_ladder(struct natural swaps);
+
+/* Until it is set to NULL, the errand fills the long waits for the engine. */
+void modular_set_errand(const struct errand *errand);
 
 /* How long the engine took for the last modular_multiply(), if nothing has been called since. */
 uint32_t modular_last_cycles(void);

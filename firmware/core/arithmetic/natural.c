@@ -176,6 +176,15 @@ void natural_add_multiple(uint32_t *out, const uint32_t *value, const uint32_t *
     }
 }
 
+uint32_t natural_invert_word(uint32_t odd)
+{
+    uint32_t inverse = odd;
+    for (uint32_t good_bits = 3; good_bits < 32; good_bits *= 2) {
+        inverse *= 2 - (odd * inverse);
+    }
+    return inverse;
+}
+
 void natural_odd_gcd(uint32_t *a, uint32_t *b, size_t count)
 {
     /* Stein's method with `b` kept odd. Each round takes a bit off the two lengths together. */

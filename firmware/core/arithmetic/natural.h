@@ -49,5 +49,8 @@ void natural_truncate(uint32_t *words, uint32_t bits, size_t count);
 void natural_add_multiple(uint32_t *out, const uint32_t *value, const uint32_t *step, size_t count,
                           const uint32_t *factor, size_t factor_count);
 
+/* 1 / odd, modulo 2^32. */
+uint32_t natural_invert_word(uint32_t odd);
+
 /* Replaces `b` with the greatest common divisor of two odd numbers, and `a` with zero. */
 void natural_odd_gcd(uint32_t *a, uint32_t *b, size_t count);

@@ -53,7 +53,7 @@ static enum status check(const struct curve *curve, const struct point *point)
 }
 
 static enum status multiply(const struct curve *curve, const uint32_t *scalar, const struct point *point,
-                            struct point *result)
+                            struct point *result, const struct errand *errand)
 {
     const struct weierstrass *field = curve->field;
     struct curve_blinding blinding;
@@ -62,9 +62,11 @@ static enum status multiply(const struct curve *curve, const uint32_t *scalar, c
         return status;
     }
     modular_enter(&field->prime);
+    modular_set_errand(errand);
     projective_multiply(field, (struct natural){blinding.scalar, CURVE_BLINDED_BITS(curve->order.value.bits)}, point,
                         (struct natural){blinding.z, curve->field_bits});
     store_affine(result);
+    modular_set_errand(NULL);
     return modular_verdict(is_on_curve(field, result), STATUS_FAULT);
 }
 
@@ -76,17 +78,43 @@ static struct natural make_odd(uint32_t *out, const uint32_t *scalar, struct nat
     return (struct natural){out, order.bits + 1};
 }
 
-static enum status combine(const struct curve *curve, const uint32_t *base_scalar, const uint32_t *scalar,
-                           const struct point *point, struct point *result, bool *finite)
+/* Whether x is the affine coordinate, which is RESIDUE_A / RESIDUE_C. Comparing A with x C needs no inversion. */
+static bool is_affine_x(const struct weierstrass *curve, const uint32_t *x)
+{
+    load(RESIDUE_B, curve, x);
+    modular_multiply(RESIDUE_B, RESIDUE_B, RESIDUE_C);
+    modular_subtract(RESIDUE_B, RESIDUE_B, RESIDUE_A);
+    return is_zero(curve, RESIDUE_B);
+}
+
+static void widen(uint32_t out[CURVE_MAX_WORDS], struct natural number)
+{
+    for (uint32_t i = 0; i < CURVE_MAX_WORDS; i++) {
+        out[i] = number_word(number, i);
+    }
+}
+
+static enum status verify(const struct curve *curve, const uint32_t *base_scalar, const uint32_t *scalar,
+                          const struct point *point, const uint32_t *r)
 {
     const struct weierstrass *field = curve->field;
     const struct natural order = curve->order.value;
     uint32_t odd[2][CURVE_MAX_WORDS + 1];
     modular_enter(&field->prime);
     projective_combine(field, make_odd(odd[0], base_scalar, order), make_odd(odd[1], scalar, order), point);
-    *finite = !is_zero(field, RESIDUE_C);
-    store_affine(result);
-    return modular_finish();
+
+    /* x may be r, or r plus the order. */
+    uint32_t prime[CURVE_MAX_WORDS];
+    uint32_t step[CURVE_MAX_WORDS];
+    uint32_t x[CURVE_MAX_WORDS];
+    widen(prime, field->prime.value);
+    widen(step, order);
+    widen(x, (struct natural){r, order.bits});
+    bool matches = false;
+    for (; !matches && natural_less(x, prime, CURVE_MAX_WORDS); natural_add(x, x, step, CURVE_MAX_WORDS)) {
+        matches = is_affine_x(field, x);
+    }
+    return modular_verdict(matches && !is_zero(field, RESIDUE_C), STATUS_INVALID_SIGNATURE);
 }
 
-const struct curve_arithmetic weierstrass_arithmetic = {.check = check, .multiply = multiply, .combine = combine};
+const struct curve_arithmetic weierstrass_arithmetic = {.check = check, .multiply = multiply, .verify = verify};

@@ -32,7 +32,7 @@ static enum status start(struct ec_key *key, uint32_t curve_code, bool is_privat
 
 static enum status compute_point(struct ec_key *key)
 {
-    return key->curve->arithmetic->multiply(key->curve, key->scalar, NULL, &key->point);
+    return key->curve->arithmetic->multiply(key->curve, key->scalar, NULL, &key->point, NULL);
 }
 
 enum status ec_load_public(struct ec_key *key, uint32_t curve_code, struct bytes point)

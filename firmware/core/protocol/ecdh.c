@@ -9,7 +9,7 @@ enum status ecdh_derive(const struct ec_key *key, struct bytes peer, uint8_t *se
     struct point shared;
     enum status status = key->is_private ? ec_decode_point(curve, peer, &point) : STATUS_NOT_PRIVATE;
     if (status == STATUS_OK) {
-        status = curve->arithmetic->multiply(curve, key->scalar, &point, &shared);
+        status = curve->arithmetic->multiply(curve, key->scalar, &point, &shared, NULL);
     }
     return write_if_ok(secret, ec_field_size(curve), shared.x, status);
 }

@@ -1,5 +1,6 @@
 #include "protocol/ecdsa.h"
 
+#include "arithmetic/inverse.h"
 #include "protocol/nonce.h"
 
 /* A number modulo the curve's order. */
@@ -21,33 +22,32 @@ static void load(enum residue out, const struct curve *curve, const scalar value
     modular_load(out, (struct natural){value, curve->order.value.bits});
 }
 
-/* Enters the order, and leaves r in RESIDUE_A too. */
-static void reduce_x(const struct curve *curve, scalar r, const struct point *point)
-{
-    modular_enter(&curve->order);
-    modular_load(RESIDUE_A, (struct natural){point->x, curve->field_bits});
-    modular_store(r, RESIDUE_A);
-}
-
-/* s = (z + r d) / k. */
+/* s = (z + r d) / k. The CPU inverts k while the engine multiplies, and s is kept only if s k is z + r d again. */
 static enum status sign_with(const struct ec_key *key, const scalar k, const scalar z, scalar r, scalar s)
 {
     const struct curve *curve = key->curve;
+    struct inversion inversion;
+    const struct errand invert_k = inverse_start(&inversion, k, curve->order.value);
     struct point commitment;
-    const enum status status = curve->arithmetic->multiply(curve, k, NULL, &commitment);
+    const enum status status = curve->arithmetic->multiply(curve, k, NULL, &commitment, &invert_k);
     if (status != STATUS_OK) {
         return status;
     }
-    reduce_x(curve, r, &commitment);
+    curve_reduce_x(curve, r, &commitment);
     load(RESIDUE_B, curve, key->scalar);
     modular_multiply(RESIDUE_A, RESIDUE_A, RESIDUE_B);
     load(RESIDUE_B, curve, z);
     modular_add(RESIDUE_A, RESIDUE_A, RESIDUE_B);
+    modular_load(RESIDUE_C, inverse_finish(&inversion));
+    modular_multiply(RESIDUE_C, RESIDUE_A, RESIDUE_C);
+    modular_store(s, RESIDUE_C);
+
+    scalar difference;
     load(RESIDUE_B, curve, k);
-    modular_invert(RESIDUE_C, RESIDUE_B);
-    modular_multiply(RESIDUE_A, RESIDUE_A, RESIDUE_C);
-    modular_store(s, RESIDUE_A);
-    return modular_finish();
+    modular_multiply(RESIDUE_B, RESIDUE_B, RESIDUE_C);
+    modular_subtract(RESIDUE_B, RESIDUE_B, RESIDUE_A);
+    modular_store(difference, RESIDUE_B);
+    return modular_verdict(natural_is_zero(difference, WORDS_FOR(curve->order.value.bits)), STATUS_FAULT);
 }
 
 enum status ecdsa_sign(const struct ec_key *key, enum hash_id hash, struct bytes digest, uint8_t *signature)
@@ -122,17 +122,6 @@ enum status ecdsa_verify(const struct ec_key *key, struct bytes digest, struct b
     read_leftmost(curve, u1, digest);
     divide(curve, u1, u1);
     divide(curve, u2, r);
-
-    struct point sum;
-    bool finite = false;
-    enum status status = modular_finish();
-    if (status == STATUS_OK) {
-        status = curve->arithmetic->combine(curve, u1, u2, &key->point, &sum, &finite);
-    }
-    if (status != STATUS_OK || !finite) {
-        return status != STATUS_OK ? status : STATUS_INVALID_SIGNATURE;
-    }
-    scalar v;
-    reduce_x(curve, v, &sum);
-    return modular_verdict(natural_equal(v, r, WORDS_FOR(curve->order.value.bits)), STATUS_INVALID_SIGNATURE);
+    const enum status status = modular_finish();
+    return status != STATUS_OK ? status : curve->arithmetic->verify(curve, u1, u2, &key->point, r);
 }

@@ -51,10 +51,9 @@ void drbg_reseed(struct drbg *drbg, struct bytes entropy)
     absorb(drbg, &entropy, 1);
 }
 
-void drbg_generate(struct drbg *drbg, uint8_t *out, size_t size)
+/* Needs the key loaded. Whole values go straight to `out`, so it returns where the last one is. */
+static const uint8_t *draw(struct drbg *drbg, uint8_t *out, size_t size)
 {
-    load_key(drbg);
-    /* Whole values go straight to `out`, and are read back from there. */
     const uint8_t *value = drbg->value;
     for (; size >= drbg->size; size -= drbg->size, out += drbg->size) {
         next_value(drbg, value, out);
@@ -65,5 +64,22 @@ void drbg_generate(struct drbg *drbg, uint8_t *out, size_t size)
         value = drbg->value;
         memcpy(out, value, size);
     }
-    stir(drbg, value, 0, NULL, 0);
+    return value;
+}
+
+void drbg_generate(struct drbg *drbg, uint8_t *out, size_t size)
+{
+    load_key(drbg);
+    stir(drbg, draw(drbg, out, size), 0, NULL, 0);
+}
+
+void drbg_begin_generating(struct drbg *drbg, uint8_t *out, size_t size)
+{
+    memmove(drbg->value, draw(drbg, out, size), drbg->size);
+}
+
+void drbg_end_generating(struct drbg *drbg)
+{
+    load_key(drbg);
+    stir(drbg, drbg->value, 0, NULL, 0);
 }

@@ -18,3 +18,8 @@ void drbg_reseed(struct drbg *drbg, struct bytes entropy);
 
 /* The standard allows up to 65,536 bytes a call. */
 void drbg_generate(struct drbg *drbg, uint8_t *out, size_t size);
+
+/* drbg_generate() in two parts, for a state that is usually erased after the first. That part must follow
+ * drbg_instantiate() or the second part, with no other use of the hash core between. */
+void drbg_begin_generating(struct drbg *drbg, uint8_t *out, size_t size);
+void drbg_end_generating(struct drbg *drbg);

@@ -39,10 +39,14 @@ static struct rsa_scheme scheme_of(uint32_t scheme, uint32_t hash, uint32_t mask
     };
 }
 
-static struct rsa_oaep oaep_of(uint32_t hash, uint32_t mask_hash, struct bytes label_digest)
+static enum status open_for_oaep(enum status (*open)(uint32_t, struct slot **), uint32_t handle,
+                                 const struct rsa_oaep *oaep, struct slot **slot)
 {
-    return (struct rsa_oaep){
-        .hash = (enum hash_id)hash, .mask_hash = (enum hash_id)mask_hash, .label_digest = label_digest};
+    enum status status = check_digest(oaep->hash, oaep->mask_hash, oaep->label_digest);
+    if (status == STATUS_OK) {
+        status = open(handle, slot);
+    }
+    return status == STATUS_OK && (*slot)->kind != KEY_RSA ? STATUS_WRONG_KEY_KIND : status;
 }
 
 enum status handle_sign(const struct sign_request *request, struct writer *reply)
@@ -90,34 +94,22 @@ enum status handle_verify(const struct verify_request *request, struct writer *r
 enum status handle_encrypt(const struct encrypt_request *request, struct writer *reply)
 {
     struct slot *slot = NULL;
-    enum status status = check_digest(request->hash, request->mask_hash, request->digest);
-    if (status == STATUS_OK) {
-        status = slot_open(request->handle, &slot);
-    }
+    struct rsa_oaep oaep = {(enum hash_id)request->hash, (enum hash_id)request->mask_hash, request->digest};
+    enum status status = open_for_oaep(slot_open, request->handle, &oaep, &slot);
     if (status != STATUS_OK) {
         return status;
     }
-    if (slot->kind != KEY_RSA) {
-        return STATUS_WRONG_KEY_KIND;
-    }
-    struct rsa_oaep oaep = oaep_of(request->hash, request->mask_hash, request->digest);
     return rsa_encrypt(&slot->rsa, &oaep, request->message, write_space(reply, rsa_size(&slot->rsa)));
 }
 
 enum status handle_decrypt(const struct decrypt_request *request, struct writer *reply)
 {
     struct slot *slot = NULL;
-    enum status status = check_digest(request->hash, request->mask_hash, request->digest);
-    if (status == STATUS_OK) {
-        status = open_private(request->handle, &slot);
-    }
+    struct rsa_oaep oaep = {(enum hash_id)request->hash, (enum hash_id)request->mask_hash, request->digest};
+    enum status status = open_for_oaep(open_private, request->handle, &oaep, &slot);
     if (status != STATUS_OK) {
         return status;
     }
-    if (slot->kind != KEY_RSA) {
-        return STATUS_WRONG_KEY_KIND;
-    }
-    struct rsa_oaep oaep = oaep_of(request->hash, request->mask_hash, request->digest);
     struct rsa_plaintext plaintext = {0, 0};
     status = rsa_decrypt(&slot->rsa, &oaep, request->ciphertext, write_space(reply, rsa_size(&slot->rsa)), &plaintext);
     write_number(reply, plaintext.valid);

@@ -1,5 +1,6 @@
 /* What the software back ends need around them when they are built as a library for the tests' own machine. */
 #include "arithmetic/curve.h"
+#include "arithmetic/inverse.h"
 #include "port.h"
 #include "random/random.h"
 
@@ -23,6 +24,16 @@ enum status random_fill(void *out, size_t size)
     return STATUS_OK;
 }
 
+void invert(uint32_t *out, const uint32_t *value, const uint32_t *modulus, uint32_t bits)
+{
+    struct inversion inversion;
+    inverse_start(&inversion, value, (struct natural){modulus, bits});
+    const struct natural inverse = inverse_finish(&inversion);
+    for (uint32_t i = 0; i < WORDS_FOR(inverse.bits); i++) {
+        out[i] = inverse.words[i];
+    }
+}
+
 enum status check_point(uint32_t code, const struct point *point)
 {
     return curve_find(code)->arithmetic->check(curve_find(code), point);
@@ -30,15 +41,11 @@ enum status check_point(uint32_t code, const struct point *point)
 
 enum status multiply_point(uint32_t code, const uint32_t *scalar, const struct point *point, struct point *result)
 {
-    return curve_find(code)->arithmetic->multiply(curve_find(code), scalar, point, result);
+    return curve_find(code)->arithmetic->multiply(curve_find(code), scalar, point, result, NULL);
 }
 
-/* Returns whether there is a finite result. */
-bool combine_points(uint32_t code, const uint32_t *base_scalar, const uint32_t *scalar, const struct point *point,
-                    struct point *result)
+bool combination_has_x(uint32_t code, const uint32_t *base_scalar, const uint32_t *scalar, const struct point *point,
+                       const uint32_t *r)
 {
-    bool finite = false;
-    return curve_find(code)->arithmetic->combine(curve_find(code), base_scalar, scalar, point, result, &finite) ==
-               STATUS_OK &&
-           finite;
+    return curve_find(code)->arithmetic->verify(curve_find(code), base_scalar, scalar, point, r) == STATUS_OK;
 }

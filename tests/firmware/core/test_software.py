@@ -1,6 +1,7 @@
 """The software back ends, compiled for this machine. tests/system/test_without_engines.py runs them on the SoC."""
 
 import ctypes
+import math
 from dataclasses import replace
 from pathlib import Path
 
@@ -45,7 +46,7 @@ def build(folder, config):
     ]
     sources += [folder / "domains.c", Path(__file__).with_name("software_port.c")]
     library = ctypes.CDLL(compile_natively(folder / "software.so", sources, "-shared", "-fPIC"))
-    library.combine_points.restype = ctypes.c_bool
+    library.combination_has_x.restype = ctypes.c_bool
     return library
 
 
@@ -143,11 +144,28 @@ def test_point_multiplication_without_tables(tmp_path):
 
 @pytest.mark.parametrize("curve", CURVES, ids=lambda curve: curve.name)
 def test_combination_through_doubling_and_infinity(software, curve):
-    three, out = words(*multiple(curve, 3)), ctypes.create_string_buffer(2 * COORDINATE_BYTES)
+    def has_x(base_scalar, scalar, x):
+        three, r = words(*multiple(curve, 3)), words(x % curve.order)
+        return software.combination_has_x(curve.code, words(base_scalar), words(scalar), three, r)
+
     for base_scalar, scalar in (4, 5), (6, 2), (0, 1), (curve.order - 1, 1):
-        assert software.combine_points(curve.code, words(base_scalar), words(scalar), three, out)
-        assert point_in(out.raw)[0] == multiple(curve, (base_scalar + 3 * scalar) % curve.order)[0]
-    assert not software.combine_points(curve.code, words(curve.order - 6), words(2), three, out)
+        x, _ = multiple(curve, (base_scalar + 3 * scalar) % curve.order)
+        assert has_x(base_scalar, scalar, x)
+        assert not has_x(base_scalar, scalar, x + 1)
+    assert not any(has_x(curve.order - 6, 2, x) for x in (1, multiple(curve, 6)[0]))
+
+
+def test_inverses_modulo_every_order_and_every_length(software):
+    draw = Awkward(30)
+    lengths = [draw.randrange(1 << bits) | 1 << bits - 1 | 1 for bits in range(2, 572)]
+    for n in [*(curve.order for curve in CURVES), *lengths]:
+        powers = [1 << draw.randrange(n.bit_length()) for _ in range(5)]
+        for value in {1, 2, n - 1, n - 2, n // 2, n // 3, *powers, *(draw.randrange(n) for _ in range(20))}:
+            if math.gcd(value, n) == 1:
+                out = ctypes.create_string_buffer(COORDINATE_BYTES + 4)
+                software.invert(out, words(value), words(n), n.bit_length())
+                inverse = int.from_bytes(out.raw, "little")
+                assert (inverse % n, inverse >> n.bit_length() + 7) == (pow(value, -1, n), 0)
 
 
 @pytest.mark.parametrize("curve", CURVES, ids=lambda curve: curve.name)

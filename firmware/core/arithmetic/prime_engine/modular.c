@@ -94,7 +94,8 @@ void modular_invert(enum residue out, enum residue in)
     const size_t count = WORDS_FOR(prime->modulus_bits);
     memcpy(exponent, odd_modulus, count * sizeof *exponent);
     natural_decrease(exponent, 2, count);
-    modular_power_public(out, in, (struct natural){exponent, natural_bit_length(exponent, count)});
+    const uint32_t top = prime->modulus_bits - 1;
+    modular_power_public(out, in, (struct natural){exponent, top + ((exponent[top / 32u] >> (top % 32u)) & 1u)});
 }
 
 void modular_ladder(struct natural swaps)
@@ -102,6 +103,11 @@ void modular_ladder(struct natural swaps)
     prime_ladder(prime, register_of(RESIDUE_A), register_of(RESIDUE_C), register_of(RESIDUE_B), swaps);
     prime_copy(prime, register_of(RESIDUE_A), PRIME_REGISTER_LADDER_X2);
     prime_copy(prime, register_of(RESIDUE_B), PRIME_REGISTER_LADDER_Z2);
+}
+
+void modular_set_errand(const struct errand *errand)
+{
+    prime->errand = errand;
 }
 
 uint32_t modular_last_cycles(void)

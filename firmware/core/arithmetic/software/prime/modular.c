@@ -56,18 +56,10 @@ void session_multiply(uint32_t *out, const uint32_t *a, const uint32_t *b)
 }
 
 /* An odd number is its own inverse modulo 8, and each of Newton's steps doubles the good bits. */
-static uint32_t invert_word(uint32_t odd)
-{
-    uint32_t inverse = odd;
-    for (uint32_t good_bits = 3; good_bits < 32; good_bits *= 2) {
-        inverse *= 2 - (odd * inverse);
-    }
-    return inverse;
-}
-
 static void set_modulus(struct natural value)
 {
-    session.ring = (struct montgomery){session.modulus, WORDS_FOR(value.bits), 0u - invert_word(value.words[0])};
+    session.ring =
+        (struct montgomery){session.modulus, WORDS_FOR(value.bits), 0u - natural_invert_word(value.words[0])};
     session.bits = value.bits;
     session_copy(session.modulus, value.words);
 }
@@ -188,13 +180,18 @@ void modular_invert(enum residue out, enum residue in)
     }
     /* Newton's step, as 2 x - a x^2. */
     uint32_t *inverse = session.residues[out];
-    set_word(inverse, invert_word(session.residues[in][0]));
+    set_word(inverse, natural_invert_word(session.residues[in][0]));
     for (size_t good_words = 1; good_words < count; good_words *= 2) {
         multiply_low(number, inverse, inverse);
         multiply_low(number, number, session.residues[in]);
         natural_add(inverse, inverse, inverse, count);
         natural_subtract(inverse, inverse, number, count);
     }
+}
+
+void modular_set_errand(const struct errand *errand)
+{
+    (void)errand; /* The CPU never waits. */
 }
 
 uint32_t modular_last_cycles(void)
