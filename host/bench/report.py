@@ -1,10 +1,11 @@
 """Presents results as text or JSON."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Generic, TypeVar
 
 from monpro.bench.results import Result, TrialResult
+from monpro.bench.waits import Wait
 from monpro.firmware.build import HOT_FLAGS
 
 _Item = TypeVar("_Item")
@@ -58,13 +59,21 @@ def _trial_cells(result: TrialResult) -> tuple[str, ...]:
     return trial.name, figure(result.cycles), trial.method.problem.operation, published
 
 
+def _wait_cells(wait: Wait) -> tuple[str, ...]:
+    targets = ("" if target is None else f"{target:g}" for target in (wait.must, wait.goal))
+    return wait.name, f"{wait.value:,.{2 if wait.value < 10 else 0}f}", *targets, wait.unit
+
+
 _FIGURES = {"engine": ">9", "software": ">11", "ratio": ">5", "per second": ">10", "must": ">9", "goal": ">9"}
 ROWS = Table({"name": "19", **_FIGURES, "meets": "5", "published": ""}, _row_cells)
 BREAKDOWNS = Table({"name": "19", "multiplier busy": ">15", "other engine work": ">17", "CPU": ">4"}, _breakdown_cells)
 TRIALS = Table({"method": "29", "cycles": ">10", "operation": "41", "published": ""}, _trial_cells)
+WAITS = Table({"name": "31", "measured": ">10", "must": ">5", "goal": ">5", "unit": ""}, _wait_cells)
 
 
-def as_json(info: Mapping[str, Any], results: Sequence[Result], trials: Sequence[TrialResult]) -> dict[str, Any]:
+def as_json(
+    info: Mapping[str, Any], results: Sequence[Result], trials: Sequence[TrialResult], waits: Sequence[Wait] = ()
+) -> dict[str, Any]:
     rows = [
         {
             "name": result.row.name,
@@ -91,4 +100,10 @@ def as_json(info: Mapping[str, Any], results: Sequence[Result], trials: Sequence
         }
         for result in trials
     ]
-    return {"device": dict(info), "software_compiler_flags": " ".join(HOT_FLAGS), "rows": rows, "methods": methods}
+    return {
+        "device": dict(info),
+        "software_compiler_flags": " ".join(HOT_FLAGS),
+        "rows": rows,
+        "methods": methods,
+        "waits": list(map(asdict, waits)),
+    }

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from monpro.bench.report import Table
     from monpro.bench.results import Result
     from monpro.bench.rows import Row
+    from monpro.bench.waits import Wait
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -33,6 +34,7 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("names", nargs="*", metavar="NAME", help="rows, methods or shell patterns (default: all rows)")
     parser.add_argument("--methods", action="store_true", help="time all of the papers' software methods")
+    parser.add_argument("--waits", action="store_true", help="time the simulator and `monpro sign` on this computer")
     parser.add_argument(
         "--software",
         choices=("none", "quick", "all"),
@@ -50,6 +52,10 @@ def bench(arguments: Arguments) -> None:
     from monpro.bench.rows import select
 
     rows, trials = select(arguments.names, all_methods=arguments.methods)
+    if arguments.waits and not arguments.names:
+        rows = []
+    if arguments.plot and not (rows or trials):
+        raise InputError("--waits has no plot: name some rows, or leave out --plot")
     with contextlib.ExitStack() as stack:
         if arguments.plot:
             image_format = _image_format(arguments.plot)
@@ -62,20 +68,30 @@ def bench(arguments: Arguments) -> None:
         def measure_row(row: "Row") -> "Result":
             return measure(row, device, software if row in in_software else None)
 
+        waits = _waits(arguments)
         if arguments.json:
             results, timed = _with_progress(rows, measure_row), _with_progress(trials, software.time)
-            print(json.dumps(report.as_json(info, results, timed), indent=2))
+            print(json.dumps(report.as_json(info, results, timed, list(waits)), indent=2))
         else:
-            print(f"{report.title(info)}. Figures are clock cycles.")
+            print(f"{report.title(info)}.{' Figures are clock cycles.' if rows or trials else ''}")
             results = _print_each(report.ROWS, map(measure_row, rows))
             if arguments.software == "quick" and any(row.is_slow and row not in in_software for row in rows):
                 print("Slow software runs only with --software all.")
             _print_each(report.BREAKDOWNS, (result for result in results if result.breakdown))
             timed = _print_each(report.TRIALS, map(software.time, trials))
+            _print_each(report.WAITS, waits)
         if arguments.plot:
             from monpro.bench.plot import draw
 
             write_plot(draw([*results, *timed], report.title(info), image_format))
+
+
+def _waits(arguments: Arguments) -> Iterator["Wait"]:
+    from monpro.bench.waits import signing_costs, simulator_speeds
+
+    if arguments.waits:
+        yield from simulator_speeds(apply_soc_options(arguments, REFERENCE))
+        yield from signing_costs()
 
 
 @contextlib.contextmanager

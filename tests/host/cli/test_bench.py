@@ -36,7 +36,19 @@ def test_fewer_lanes_take_more_cycles(shell):
     assert small["rows"][0]["cycles"] > 2 * reference["rows"][0]["cycles"]
 
 
+@pytest.mark.full
+def test_waits_are_measured_without_the_rows(shell):
+    """No time is held to a target here: times are noisy."""
+    report = json.loads(shell.run("bench --device sim --json --waits"))
+    waits = {wait["name"]: wait["value"] for wait in report["waits"]}
+    assert report["rows"] == []
+    assert waits["simulator-speed-ratio"] == waits["simulator-speed"] / waits["simulator-speed-without-engines"]
+    assert waits["sign-time"] > 0
+    assert 10 < waits["sign-memory"] < 80
+
+
 def test_bad_requests(shell):
     assert "no benchmark is called 'rsa'" in shell.fail(2, "bench rsa")
     assert "need --device sim" in shell.fail(2, "bench --lanes 16 montmul-256")
     assert "ends in .png" in shell.fail(2, "bench --plot plot.gif")
+    assert "--waits has no plot" in shell.fail(2, "bench --waits --plot plot.svg")
