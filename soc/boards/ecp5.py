@@ -12,7 +12,7 @@ RESOURCES = {"TRELLIS_COMB": LUTS, "TRELLIS_FF": FLIP_FLOPS, "DP16KD": BLOCK_RAM
 
 def implement(project: Project) -> Outcome:
     """Writes the bitstream, but only of a design that fits and closes timing."""
-    # Doing without wide LUTs, and spreading the cells with a lower beta, halve the routing congestion.
+    # Wide LUTs crowd the routing. So does the default placer, whose result takes five times as long to route.
     project.synthesise(f"synth_ecp5 -nowidelut -top {TOP} -json {TOP}.json")
 
     project.announce("placing and routing")
@@ -21,7 +21,7 @@ def implement(project: Project) -> Outcome:
     part = [f"--{toolchain.nextpnr_ecp5_architectures[f'{family}-{size}']}", "--package", package, "--speed", speed]
     files = ["--json", f"{TOP}.json", "--lpf", f"{TOP}.lpf", "--textcfg", f"{TOP}.config"]
     # The loops are the entropy source's ring oscillators. Timing is judged below, where the domain can be named.
-    options = ["--placer-heap-beta", "0.7", "--ignore-loops", "--timing-allow-fail", "--seed", str(project.seed)]
+    options = ["--placer", "static", "--ignore-loops", "--timing-allow-fail", "--seed", str(project.seed)]
     routed = project.run(NEXTPNR, *part, *files, *options, may_fail=True)
     log = project.log(NEXTPNR)
     outcome = read_log(log.read_text(errors="replace"))
