@@ -5,6 +5,11 @@ from litex.soc.interconnect import stream
 from migen import READ_FIRST, If, Memory, Mux, Signal
 
 
+def _count(counter: Signal, up: Signal, down: Signal) -> If:
+    """`up` and `down` come late in the cycle, so they only choose among finished sums."""
+    return If(up != down, If(up, counter.eq(counter + 1)).Else(counter.eq(counter - 1)))
+
+
 class ErasingFifo(LiteXModule):
     """Queues up to `depth` bytes, a power of two, from `sink` to `source`.
 
@@ -44,12 +49,12 @@ class ErasingFifo(LiteXModule):
         self.sync += [
             If(
                 push | fetch | erase,
-                write_at.eq(write_at + push),
-                read_at.eq(read_at + fetch),
-                erase_at.eq(erase_at + erase),
-                stored.eq(stored + push - fetch),
-                stale.eq(stale + fetch - erase),
-                self.room.eq(self.room + erase - push),
+                If(push, write_at.eq(write_at + 1)),
+                If(fetch, read_at.eq(read_at + 1)),
+                If(erase, erase_at.eq(erase_at + 1)),
+                _count(stored, push, fetch),
+                _count(stale, fetch, erase),
+                _count(self.room, erase, push),
             ),
             source.valid.eq(fetch | (source.valid & ~source.ready)),
         ]

@@ -1,10 +1,17 @@
 """LiteEth's MAC, ARP, IP, ping and UDP between a PHY and the packet buffer."""
 
+from types import SimpleNamespace
 from typing import Any
 
-from liteeth.common import arp_table_request_layout, arp_table_response_layout, ethernet_type_arp, icmp_protocol
+from liteeth.common import (
+    arp_table_request_layout,
+    arp_table_response_layout,
+    ethernet_type_arp,
+    ethernet_type_ip,
+    icmp_protocol,
+)
 from liteeth.core.arp import LiteEthARPRX, LiteEthARPTX
-from liteeth.core.icmp import LiteEthICMP
+from liteeth.core.icmp import LiteEthICMPEcho, LiteEthICMPRX, LiteEthICMPTX
 from liteeth.core.ip import LiteEthIP
 from liteeth.core.udp import LiteEthUDP
 from liteeth.mac import LiteEthMAC
@@ -16,6 +23,37 @@ from monpro.soc.config import NetworkAddress
 from monpro.soc.frame_crossing import BUFFER_SIZE, FrameCrossing
 from monpro.soc.packets import Packets
 from monpro.spec.wire import UDP_PORT
+
+
+def _stage(description: Any) -> Any:
+    """Registers a stream in both directions. LiteEth's layers pass bytes and stalls through in one cycle."""
+    return stream.Buffer(description, pipe_valid=True, pipe_ready=True)
+
+
+class StagedPort(LiteXModule):
+    """The MAC as LiteEth's IP layer sees it, with a stage in each direction."""
+
+    def __init__(self, port: Any) -> None:
+        self.rx, self.tx = _stage(port.source.description), _stage(port.sink.description)
+        self.comb += [port.source.connect(self.rx.sink), self.tx.source.connect(port.sink)]
+        staged = SimpleNamespace(source=self.rx.source, sink=self.tx.sink)
+        self.crossbar = SimpleNamespace(get_port=lambda *_: staged)
+
+
+class PingResponder(LiteXModule):
+    """Answers echo requests. `last_station` is the `station` that the last one came from."""
+
+    def __init__(self, ip: Any, ip_address: int, station: Signal) -> None:
+        self.last_station = Signal.like(station, reset_less=True)
+        self.rx = rx = LiteEthICMPRX(ip_address)
+        self.stage = stage = _stage(rx.source.description)
+        # The queue takes any frame whole. One that outgrew it, whatever its header said, would stall for ever.
+        self.echo = echo = LiteEthICMPEcho(fifo_depth=BUFFER_SIZE)
+        self.tx = tx = LiteEthICMPTX(ip_address)
+        port = ip.crossbar.get_port(icmp_protocol)
+        path = [(port.source, rx.sink), (rx.source, stage.sink), (stage.source, echo.sink), (echo.source, tx.sink)]
+        self.comb += [source.connect(sink) for source, sink in [*path, (tx.source, port.sink)]]
+        self.sync += If(rx.source.valid & rx.source.ready, self.last_station.eq(station))
 
 
 class ArpResponder(LiteXModule):
@@ -58,12 +96,12 @@ class Ethernet(LiteXModule):
         self.mac = mac = in_system_domain(LiteEthMAC(self.crossing, dw=8, tx_cdc_depth=8, rx_cdc_depth=8))
         self.arp = ArpResponder(mac, mac_address, ip_address)
         self.return_path = ReturnPath()
-        self.ip = LiteEthIP(mac, mac_address, ip_address, self.return_path, with_broadcast=False)
-        # The echo's queue takes any frame whole. One that outgrew it, whatever its header said, would stall for ever.
-        self.icmp = LiteEthICMP(self.ip, ip_address, fifo_depth=BUFFER_SIZE)
+        self.ip_port = StagedPort(mac.crossbar.get_port(ethernet_type_ip))
+        station = self.ip_port.rx.source.sender_mac
+        self.ip = LiteEthIP(self.ip_port, mac_address, ip_address, self.return_path, with_broadcast=False)
+        self.ping = PingResponder(self.ip, ip_address, station)
         self.udp = LiteEthUDP(self.ip, ip_address)
 
-        station = mac.depacketizer.source.sender_mac
         port = self.udp.crossbar.get_port(UDP_PORT)
         self.comb += [
             port.source.connect(packets.sink, keep={"valid", "ready", "last", "data", "error", "length"}),
@@ -77,7 +115,5 @@ class Ethernet(LiteXModule):
             port.sink.dst_port.eq(packets.source.port),
         ]
 
-        last_pinged_by = Signal(48, reset_less=True)
-        self.sync += If(self.icmp.echo.sink.valid & self.icmp.echo.sink.ready, last_pinged_by.eq(station))
         is_echo = self.ip.tx.packetizer.sink.protocol == icmp_protocol
-        self.comb += self.return_path.mac_address.eq(Mux(is_echo, last_pinged_by, packets.source.mac))
+        self.comb += self.return_path.mac_address.eq(Mux(is_echo, self.ping.last_station, packets.source.mac))

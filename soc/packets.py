@@ -4,7 +4,7 @@ from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
 from litex.soc.interconnect.csr import CSR, CSRField, CSRStatus, CSRStorage
 from litex.soc.interconnect.csr_eventmanager import EventManager, EventSourceLevel
-from migen import If, Signal
+from migen import If, Mux, Signal
 
 from monpro.soc.erasing_fifo import ErasingFifo
 
@@ -53,6 +53,7 @@ class Packets(LiteXModule):
         size = Signal(11, reset=1)  # With the byte at `sink`.
         underway, admitted, has_room = Signal(), Signal(), Signal()
         self.sync += [
+            received.source.ready.eq(self.rx_take.we),  # A cycle late, since the CPU is far away. Its reads are slower.
             If(~underway & ~sink.valid, admitted.eq(has_room & senders.sink.ready)),
             has_room.eq(received.room >= 2048),  # More than a frame.
             If(sink.valid, underway.eq(~sink.last), size.eq(size + 1), If(sink.last, size.eq(1), admitted.eq(0))),
@@ -64,7 +65,6 @@ class Packets(LiteXModule):
             senders.sink.valid.eq(sink.valid & admitted & sink.last),
             senders.sink.size.eq(size),
             senders.sink.whole.eq((size == sink.length) & ~sink.error),
-            received.source.ready.eq(self.rx_take.we),
             self.rx_take.status.eq(received.source.data),
             senders.source.ready.eq(self.rx_next.re),
             If(senders.source.valid, self.rx.fields.size.eq(senders.source.size)),
@@ -90,9 +90,8 @@ class Packets(LiteXModule):
         self.sync += If(self.tx_send.re, remaining.eq(self.tx_send.r), source.length.eq(self.tx_send.r)).Elif(
             source.valid & source.ready, remaining.eq(remaining - 1)
         )
+        self.sync += [queued.sink.valid.eq(self.tx_put.re), queued.sink.data.eq(Mux(self.tx_put.re, self.tx_put.r, 0))]
         self.comb += [
-            queued.sink.valid.eq(self.tx_put.re),
-            queued.sink.data.eq(self.tx_put.r),
             queued.source.ready.eq(source.valid & source.ready),
             source.valid.eq(queued.source.valid & (remaining != 0)),
             source.last.eq(remaining == 1),
