@@ -85,9 +85,10 @@ def test_it_is_typed_and_claims_one_name(installed):
 
 
 def test_it_builds_a_bitstream_once_it_has_the_extra(installed, tmp_path):
-    refusal = installed("monpro", "build", "versa-ecp5", "--out", tmp_path, status=2).stderr
+    build = "monpro", "build", "ulx3s", "--engines", "none", "--out", tmp_path  # The quickest bitstream.
+    refusal = installed(*build, status=2).stderr
     assert b"pip install" in refusal
     source = installed.source
     installed("pip", "install", f"monpro[boards] @ {source.as_uri() if isinstance(source, Path) else source}")
-    installed("monpro", "build", "versa-ecp5", "--out", tmp_path)
+    installed(*build)
     assert any(path.stat().st_size > 100_000 for path in tmp_path.rglob("*.bit"))

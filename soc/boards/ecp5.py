@@ -10,19 +10,42 @@ TOOLS = ["yosys", NEXTPNR, "ecppack"]
 RESOURCES = {"TRELLIS_COMB": LUTS, "TRELLIS_FF": FLIP_FLOPS, "DP16KD": BLOCK_RAMS, "MULT18X18D": DSPS}
 
 
+class Progress:
+    """Follows nextpnr's output, since it is most of the wait."""
+
+    def __init__(self) -> None:
+        self._arcs = 0
+        self._tenths = 0
+
+    def step_for(self, line: str) -> str | None:
+        if "for refinement" in line:
+            return "refining the placement"
+        if start := re.match(r"Info: Routing (\d+) arcs", line):
+            self._arcs = int(start[1])
+            return "routing"
+        remaining = re.match(r"Info: +\d+ \|[\d ]+\|[\d ]+\| +(\d+)\|", line)
+        if not (remaining and self._arcs):
+            return None
+        tenths = 10 * (self._arcs - int(remaining[1])) // self._arcs
+        if tenths <= self._tenths:
+            return None
+        self._tenths = tenths
+        return f"routing, {tenths}0%"
+
+
 def implement(project: Project) -> Outcome:
     """Writes the bitstream, but only of a design that fits and closes timing."""
     # Wide LUTs crowd the routing. So does the default placer, whose result takes five times as long to route.
     project.synthesise(f"synth_ecp5 -nowidelut -top {TOP} -json {TOP}.json")
 
-    project.announce("placing and routing")
+    project.announce("placing")
     toolchain = project.platform.toolchain
     family, size, speed, package = toolchain.nextpnr_ecp5_parse_device(project.platform.device)
     part = [f"--{toolchain.nextpnr_ecp5_architectures[f'{family}-{size}']}", "--package", package, "--speed", speed]
     files = ["--json", f"{TOP}.json", "--lpf", f"{TOP}.lpf", "--textcfg", f"{TOP}.config"]
     # The loops are the entropy source's ring oscillators. Timing is judged below, where the domain can be named.
     options = ["--placer", "static", "--ignore-loops", "--timing-allow-fail", "--seed", str(project.seed)]
-    routed = project.run(NEXTPNR, *part, *files, *options, may_fail=True)
+    routed = project.run(NEXTPNR, *part, *files, *options, may_fail=True, progress=Progress().step_for)
     log = project.log(NEXTPNR)
     outcome = read_log(log.read_text(errors="replace"))
     outcome.check_fit(log)

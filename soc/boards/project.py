@@ -28,15 +28,40 @@ class Project:
     def log(self, tool: str) -> Path:
         return self.folder / f"{tool}.log"
 
-    def run(self, tool: str, *arguments: str, may_fail: bool = False, output: Path | None = None) -> bool:
-        """Tells whether the tool succeeded. What it prints goes to `output`, or else to its log."""
+    def run(
+        self,
+        tool: str,
+        *arguments: str,
+        may_fail: bool = False,
+        output: Path | None = None,
+        progress: Callable[[str], str | None] = lambda _line: None,
+    ) -> bool:
+        """Tells whether the tool succeeded. What it prints goes to `output`, or else to its log.
+
+        `progress` sees each line, and may give a step to announce.
+        """
         self.log(tool).write_text("")
-        with (output or self.log(tool)).open("w") as log:
-            command = [find_tool(tool), *arguments]
-            status = subprocess.call(command, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
-        if status != 0 and not may_fail:
+        with (
+            (output or self.log(tool)).open("wb", buffering=0) as log,
+            subprocess.Popen(
+                [find_tool(tool), *arguments],
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+            ) as process,
+        ):
+            try:
+                for line in process.stdout or ():
+                    log.write(line)
+                    if step := progress(line.decode(errors="replace")):
+                        self.announce(step)
+            except BaseException:
+                process.kill()
+                raise
+        if process.returncode != 0 and not may_fail:
             raise self.failure(tool)
-        return status == 0
+        return process.returncode == 0
 
     def failure(self, tool: str) -> DeviceError:
         errors = [line for line in self.log(tool).read_text(errors="replace").splitlines() if "ERROR" in line]

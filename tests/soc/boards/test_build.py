@@ -1,5 +1,6 @@
 """Every board elaborates; with `full`, builds and passes the self-test in the simulator."""
 
+import json
 import random
 import re
 import stat
@@ -9,6 +10,7 @@ import pytest
 
 import monpro
 from monpro import selftest
+from monpro.gateware.entropy.sources import RING_LENGTHS
 from monpro.sim.simulator import Simulator
 from monpro.soc.boards import wiring
 from monpro.soc.boards.build import build_board, write_sources
@@ -71,7 +73,12 @@ def test_board_builds(name, tmp_path):
     outcome = build_board(board, tmp_path, LINK_KEY, NetworkAddress(), seed=1, announce=ignore)
     assert outcome.resources[DSPS].used >= board.config.lanes
     assert all(stat.S_IMODE(path.stat().st_mode) & 0o077 == 0 for path in tmp_path.glob("monpro*"))
+    operand_stores = re.findall(r"mapping memory monpro\.operands\w* via (.+)", (tmp_path / "yosys.log").read_text())
+    assert len(operand_stores) == len(board.config.engines & {"prime", "binary"})
+    assert all("16KD" in cell or "BLOCKRAM" in cell for cell in operand_stores)
     if board.config.family == "ecp5":
+        cells = json.loads((tmp_path / "monpro.json").read_text())["modules"]["monpro"]["cells"].values()
+        assert sum("dont_touch" in cell["attributes"] for cell in cells) == sum(RING_LENGTHS)
         assert (tmp_path / "monpro.bit").stat().st_size > 100_000
         assert outcome.clocks["sys"].reached_mhz >= board.config.clock_hz / 1e6
         assert ("eth_rx" in outcome.clocks) == board.config.ethernet

@@ -21,6 +21,10 @@ Info: \t              DP16KD:     {block_rams}/    208    50%
 Info: \t        TRELLIS_COMB:   41000/  83640    49%
 Info: Max frequency for clock '$glbnet$eth_clocks0_rx$TRELLIS_IO_IN': 100.00 MHz (FAIL at 125.00 MHz)
 Info: Max frequency for clock  '$glbnet$VexRiscv.IBusCachedPlugin_cache.clk': 60.00 MHz (FAIL at 75.00 MHz)
+Info: Routing 2000 arcs.
+Info:       1000 |      100        899 |  100   899 |      1250|       1.00       1.00|
+Info:       2000 |      900       1099 |  800   200 |      1450|       1.00       2.00|
+Info:       3500 |     1000       2499 |  100  1400 |         0|       1.00       3.00|
 Info: Routing complete.
 Info: Max frequency for clock '$glbnet$eth_clocks0_rx$TRELLIS_IO_IN': {ethernet} MHz (PASS at 125.00 MHz)
 Warning: Max frequency for clock  '$glbnet$VexRiscv.IBusCachedPlugin_cache.clk': {system} MHz (PASS at 75.00 MHz)
@@ -64,6 +68,12 @@ def test_last_timing_report_counts(route):
         "LUTs: 41,000 of 83,640 (49%)",
     ]
     assert route.packed.exists()
+
+
+def test_progress_is_shown_and_never_goes_back(route, capsys):
+    route()
+    steps = ["synthesising", "placing", "routing", "routing, 30%", "routing, 100%", "packing"]
+    assert capsys.readouterr().out.splitlines() == steps
 
 
 @pytest.mark.parametrize(
