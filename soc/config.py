@@ -46,6 +46,11 @@ class Config:
     def runs_zephyr(self) -> bool:
         return self.firmware not in (None, "baremetal")
 
+    @property
+    def least_stack(self) -> int:
+        """The deepest that the firmware goes, with a margin. In software, a power keeps its table on the stack."""
+        return (9 if "prime" in self.engines else 14) * KIB
+
     def fingerprint(self) -> str:
         """Equal for equal SoCs, in every process."""
         return repr(asdict(self) | {"engines": sorted(self.engines), "firmware": None})

@@ -75,7 +75,10 @@ def west_command(workspace: Workspace, config: Config, application: Path, board_
     """Builds into the board root's folder `build`."""
     command: list[str | Path] = [workspace.west, "--zephyr-base", workspace.zephyr, "build"]
     command += ["--board", board_name(config), "--build-dir", board_root / "build", "--no-sysbuild", application]
-    return [*command, "--", f"-DBOARD_ROOT={board_root}", f"-DEXTRA_ZEPHYR_MODULES={module_root()}"]
+    command += ["--", f"-DBOARD_ROOT={board_root}", f"-DEXTRA_ZEPHYR_MODULES={module_root()}"]
+    if config.firmware == "zephyr" and "prime" not in config.engines:
+        command.append(f"-DCONFIG_MAIN_STACK_SIZE={config.least_stack}")
+    return command
 
 
 def _run_west(command: list[str | Path], workspace: Workspace) -> None:

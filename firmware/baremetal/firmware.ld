@@ -1,9 +1,6 @@
 INCLUDE memory.ld
 ENTRY(start)
 
-/* The stack gets all the RAM that data leaves, and no less than this. */
-LEAST_STACK = 6K;
-
 SECTIONS
 {
     .text : {
@@ -22,7 +19,7 @@ SECTIONS
         tables_end = .;
     } > rom
 
-    /* The stack comes first: overflowing it leaves the RAM, which is a bus fault, and overwrites no key. */
+    /* The stack gets all the RAM that data leaves. It comes first: overflowing it is a bus fault, and spoils no key. */
     .stack (NOLOAD) : {
         ram_start = .;
         . += (LENGTH(ram) - SIZEOF(.data) - SIZEOF(.bss) - 64) & ~63;

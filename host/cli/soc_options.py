@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 
 from monpro.cli.parser import Arguments, Parser
-from monpro.soc.config import ENGINES, Config
+from monpro.soc.config import ENGINES, REFERENCE, Config
 
 
 def add_soc_options(parser: Parser, with_firmware: bool = True) -> None:
@@ -21,6 +21,8 @@ def add_soc_options(parser: Parser, with_firmware: bool = True) -> None:
 def apply_soc_options(arguments: Arguments, config: Config) -> Config:
     chosen = {name: getattr(arguments, name, None) for name in ("engines", "lanes", "digit_size", "firmware")}
     config = replace(config, **{name: value for name, value in chosen.items() if value is not None})
+    if "prime" not in config.engines:  # Its software needs the RAM, and its block RAM is free.
+        config = replace(config, ram_size=REFERENCE.ram_size)
     if config.runs_zephyr:
         from monpro.zephyr.build import check_zephyr
 

@@ -11,6 +11,7 @@ from monpro.firmware import build as firmware_build
 from monpro.link.link_key import ensure_link_key
 from monpro.sim import build as sim_build
 from monpro.sim.simulator import Simulator
+from monpro.soc.config import REFERENCE, WITHOUT_ENGINES
 from monpro.zephyr.cores import module_root
 from tests import openssl
 from tests.sim.probe import Probe
@@ -49,18 +50,23 @@ def generate_keys(device):
         device.generate_key(algorithm).close()
 
 
-def check_depth(folder, *workloads):
+def deepest_stack(folder, config, *workloads):
     """Buffers are as large for short keys as for long ones. UDP is the deeper link."""
     link_key = ensure_link_key(folder / "link.key")
-    with Simulator(udp_port=0, link_key=link_key, seed=1, application=gauged_core(folder)) as simulator:
+    with Simulator(config, udp_port=0, link_key=link_key, seed=1, application=gauged_core(folder)) as simulator:
         with monpro.open(simulator.urls[-1], link_key=folder / "link.key") as device:
             for workload in workloads:
                 workload(device)
         probe = Probe(simulator)
-        depth = probe.words("ram")[(probe.symbols["deepest_stack"].start - probe.symbols["ram_start"].start) // 4]
+        return probe.words("ram")[(probe.symbols["deepest_stack"].start - probe.symbols["ram_start"].start) // 4]
+
+
+def check_depth(folder, *workloads):
+    depth = deepest_stack(folder, REFERENCE, *workloads)
     size = int(re.search(r"CONFIG_MAIN_STACK_SIZE=(\d+)", (FIRMWARE / "zephyr" / "prj.conf").read_text())[1])
     print(f"stack: {depth:,} of {size:,} bytes")
     assert 2048 < depth <= size - MARGIN
+    assert size == REFERENCE.least_stack
 
 
 def test_worker_stack_holds_the_requests(tmp_path):
@@ -70,6 +76,13 @@ def test_worker_stack_holds_the_requests(tmp_path):
 @pytest.mark.full
 def test_worker_stack_holds_key_generation(tmp_path):
     check_depth(tmp_path, generate_keys)
+
+
+@pytest.mark.full
+def test_stack_without_engines_holds_key_generation(tmp_path):
+    depth = deepest_stack(tmp_path, WITHOUT_ENGINES, generate_keys)
+    print(f"stack without engines: {depth:,} bytes")
+    assert REFERENCE.least_stack < depth <= WITHOUT_ENGINES.least_stack - MARGIN
 
 
 @pytest.mark.full

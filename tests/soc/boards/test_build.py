@@ -4,12 +4,14 @@ import json
 import random
 import re
 import stat
+from argparse import Namespace
 from dataclasses import replace
 
 import pytest
 
 import monpro
 from monpro import selftest
+from monpro.cli.soc_options import apply_soc_options
 from monpro.gateware.entropy.sources import RING_LENGTHS
 from monpro.sim.simulator import Simulator
 from monpro.soc.boards import wiring
@@ -50,6 +52,17 @@ def test_project_stands_alone_and_holds_the_firmware_with_its_link_key(tmp_path)
     assert f"rom[0:{len(words) - 1}]" in verilog
     assert re.search(r'FREQUENCY PORT "eth_clocks\d?_rx" 125', (tmp_path / "monpro.lpf").read_text())
     assert not (tmp_path / "monpro.bit").exists()
+
+
+@pytest.mark.full
+def test_small_board_without_engines_gets_the_ram_that_software_needs(tmp_path):
+    board = BOARDS["versa-ecp5"]
+    cramped = replace(board, config=replace(board.config, engines=frozenset()))
+    with pytest.raises(monpro.DeviceError, match="too little RAM for the stack"):
+        write_sources(cramped, tmp_path, LINK_KEY, NetworkAddress(), ignore)
+    chosen = apply_soc_options(Namespace(engines=frozenset()), board.config)
+    write_sources(replace(board, config=chosen), tmp_path, LINK_KEY, NetworkAddress(), ignore)
+    assert (tmp_path / "firmware.elf").exists()
 
 
 def test_reference_boards_build_what_the_simulator_runs():
