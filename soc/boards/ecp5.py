@@ -7,6 +7,7 @@ from monpro.soc.boards.project import TOP, Project
 
 NEXTPNR = "nextpnr-ecp5"
 TOOLS = ["yosys", NEXTPNR, "ecppack"]
+SYNTHESIS = f"synth_ecp5 -nowidelut -top {TOP}"  # Wide LUTs crowd the routing.
 RESOURCES = {"TRELLIS_COMB": LUTS, "TRELLIS_FF": FLIP_FLOPS, "DP16KD": BLOCK_RAMS, "MULT18X18D": DSPS}
 
 
@@ -35,14 +36,14 @@ class Progress:
 
 def implement(project: Project) -> Outcome:
     """Writes the bitstream, but only of a design that fits and closes timing."""
-    # Wide LUTs crowd the routing. So does the default placer, whose result takes five times as long to route.
-    project.synthesise(f"synth_ecp5 -nowidelut -top {TOP} -json {TOP}.json")
+    project.synthesise(f"{SYNTHESIS} -json {TOP}.json")
 
     project.announce("placing")
     toolchain = project.platform.toolchain
     family, size, speed, package = toolchain.nextpnr_ecp5_parse_device(project.platform.device)
     part = [f"--{toolchain.nextpnr_ecp5_architectures[f'{family}-{size}']}", "--package", package, "--speed", speed]
     files = ["--json", f"{TOP}.json", "--lpf", f"{TOP}.lpf", "--textcfg", f"{TOP}.config"]
+    # The default placer's result takes four times as long to route.
     # The loops are the entropy source's ring oscillators. Timing is judged below, where the domain can be named.
     options = ["--placer", "static", "--ignore-loops", "--timing-allow-fail", "--seed", str(project.seed)]
     routed = project.run(NEXTPNR, *part, *files, *options, may_fail=True, progress=Progress().step_for)
