@@ -10,6 +10,7 @@ SECTIONS
         *(.text.draw .text.drbg_* .text.mem*)
         *(.text.natural_* .text.modular_* .text.prime_load .text.prime_write .text.prime_read .text.prime_multiply)
         *(.text.engine_* .text.wait_for_* .text.read_remainder .text.set_modulus* .text.run_on_argument*)
+        *(.text.near)
         *(.text .text.*)
         *(.rodata .rodata.* .srodata .srodata.*)
         . = ALIGN(4);

@@ -27,14 +27,14 @@ static void receive(void *data, size_t size)
 }
 
 /* The two readings of the clock cost the same around any method, and are taken off by timing this one. */
-static void do_nothing(uint32_t *out, const uint32_t *a, const uint32_t *b, const struct domain *domain)
+NEAR static void do_nothing(uint32_t *out, const uint32_t *a, const uint32_t *b, const struct domain *domain)
 {
     (void)a, (void)b, (void)domain;
     *out = 0;
 }
 
-__attribute__((noinline)) static uint32_t time_last(uint32_t runs, method *run, uint32_t *const parts[PARTS],
-                                                    const struct domain *domain)
+NEAR __attribute__((noinline)) static uint32_t time_last(uint32_t runs, method *run, uint32_t *const parts[PARTS],
+                                                         const struct domain *domain)
 {
     uint32_t cycles = 0;
     while (runs-- != 0) {

@@ -19,3 +19,7 @@ struct domain {
 
 /* A method with one operand ignores `b`. */
 typedef void method(uint32_t *out, const uint32_t *a, const uint32_t *b, const struct domain *domain);
+
+/* Keeps a function from sharing cache lines with natural.h's and the timing loop. For a method so short that those
+ * misses would decide its rank. */
+#define NEAR __attribute__((section(".text.near")))

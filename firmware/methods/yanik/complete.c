@@ -15,12 +15,12 @@ static void subtract_unless_below(uint32_t *value, uint32_t top, const struct do
     }
 }
 
-void yanik_complete_add(uint32_t *out, const uint32_t *a, const uint32_t *b, const struct domain *domain)
+NEAR void yanik_complete_add(uint32_t *out, const uint32_t *a, const uint32_t *b, const struct domain *domain)
 {
     subtract_unless_below(out, natural_add(out, a, b, domain->count), domain);
 }
 
-void yanik_complete_subtract(uint32_t *out, const uint32_t *a, const uint32_t *b, const struct domain *domain)
+NEAR void yanik_complete_subtract(uint32_t *out, const uint32_t *a, const uint32_t *b, const struct domain *domain)
 {
     if (natural_subtract(out, a, b, domain->count) != 0) {
         natural_add(out, out, domain->modulus, domain->count);

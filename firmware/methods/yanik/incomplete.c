@@ -13,12 +13,12 @@ static void add_until_it_fits(uint32_t *out, const uint32_t *a, const uint32_t *
     }
 }
 
-void yanik_incomplete_add(uint32_t *out, const uint32_t *a, const uint32_t *b, const struct domain *domain)
+NEAR void yanik_incomplete_add(uint32_t *out, const uint32_t *a, const uint32_t *b, const struct domain *domain)
 {
     add_until_it_fits(out, a, b, domain);
 }
 
-void yanik_incomplete_subtract(uint32_t *out, const uint32_t *a, const uint32_t *b, const struct domain *domain)
+NEAR void yanik_incomplete_subtract(uint32_t *out, const uint32_t *a, const uint32_t *b, const struct domain *domain)
 {
     const struct yanik_constants *constants = domain->constants;
     if (natural_subtract(out, a, b, domain->count) != 0) {
