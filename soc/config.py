@@ -32,7 +32,7 @@ class Config:
     rom_size: int = 192 * KIB
     """The most that the firmware image may take. A bitstream spends block RAM only on the image itself."""
     ram_size: int = 64 * KIB
-    clock_hz: int = 80_000_000
+    clock_hz: int = 90_000_000
     family: Literal["sim", "ecp5", "xilinx"] = "sim"
     board: str = "sim"
     firmware: str | None = None

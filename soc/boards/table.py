@@ -6,7 +6,9 @@ from monpro.soc.config import KIB, REFERENCE, Config
 
 MHZ = 1_000_000
 # Block RAM is what small parts lack, and the binary engine takes as much of it at any digit size.
-SMALL = replace(REFERENCE, engines=frozenset({"prime", "des"}), lanes=16, point_tables=False, ram_size=58 * KIB)
+SMALL = replace(
+    REFERENCE, engines=frozenset({"prime", "des"}), lanes=16, point_tables=False, ram_size=58 * KIB, clock_hz=80 * MHZ
+)
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ _ROWS = [
     Board(
         replace(REFERENCE, board="ulx3s", family="ecp5", ethernet=False, clock_hz=50 * MHZ), "ulx3s", "--board=ulx3s"
     ),
-    Board(replace(REFERENCE, board="arty", family="xilinx"), "arty_100t", "--board=arty_a7_100t"),
+    Board(replace(REFERENCE, board="arty", family="xilinx", clock_hz=80 * MHZ), "arty_100t", "--board=arty_a7_100t"),
     Board(
         replace(SMALL, board="arty-35t", family="xilinx", ethernet=False, ram_size=56 * KIB),
         "arty_35t",

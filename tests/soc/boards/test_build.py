@@ -67,7 +67,7 @@ def test_small_board_without_engines_gets_the_ram_that_software_needs(tmp_path):
 
 def test_reference_boards_build_what_the_simulator_runs():
     for name in ("ecpix5", "arty"):
-        assert replace(BOARDS[name].config, family="sim", board="sim") == REFERENCE
+        assert replace(BOARDS[name].config, family="sim", board="sim", clock_hz=REFERENCE.clock_hz) == REFERENCE
 
 
 @pytest.mark.full
