@@ -23,7 +23,9 @@ RUNS = 7
 
 MIB = 1 << 20
 _MODULUS_BITS = 1024
-_SOFTWARE_EXPONENT_BITS = 4  # As many cycles as a whole exponent takes on the engine, or a few times more.
+# Each takes nearly a million cycles, beside which those of the link hardly count.
+_ENGINE_EXPONENT_BITS = 4096
+_SOFTWARE_EXPONENT_BITS = 16
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Wait:
 
 def simulator_speeds(config: Config) -> Iterator[Wait]:
     """With a 1024-bit `modexp`, which keeps every lane at work: the slowest case for the prime engine."""
-    exponent_bits = _MODULUS_BITS if "prime" in config.engines else _SOFTWARE_EXPONENT_BITS
+    exponent_bits = _ENGINE_EXPONENT_BITS if "prime" in config.engines else _SOFTWARE_EXPONENT_BITS
     with SimulatedDevice(config) as device, SimulatedDevice(WITHOUT_ENGINES) as bare:
         runs = [(_speed(device, exponent_bits), _speed(bare, _SOFTWARE_EXPONENT_BITS)) for _ in range(RUNS)]
     speed, bare_speed = map(max, zip(*runs, strict=True))
