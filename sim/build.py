@@ -29,6 +29,7 @@ CPU_PROBES = [
     "memory_to_writeBack_REGFILE_WRITE_DATA",
 ]
 CXX_FLAGS = ["-std=c++17", "-pthread", "-fno-strict-aliasing"]
+FAST_FLAGS = ["-O2", "-funroll-loops"]  # Verilator loops over the clocks several times a cycle.
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def build_gateware(config: Config, network: bool = False) -> Path:
     inputs: list[str | Path] = [
         config.fingerprint(),
         repr(network),
-        *(package_folder("sim") / name for name in ("top.py", "clock_gates.py")),
+        *(package_folder("sim") / name for name in ("top.py", "clock_gates.py", "tile_module.py", "clocked_logic.py")),
         *source_files("soc", ".py"),
         *source_files("gateware", ".py"),
         *source_files("spec", ".py", ".toml"),
@@ -85,8 +86,10 @@ def _verilate_and_link(verilog: list[Path], flags: list[str], folder: Path) -> N
         # What runs every cycle is one unit, optimised. What runs once is another.
         slow = sorted([*model.glob("*__Slow.cpp"), *model.glob("*__Syms*.cpp")])
         fast = sorted(set(model.glob("*.cpp")) - set(slow))
+        for source in fast:
+            source.write_text(_expecting_no_branch(source.read_text()))
         harness = package_folder("sim") / "harness"
-        units = {"fast": ([*fast, harness / "model.cpp"], "-O2"), "slow": (sorted(set(slow)), "-O0")}
+        units = {"fast": ([*fast, harness / "model.cpp"], FAST_FLAGS), "slow": (slow, ["-O0"])}
         options = [f"-I{model}", f"-DVM_TRACE={int(tracing)}"]
         runtime = ["verilated.cpp", "verilated_threads.cpp", "verilated_dpi.cpp", *["verilated_vcd_c.cpp"] * tracing]
         lasting = [tools.include / name for name in runtime]
@@ -94,14 +97,19 @@ def _verilate_and_link(verilog: list[Path], flags: list[str], folder: Path) -> N
 
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             jobs = []
-            for name, (sources, level) in units.items():
+            for name, (sources, levels) in units.items():
                 unit = model / f"{name}.cc"
                 unit.write_text("".join(f'#include "{source}"\n' for source in sources))
-                jobs.append(pool.submit(tools.compile, unit, unit.with_suffix(".o"), [level, *options]))
+                jobs.append(pool.submit(tools.compile, unit, unit.with_suffix(".o"), [*levels, *options]))
             jobs += [pool.submit(tools.compile_once, source) for source in lasting]
             objects = [job.result() for job in jobs]
         shutil.copy(model / "Vmonpro.h", folder)  # For the linter.
         run_tool("link the simulator", [tools.compiler, "-pthread", *objects, "-o", folder / "simulator"])
+
+
+def _expecting_no_branch(source: str) -> str:
+    """Most enables and resets are low in most cycles. Told so, the compiler keeps what does run close together."""
+    return "#define RARELY(...) if (__builtin_expect(!!(__VA_ARGS__), 0))\n" + re.sub(r" if \(", " RARELY(", source)
 
 
 def _publish_memories(verilog: list[Path]) -> str:

@@ -11,6 +11,7 @@ from litex.soc.interconnect import stream
 from migen import Signal, log2_int
 
 from monpro.sim.clock_gates import ClockGates
+from monpro.sim.tile_module import share_tiles
 from monpro.soc.config import Config, NetworkAddress
 from monpro.soc.ethernet import Ethernet
 from monpro.soc.header import firmware_inputs
@@ -111,10 +112,12 @@ class SimulatedSoC(MonproSoC):
 def elaborate(config: Config, network: bool, folder: Path) -> None:
     """Writes the Verilog, the contents of its memories, and what the firmware needs to know of the SoC."""
     soc = SimulatedSoC(config, network)
+    verilog = {"tile.v": share_tiles(soc.prime.datapath)} if "prime" in config.engines else {}
     files = firmware_inputs(soc)
     output = convert(soc, ios=soc.pins, name="monpro", platform=soc.platform, regular_comb=False)
+    verilog["monpro.v"] = output.main_source
     # The comments hold the date, and equal gateware must give equal files.
-    files["monpro.v"] = re.sub(r"(?m)^//.*\n|(?s:^/\*.*?\*/)", "", output.main_source)
+    files |= {name: re.sub(r"(?m)^//.*\n|(?s:^/\*(?!verilator).*?\*/)", "", text) for name, text in verilog.items()}
     files |= output.data_files
     for source, *_ in soc.platform.sources:
         # The CPU marks signals as public, which keeps Verilator from optimising across its border.
