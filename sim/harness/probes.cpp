@@ -163,5 +163,8 @@ Probes::Action Probes::parse_action(const std::string &name, std::istream &words
 
 Memory Probes::memory_named(std::istream &words) const
 {
-    return memories.at(take<std::string>(words));
+    const auto name = take<std::string>(words);
+    if (memories.count(name) == 0)
+        throw std::invalid_argument("no memory is named " + name);
+    return memories.at(name);
 }
