@@ -5,6 +5,9 @@
 
 #define WORDS_FOR(bits) (((bits) + 31u) / 32u)
 
+/* A word that may be read or written where bytes lie. */
+typedef uint32_t __attribute__((may_alias)) aliased_word;
+
 /* A number below 2^bits, in WORDS_FOR(bits) words. `bits` is never secret. */
 struct natural {
     const uint32_t *words;
@@ -22,6 +25,12 @@ struct modulus {
 static inline uint32_t number_funnel(uint32_t low, uint32_t high, uint32_t shift)
 {
     return (low >> shift) | ((high << 1u) << (31u - shift));
+}
+
+/* What a left shift by less than 32 pushes out of a word. */
+static inline uint32_t number_spill(uint32_t word, uint32_t shift)
+{
+    return (word >> 1u) >> (31u - shift);
 }
 
 /* Zero outside the number, on either side. `index` is public. */

@@ -116,12 +116,6 @@ void prime_write_packed(const struct prime *prime, uint32_t first, uint32_t coun
     }
 }
 
-/* What a left shift by less than 32 pushes out of a word. */
-static uint32_t spill(uint32_t word, uint32_t shift)
-{
-    return (word >> 1u) >> (31u - shift);
-}
-
 static void put_word(uint32_t *out, uint32_t count, uint32_t index, uint32_t word)
 {
     if (index < count) {
@@ -143,11 +137,11 @@ void prime_read(const struct prime *prime, uint32_t *out, uint32_t bits, uint32_
         const uint32_t middle = mmio_read(address + 4);
         const uint32_t top = mmio_read(address + 8);
         put_word(out, count, index++, pending | (low << held));
-        put_word(out, count, index++, spill(low, held) | (middle << held));
-        pending = spill(middle, held) | (top << held);
+        put_word(out, count, index++, number_spill(low, held) | (middle << held));
+        pending = number_spill(middle, held) | (top << held);
         if (held + TOP_BITS >= 32u) {
             put_word(out, count, index++, pending);
-            pending = spill(top, held);
+            pending = number_spill(top, held);
         }
         held = (held + TOP_BITS) % 32u;
     }

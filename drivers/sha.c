@@ -1,6 +1,6 @@
 #include "sha.h"
 
-typedef uint32_t __attribute__((may_alias)) aliased_word;
+#include "number.h"
 
 /* Requests start from a flushed cache, where one shared copy of these loops is quicker than many inlined ones. */
 

@@ -1,8 +1,8 @@
 #include "bytes.h"
 
-#include <string.h>
+#include "number.h"
 
-typedef uint32_t __attribute__((may_alias)) aliased_word;
+#include <string.h>
 
 bool bytes_equal(const void *a, const void *b, size_t size)
 {

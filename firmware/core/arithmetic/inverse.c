@@ -135,7 +135,7 @@ static void join(struct inversion *inversion, size_t count)
         const uint32_t shift = i * LIMB_BITS % 32u;
         uint32_t *word = &inversion->result[i * LIMB_BITS / 32u];
         word[0] |= limb << shift;
-        word[1] |= (limb >> 1u) >> (31u - shift);
+        word[1] |= number_spill(limb, shift);
     }
 }
 
