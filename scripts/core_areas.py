@@ -1,6 +1,5 @@
 """Synthesises each core alone for the ECP5, and prints the table of docs/cores.md."""
 
-import json
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -48,8 +47,7 @@ def count_cells(name: str, config: Config) -> Counter[str]:
     with TemporaryDirectory() as folder:
         project = Project(Path(folder), Sources, seed=1, announce=lambda _step: None)
         write_verilog(name, config, project.folder)
-        project.synthesise(SYNTHESIS, f"tee -q -o {TOP}.cells stat -json")
-        return Counter(json.loads(project.file("cells").read_text())["design"]["num_cells_by_type"])
+        return project.synthesised_cells(SYNTHESIS)
 
 
 def main() -> None:

@@ -1,6 +1,8 @@
 """A board's build folder, and the tools that run in it."""
 
+import json
 import subprocess
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.metadata import requires
@@ -78,6 +80,11 @@ class Project:
         self.file("ys").write_text("\n".join(script) + "\n")
         # It writes its own log, because YoWASP's build prints nothing more once ABC has run.
         self.run("yosys", "-q", "-l", self.log("yosys").name, f"{TOP}.ys", output=self.log("yosys-warnings"))
+
+    def synthesised_cells(self, command: str) -> Counter[str]:
+        """Synthesises, and counts the cells of each type."""
+        self.synthesise(command, f"tee -q -o {TOP}.cells stat -json")
+        return Counter(json.loads(self.file("cells").read_text())["design"]["num_cells_by_type"])
 
 
 def find_tool(name: str) -> str:

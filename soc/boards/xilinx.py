@@ -1,6 +1,5 @@
 """The flow for the Artix-7: Vivado where it is installed, and otherwise Yosys, to show that the design fits."""
 
-import json
 import re
 from collections.abc import Mapping
 
@@ -32,8 +31,7 @@ def implement(project: Project) -> Outcome:
 
 
 def _estimate(project: Project) -> Outcome:
-    project.synthesise(f"synth_xilinx -flatten -top {TOP}", f"tee -q -o {TOP}.cells stat -json")
-    cells = json.loads(project.file("cells").read_text())["design"]["num_cells_by_type"]
+    cells = project.synthesised_cells(f"synth_xilinx -flatten -top {TOP}")
     outcome = count_cells(cells, project.platform.device)
     outcome.check_fit(project.log("yosys"))
     return outcome
