@@ -14,11 +14,12 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from monpro.bench.measure import SimulatedDevice
+from monpro.bench.workloads import require_right
 from monpro.device import Device
 from monpro.errors import DeviceError
 from monpro.soc.config import WITHOUT_ENGINES, Config
 
-RUNS = 7
+RUNS = 21
 """The best run counts, since whatever else the computer does only adds time."""
 
 MIB = 1 << 20
@@ -67,8 +68,7 @@ def _speed(device: Device, exponent_bits: int) -> float:
     started = time.perf_counter()
     power = device.modexp(base, exponent, modulus)
     seconds = time.perf_counter() - started
-    if power != pow(base, exponent, modulus):
-        raise DeviceError("modexp gave a wrong result")
+    require_right(power == pow(base, exponent, modulus))
     return device.last_cycles / seconds
 
 

@@ -30,14 +30,14 @@ def montgomery_product(bits: int, device: Device) -> Count:
     a, b = choices.randrange(n), choices.randrange(n)
     size = bits // 8
     reply = device._call("time_product", a=a.to_bytes(size), b=b.to_bytes(size), n=n.to_bytes(size))
-    _require(int.from_bytes(reply.result) == a * b % n)
+    require_right(int.from_bytes(reply.result) == a * b % n)
     return Count(reply.engine_cycles)
 
 
 def rsa_sign(bits: int, device: Device) -> Count:
     with device.load_key(_rsa_key(bits)) as key:
         signature, count = counted(device, lambda: key.sign(MESSAGE))
-    _require(signature == _rsa_signature(bits))
+    require_right(signature == _rsa_signature(bits))
     return count
 
 
@@ -56,7 +56,7 @@ def ecdsa_sign(curve: str, hash: str, device: Device) -> Count:
     try:
         _ec_key(curve).public_key().verify(signature, MESSAGE, ec.ECDSA(_HASHES[hash]))
     except InvalidSignature:
-        _require(False)
+        require_right(False)
     return count
 
 
@@ -80,7 +80,7 @@ def binary_ladder(curve: str, device: Device) -> Count:
     """From an affine point to an affine point, with the inversion and y."""
     row = next(row for row in known_answers("ecdh") if row.curve == curve)
     reply = device._call("time_ladder", curve=find_curve(curve).code, scalar=row.scalar, point=row.peer)
-    _require(reply.x == row.secret)
+    require_right(reply.x == row.secret)
     return Count(reply.engine_cycles)
 
 
@@ -101,21 +101,21 @@ def triple_des(size: int, device: Device) -> Count:
     choices = random.Random(size)
     key, iv, plaintext = choices.randbytes(24), choices.randbytes(BLOCK_SIZE), choices.randbytes(size)
     with device.cipher("3des-cbc", key, iv) as cipher:
-        _require(cipher.encrypt(plaintext) == Cipher(TripleDES(key), modes.CBC(iv)).encryptor().update(plaintext))
+        require_right(cipher.encrypt(plaintext) == Cipher(TripleDES(key), modes.CBC(iv)).encryptor().update(plaintext))
         return Count(device.last_cycles / (size // BLOCK_SIZE))
 
 
 def _derive(private: numbers.PrivateKey, peer: numbers.PublicKey, secret: bytes, device: Device) -> Count:
     with device.load_key(private) as key:
         derived, count = counted(device, lambda: key.exchange(peer))
-    _require(derived == secret)
+    require_right(derived == secret)
     return count
 
 
 def _load(private: rsa.RSAPrivateKey | ec.EllipticCurvePrivateKey, device: Device) -> Count:
     key, count = counted(device, lambda: device.load_key(private))
     with key:
-        _require(key.public_numbers() == parse_key(private.public_key()))
+        require_right(key.public_numbers() == parse_key(private.public_key()))
     return count
 
 
@@ -137,6 +137,6 @@ def _ec_key(name: str) -> ec.EllipticCurvePrivateKey:
     return ec.derive_private_key(scalar, curve_object(curve))
 
 
-def _require(is_right: bool) -> None:
+def require_right(is_right: bool) -> None:
     if not is_right:
         raise DeviceError("a timed operation gave a wrong result")
