@@ -84,8 +84,9 @@ def _verilate_and_link(verilog: list[Path], flags: list[str], folder: Path) -> N
         run_tool("verilate the SoC", [tools.verilator, *flags, "--Mdir", ".", "memories.vlt", *verilog], model)
 
         # What runs every cycle is one unit, optimised. What runs once is another.
-        slow = sorted([*model.glob("*__Slow.cpp"), *model.glob("*__Syms*.cpp")])
-        fast = sorted(set(model.glob("*.cpp")) - set(slow))
+        generated = sorted(model.glob("*.cpp"))
+        slow = [source for source in generated if "__Slow" in source.name or "__Syms" in source.name]
+        fast = [source for source in generated if source not in slow]
         for source in fast:
             source.write_text(_expecting_no_branch(source.read_text()))
         harness = package_folder("sim") / "harness"
