@@ -72,7 +72,7 @@ def targets(probe, place):
     ]
 
 
-def trials(device, probe, operation, place, count):
+def trials(device, probe, operation, place, count, before_cycle=None):
     """Counts the outcomes: "right", "wrong", or an error's message."""
     chance, outcomes = random.Random(place), Counter()
     device.wipe()
@@ -82,7 +82,7 @@ def trials(device, probe, operation, place, count):
     for _ in range(count):
         memory, word, bits = chance.choice(used)
         flip = memory, word, chance.randrange(bits)
-        probe.at(chance.randrange(cycles - 1)).flip(*flip)
+        probe.at(chance.randrange(before_cycle or cycles - 1)).flip(*flip)
         try:
             outcome = "right" if operation.run(key) == operation.expected else "wrong"
         except monpro.Error as error:
@@ -132,7 +132,6 @@ NO_RESULT_CHECK = returning_early("firmware/core/arithmetic/modular.h", "modular
     ("edits", "name", "place", "gets_through"),
     [
         pytest.param([NO_PARITY], "ECDH P-192", "scalar", True, id="no parity"),
-        pytest.param([NO_CHECKSUM], "ECDSA P-256", "slot", True, id="no checksum"),
         pytest.param([NO_PARITY], "RSA-1024", "operands", False, id="only the result check"),
         pytest.param([NO_PARITY, NO_RESULT_CHECK], "RSA-1024", "operands", True, id="not even that"),
     ],
@@ -141,6 +140,15 @@ def test_what_gets_through_without_a_defence(edits, name, place, gets_through):
     with weakened_device(*edits) as opened:
         outcomes = trials(*opened, OPERATIONS[name](), place, 25)
     assert (outcomes["wrong"] > 0) == gets_through, outcomes
+
+
+@pytest.mark.full
+def test_only_the_checksum_stops_a_damaged_key(probed):
+    """The flips come first: once the CPU has read the key, it works from its cached copy."""
+    signing = OPERATIONS["ECDSA P-256"]()
+    assert trials(*probed, signing, "slot", 25, before_cycle=1)["wrong"] == 0
+    with weakened_device(NO_CHECKSUM) as opened:
+        assert trials(*opened, signing, "slot", 25, before_cycle=1)["wrong"] > 0
 
 
 @pytest.mark.full
