@@ -49,7 +49,7 @@ class Config:
     @property
     def least_stack(self) -> int:
         """The deepest that the firmware goes, with a margin. In software, a power keeps its table on the stack."""
-        return (9 if "prime" in self.engines else 15) * KIB
+        return (9 if "prime" in self.engines else 14) * KIB
 
     def fingerprint(self) -> str:
         """Equal for equal SoCs, in every process."""

@@ -13,6 +13,9 @@ from monpro.zephyr.board import board_name, write_board
 from monpro.zephyr.cores import module_root
 from monpro.zephyr.workspace import Workspace, find_workspace
 
+SOFTWARE_WORKER_STACK = 15 * 1024
+"""Without the prime engine. It is more than bare metal needs, since the kernel's calls use it too."""
+
 _SOC_FILES = ("csr.json", "registers.h")
 
 
@@ -77,7 +80,7 @@ def west_command(workspace: Workspace, config: Config, application: Path, board_
     command += ["--board", board_name(config), "--build-dir", board_root / "build", "--no-sysbuild", application]
     command += ["--", f"-DBOARD_ROOT={board_root}", f"-DEXTRA_ZEPHYR_MODULES={module_root()}"]
     if config.firmware == "zephyr" and "prime" not in config.engines:
-        command.append(f"-DCONFIG_MAIN_STACK_SIZE={config.least_stack}")
+        command.append(f"-DCONFIG_MAIN_STACK_SIZE={SOFTWARE_WORKER_STACK}")
     return command
 
 

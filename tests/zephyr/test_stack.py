@@ -12,6 +12,7 @@ from monpro.link.link_key import ensure_link_key
 from monpro.sim import build as sim_build
 from monpro.sim.simulator import Simulator
 from monpro.soc.config import REFERENCE, WITHOUT_ENGINES
+from monpro.zephyr.build import SOFTWARE_WORKER_STACK
 from monpro.zephyr.cores import module_root
 from tests import openssl
 from tests.sim.probe import Probe
@@ -82,7 +83,8 @@ def test_worker_stack_holds_key_generation(tmp_path):
 def test_stack_without_engines_holds_key_generation(tmp_path):
     depth = deepest_stack(tmp_path, WITHOUT_ENGINES, generate_keys)
     print(f"stack without engines: {depth:,} bytes")
-    assert REFERENCE.least_stack < depth <= WITHOUT_ENGINES.least_stack - MARGIN
+    assert REFERENCE.least_stack < depth < WITHOUT_ENGINES.least_stack
+    assert depth <= SOFTWARE_WORKER_STACK - MARGIN
 
 
 @pytest.mark.full
