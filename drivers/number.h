@@ -49,3 +49,17 @@ static inline bool number_is_zero(const uint32_t *words, uint32_t count)
     }
     return any == 0;
 }
+
+/* The XOR of its words. */
+static inline uint32_t number_fold(struct natural number)
+{
+    uint32_t fold = 0;
+    const uint32_t *word = number.words, *const end = word + WORDS_FOR(number.bits);
+    for (; end - word >= 4; word += 4) {
+        fold ^= word[0] ^ word[1] ^ word[2] ^ word[3];
+    }
+    for (; word != end; word++) {
+        fold ^= *word;
+    }
+    return fold;
+}

@@ -30,6 +30,13 @@ bool read_all(const struct reader *fields);
 void write_number(struct writer *reply, uint32_t number);
 void write_string(struct writer *reply, struct bytes string);
 
+/* Where the bytes of the last string lie, which has `size` of them. It is found afresh, so that a result can be checked
+ * without trusting the pointer that wrote it. */
+static inline uint8_t *written_last(const volatile struct writer *reply, size_t size)
+{
+    return (uint8_t *)(reply->next - ((size + 3) / 4));
+}
+
 /* Adds a string of `size` zero bytes, word-aligned, for the caller to fill. One that the writer could not hold even
  * when empty is a trap. */
 uint8_t *write_space(struct writer *reply, size_t size);

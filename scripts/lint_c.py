@@ -32,6 +32,7 @@ def tidy_flags(source: Path, simulator: Build) -> list[str]:
             "-isystem",
             str(simulator.program.parent),
             "-DVM_TRACE=0",
+            "-DVM_TRACE_FST=0",
             *_native_includes(simulator),
         ]
     if "library" in source.parts:

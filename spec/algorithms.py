@@ -59,6 +59,8 @@ class Algorithm:
     can_generate: bool = True
     has_load_command: bool = False
     """Whether its keys have too many parts for `load_key`."""
+    has_shares: bool = False
+    """Whether a stored key is in RAM only as shares."""
 
     @property
     def name(self) -> str:
@@ -84,11 +86,17 @@ _ROWS = (
         (Scheme.PKCS1, Scheme.PSS, Scheme.PKCS1_INFO),
         sizes=range(1024, 4097),
         has_load_command=True,
+        has_shares=True,
     ),
     Algorithm(
-        KeyKind.EC, "ECDSA and ECDH", _SIGNS | Use.DERIVE, (Scheme.ECDSA,), {curve.code: curve.name for curve in CURVES}
+        KeyKind.EC,
+        "ECDSA and ECDH",
+        _SIGNS | Use.DERIVE,
+        (Scheme.ECDSA,),
+        {curve.code: curve.name for curve in CURVES},
+        has_shares=True,
     ),
-    Algorithm(KeyKind.X25519, "X25519", Use.DERIVE),
+    Algorithm(KeyKind.X25519, "X25519", Use.DERIVE, has_shares=True),
     Algorithm(
         KeyKind.DH,
         "Diffie-Hellman",

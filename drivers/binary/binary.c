@@ -187,15 +187,22 @@ void binary_square(const struct binary *field, uint32_t target, uint32_t source)
     }
 }
 
-/* The scalar's lowest word spells out m - 1 for the inversion: a one and the bit, for each bit after the first. The
- * routine first takes `bits_before` bits from above that word. */
-static void scan_for_inversion(const struct binary *field, uint32_t bits_before)
+/* The scalar's lowest word spells out m - 1 for the inversion: a one and the bit, for each bit after the first. */
+static inline __attribute__((always_inline)) uint32_t spell_degree(const struct binary *field, uint32_t *length)
 {
     uint32_t spelled = 0;
-    for (uint32_t rest = field->degree - 1; rest != 1; rest >>= 1u) {
+    *length = 1; /* The zero at the end. */
+    for (uint32_t rest = field->degree - 1; rest != 1; rest >>= 1u, *length += 2) {
         spelled = (spelled >> 2u) | ((2u | (rest & 1u)) << 30u);
     }
-    mmio_write(field->engine->memory + BINARY_SCALAR_START, spelled);
+    return spelled;
+}
+
+/* The routine first takes `bits_before` bits from above that word. */
+static void scan_for_inversion(const struct binary *field, uint32_t bits_before)
+{
+    uint32_t length;
+    mmio_write(field->engine->memory + BINARY_SCALAR_START, spell_degree(field, &length));
     engine_set_scan(field->engine, (struct engine_scan){.first = 31u + bits_before, .stride = -1});
 }
 
@@ -222,6 +229,13 @@ void binary_point_multiply(const struct binary *field, struct natural scalar, bo
     scan_for_inversion(field, scalar.bits + 1);
     engine_run_beside(field->engine, b_is_one ? BINARY_RUN_KOBLITZ_LADDER : BINARY_RUN_LADDER, scalar.bits,
                       field->background_task);
+}
+
+bool binary_has_multiplied_by(const struct binary *field, struct natural scalar)
+{
+    uint32_t length;
+    const uint32_t spelled = spell_degree(field, &length), fold = number_fold(scalar);
+    return engine_has_taken(field->engine, fold ^ number_funnel(fold, fold, 31) ^ spelled, 31u - length);
 }
 
 void binary_scrub(const struct engine *engine)

@@ -14,7 +14,7 @@
 #ifdef BINARY_REGISTERS
 #include "engine/engine.h"
 #else
-/* Without the engine, software may define the functions from binary_load() to binary_point_multiply(). */
+/* Without the engine, software may define the functions from binary_load() to binary_has_multiplied_by(). */
 enum { BINARY_REGISTER_X, BINARY_REGISTER_Y, BINARY_REGISTER_ROOT_B, BINARY_REGISTER_FACTOR, BINARY_FIRST_FREE };
 enum { BINARY_FREE_REGISTERS = 3 };
 #endif
@@ -53,6 +53,9 @@ void binary_half_trace(const struct binary *field, uint32_t target, uint32_t sou
  * neither scalar nor scalar + 1 takes it to infinity. BINARY_REGISTER_ROOT_B has the square root of b, unless b is one.
  * BINARY_REGISTER_FACTOR has any nonzero element, which scales the coordinates throughout and is lost. */
 void binary_point_multiply(const struct binary *field, struct natural scalar, bool b_is_one);
+
+/* After that, false if the engine has taken another scalar, which only a fault brings about. */
+bool binary_has_multiplied_by(const struct binary *field, struct natural scalar);
 
 /* The ladder cannot recover y for the scalar order - 1, so that is replaced with 1. The mask that is returned says
  * to negate the result. */

@@ -70,6 +70,13 @@ static inline uint32_t engine_cycles(const struct engine *engine)
     return mmio_read(engine->registers + ENGINE(CYCLES_OFFSET));
 }
 
+/* Whether the bits taken since the scan was set, XORed in their places in a word, are `fold`, and the cursor is at
+ * `end`. Only a fault makes them differ from what was written. */
+static inline bool engine_has_taken(const struct engine *engine, uint32_t fold, uint32_t end)
+{
+    return mmio_read(engine->registers + ENGINE(TALLY_OFFSET)) == (fold ^ (end % (1u << ENGINE(CURSOR_BITS))));
+}
+
 /* For an interrupt handler. A needless call is harmless. */
 static inline void engine_acknowledge(const struct engine *engine)
 {

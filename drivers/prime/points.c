@@ -43,10 +43,27 @@ bool prime_is_on_curve(const struct prime *prime, const uint32_t *x, const uint3
     return prime_is_zero(prime, FIRST);
 }
 
+bool prime_completes_point(const struct prime *prime, const uint32_t *x)
+{
+    prime_load_element(prime, FIRST, x);
+    prime_multiply(prime, THIRD, FIRST, FIRST);
+    prime_add(prime, THIRD, THIRD, PRIME_REGISTER_CURVE_CONSTANTS);
+    prime_multiply(prime, THIRD, THIRD, FIRST);
+    prime_multiply(prime, SECOND, SECOND, SECOND);
+    prime_subtract(prime, THIRD, THIRD, SECOND);
+    prime_add(prime, FIRST, THIRD, PRIME_REGISTER_CURVE_CONSTANTS + 2); /* That is 3b. */
+    prime_add(prime, FIRST, FIRST, THIRD);
+    prime_add(prime, FIRST, FIRST, THIRD);
+    return prime_is_zero(prime, FIRST);
+}
+
+/* By way of one, since a fault in a constant can make every result zero. */
 bool prime_is_zero(const struct prime *prime, uint32_t source)
 {
     uint32_t value[WORDS_FOR(PRIME_CURVE_BITS)];
-    prime_store(prime, value, source);
+    prime_add(prime, PRIME_REGISTER_RESULT, source, PRIME_REGISTER_ONE);
+    prime_store(prime, value, PRIME_REGISTER_RESULT);
+    value[0] ^= 1u;
     return number_is_zero(value, WORDS_FOR(prime->modulus_bits));
 }
 
@@ -61,9 +78,14 @@ static void write_signs(const struct prime *prime, struct natural odd_scalar, ui
     }
 }
 
+static uint32_t windows_for(struct natural scalar)
+{
+    return (scalar.bits + PRIME_POINT_WINDOW - 1) / PRIME_POINT_WINDOW;
+}
+
 void prime_run_windows(const struct prime *prime, uint32_t routine, struct natural odd_scalar)
 {
-    const uint32_t windows = (odd_scalar.bits + PRIME_POINT_WINDOW - 1) / PRIME_POINT_WINDOW;
+    const uint32_t windows = windows_for(odd_scalar);
     const uint32_t bits = windows * PRIME_POINT_WINDOW;
     write_signs(prime, odd_scalar, bits);
     engine_set_scan(prime->engine, (struct engine_scan){.first = bits - 1, .stride = -1});
@@ -95,6 +117,14 @@ void prime_comb_multiply(const struct prime *prime, const struct prime_curve *cu
     prime_run_comb(prime, PRIME_RUN_COMB_MULTIPLY, curve->comb, curve->comb_columns, odd_scalar);
 }
 
+bool prime_has_taken(const struct prime *prime, struct natural odd_scalar, uint32_t columns)
+{
+    const uint32_t bits = columns != 0 ? columns * COMB_ROWS : windows_for(odd_scalar) * PRIME_POINT_WINDOW;
+    const uint32_t fold = number_fold(odd_scalar) ^ 1u;
+    const uint32_t signs = number_funnel(fold, fold, 1) ^ (1u << ((bits - 1) % 32u));
+    return engine_has_taken(prime->engine, signs, columns != 0 ? bits - 1 - columns : UINT32_MAX);
+}
+
 void prime_point_copy(const struct prime *prime, uint32_t target, uint32_t source)
 {
     for (uint32_t axis = 0; axis < PRIME_AXES; axis++) {
@@ -108,7 +138,8 @@ void prime_point_add(const struct prime *prime, uint32_t addend)
     engine_run(prime->engine, PRIME_RUN_POINT_ADD, 1);
 }
 
-void prime_ladder(const struct prime *prime, uint32_t u, uint32_t a24, uint32_t factor, struct natural swaps)
+void prime_masked_ladder(const struct prime *prime, uint32_t u, uint32_t a24, uint32_t factor, struct natural choices,
+                         const uint32_t *mask)
 {
     prime_copy(prime, PRIME_REGISTER_LADDER_U, u);
     prime_copy(prime, PRIME_REGISTER_LADDER_A24, a24);
@@ -116,7 +147,19 @@ void prime_ladder(const struct prime *prime, uint32_t u, uint32_t a24, uint32_t 
     prime_zero(prime, PRIME_REGISTER_LADDER_Z2);
     prime_multiply(prime, PRIME_REGISTER_LADDER_X3, u, factor);
     prime_copy(prime, PRIME_REGISTER_LADDER_Z3, factor);
-    engine_write_scalar(prime->engine, PRIME_SCALAR_START, swaps, swaps.bits);
-    engine_set_scan(prime->engine, (struct engine_scan){.first = swaps.bits - 1, .stride = -1});
-    engine_run_beside(prime->engine, PRIME_RUN_LADDER, swaps.bits, prime->background_task);
+
+    /* Three rows, taken by columns: the choices, the mask and zeros. */
+    const uint32_t row_bytes = 4u * WORDS_FOR(choices.bits), row_bits = 8u * row_bytes;
+    const struct natural rows[] = {{NULL, 0}, {mask, mask != NULL ? choices.bits : 0}, choices};
+    for (uint32_t row = 0; row != 3; row++) {
+        engine_write_scalar(prime->engine, PRIME_SCALAR_START + (row * row_bytes), rows[row], choices.bits);
+    }
+    const uint32_t first = (2 * row_bits) + choices.bits - 1;
+    engine_set_scan(prime->engine, (struct engine_scan){first, -(int32_t)row_bits, (3 * row_bits) - 1});
+    engine_run_beside(prime->engine, PRIME_RUN_LADDER, choices.bits, prime->background_task);
+}
+
+void prime_ladder(const struct prime *prime, uint32_t u, uint32_t a24, uint32_t factor, struct natural swaps)
+{
+    prime_masked_ladder(prime, u, a24, factor, swaps, NULL);
 }

@@ -31,6 +31,9 @@ void prime_point_store(const struct prime *prime, uint32_t *x, uint32_t *y, cons
 bool prime_is_on_curve(const struct prime *prime, const uint32_t *x, const uint32_t *y, const uint32_t *a,
                        const uint32_t *b);
 
+/* The same for the curve that was set, with y in the second residue. */
+bool prime_completes_point(const struct prime *prime, const uint32_t *x);
+
 /* For a modulus of at most PRIME_CURVE_BITS. */
 bool prime_is_zero(const struct prime *prime, uint32_t source);
 
@@ -47,6 +50,9 @@ void prime_run_windows(const struct prime *prime, uint32_t routine, struct natur
 void prime_run_comb(const struct prime *prime, uint32_t routine, const uint32_t *tables, uint32_t columns,
                     struct natural odd_scalar);
 
+/* Whether the last of those took that scalar: by a comb of so many columns, or with 0 by windows. */
+bool prime_has_taken(const struct prime *prime, struct natural odd_scalar, uint32_t columns);
+
 void prime_point_copy(const struct prime *prime, uint32_t target, uint32_t source);
 
 /* Adds a point to PRIME_REGISTER_SUM. Either may be infinity, or the other. */
@@ -55,3 +61,8 @@ void prime_point_add(const struct prime *prime, uint32_t addend);
 /* RFC 7748's ladder on the residues `u` and `a24`, from coordinates scaled by `factor`. `swaps` is k ^ (k >> 1) for an
  * even scalar k. The result is PRIME_REGISTER_LADDER_X2 / PRIME_REGISTER_LADDER_Z2. */
 void prime_ladder(const struct prime *prime, uint32_t u, uint32_t a24, uint32_t factor, struct natural swaps);
+
+/* The same, with `choices` = swaps ^ (mask >> 1) for an even mask of that length, or NULL for zero. The engine never
+ * holds a bit of `swaps`. */
+void prime_masked_ladder(const struct prime *prime, uint32_t u, uint32_t a24, uint32_t factor, struct natural choices,
+                         const uint32_t *mask);

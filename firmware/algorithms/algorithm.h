@@ -14,9 +14,8 @@
 struct key {
     uint32_t kind;
     uint32_t domain; /* The code of the curve or group, or an RSA modulus's bits. */
-    uint16_t is_private;
-    uint16_t is_hedged; /* Whether fresh randomness goes into nonces that would be deterministic. */
-    uint32_t flags;     /* The wire format's `note`: see KEY_FLAG_*. */
+    uint32_t is_private;
+    uint32_t flags; /* The wire format's `note`: see KEY_FLAG_*. */
     union key_material material;
 };
 
@@ -30,13 +29,13 @@ typedef enum status algorithm_generate(struct key *key, bool exported, const str
                                        struct writer *reply);
 
 /* These answer the command of their name. The key is private where they need that, a scheme is one of the row's, and
- * a digest has the size of its hash. */
+ * a digest has the size of its hash. A key that is not const gets new shares, if it has any. */
 typedef enum status algorithm_public_key(const struct key *key, struct writer *reply);
-typedef enum status algorithm_sign(const struct key *key, const struct sign_fields *fields, struct writer *reply);
+typedef enum status algorithm_sign(struct key *key, const struct sign_fields *fields, struct writer *reply);
 typedef enum status algorithm_verify(const struct key *key, const struct verify_fields *fields);
 typedef enum status algorithm_encrypt(const struct key *key, const struct encrypt_fields *fields, struct writer *reply);
-typedef enum status algorithm_decrypt(const struct key *key, const struct decrypt_fields *fields, struct writer *reply);
-typedef enum status algorithm_derive(const struct key *key, struct bytes peer, struct writer *reply);
+typedef enum status algorithm_decrypt(struct key *key, const struct decrypt_fields *fields, struct writer *reply);
+typedef enum status algorithm_derive(struct key *key, struct bytes peer, struct writer *reply);
 
 /* The fields that algorithm_public_key writes. */
 struct public_fields {
@@ -47,6 +46,9 @@ struct public_fields {
  * Restoring is like loading, from both kinds of field, but does not check again that they belong together. */
 typedef void algorithm_save(const struct key *key, struct writer *secret);
 typedef enum status algorithm_restore(struct key *key, const struct public_fields *fields, struct reader *secret);
+
+/* Splits a restored private key into shares; see arithmetic/shares.h. It cannot be saved afterwards. */
+typedef enum status algorithm_share(struct key *key);
 
 /* An entry that the row does not ask for is NULL. */
 struct algorithm {
@@ -61,8 +63,9 @@ struct algorithm {
     algorithm_public_key *public_key;
     algorithm_load *load;
     algorithm_generate *generate;
-    algorithm_save *save; /* These two only in a build with a store. */
+    algorithm_save *save; /* These three only in a build with a store. */
     algorithm_restore *restore;
+    algorithm_share *share;
 };
 
 /* Generated. NULL for an unknown kind. */

@@ -23,7 +23,7 @@ typedef uint32_t element[CURVE_MAX_WORDS];
 static const element zero = {0};
 static const element one = {1};
 
-/* As check() has left it, with its point in X and Y. */
+/* As check() or commit() has left it, with its point in X and Y. */
 static struct binary checked_field;
 
 static struct binary enter(const struct curve *curve)
@@ -130,19 +130,27 @@ static void run_ladder(const struct curve *curve, const struct binary *field, st
     binary_point_multiply(field, scalar, constants->b_is_one);
 }
 
+static void multiply_blinded(const struct curve *curve, struct binary field, const struct curve_blinding *blinding,
+                             const struct background_task *task)
+{
+    field.background_task = task;
+    run_ladder(curve, &field, curve_blinded_scalar(curve, blinding), blinding->z);
+    random_settle();
+}
+
 /* Multiplies the point in X and Y by a secret. Its y is still to be negated where `negate` says so. */
-static enum status multiply_loaded(const struct curve *curve, struct binary field, const uint32_t *scalar,
+static enum status multiply_loaded(const struct curve *curve, const struct binary *field, struct shares scalar,
                                    uint32_t *negate, const struct background_task *task)
 {
     element usable;
-    *negate = binary_avoid_last_scalar(usable, scalar, curve->order.value);
+    if (scalar.mask == NULL) {
+        *negate = binary_avoid_last_scalar(usable, scalar.sum, curve->order.value);
+        scalar.sum = usable;
+    }
     struct curve_blinding blinding;
-    const enum status status = curve_blind(curve, usable, &blinding);
+    const enum status status = curve_blind(curve, scalar, &blinding);
     if (status == STATUS_OK) {
-        field.background_task = task != NULL ? task : &random_settling;
-        run_ladder(curve, &field, (struct natural){blinding.scalar, CURVE_BLINDED_BITS(curve->order.value.bits)},
-                   blinding.z);
-        random_settle();
+        multiply_blinded(curve, *field, &blinding, task);
     }
     return status;
 }
@@ -153,12 +161,12 @@ static enum status check_product(const struct binary *field)
 }
 
 static enum status multiply(const struct curve *curve, const uint32_t *scalar, const struct point *point,
-                            struct point *result, const struct background_task *task)
+                            struct point *result)
 {
     const struct binary field = enter(curve);
     load_point(curve, &field, point);
     uint32_t negate = 0;
-    const enum status status = multiply_loaded(curve, field, scalar, &negate, task);
+    const enum status status = multiply_loaded(curve, &field, (struct shares){scalar, NULL}, &negate, &random_settling);
     if (status != STATUS_OK) {
         return status;
     }
@@ -166,17 +174,35 @@ static enum status multiply(const struct curve *curve, const uint32_t *scalar, c
     return check_product(&field);
 }
 
-static enum status multiply_checked(const struct curve *curve, const uint32_t *scalar, const struct point *point,
-                                    struct point *result, const struct background_task *task)
+static enum status agree(const struct curve *curve, struct shares scalar, const struct point *point, uint32_t *x,
+                         const struct background_task *task)
 {
     (void)point;
     uint32_t negate = 0;
-    const enum status status = multiply_loaded(curve, checked_field, scalar, &negate, task);
+    const enum status status = multiply_loaded(curve, &checked_field, scalar, &negate, task);
     if (status != STATUS_OK) {
         return status;
     }
-    binary_store(&checked_field, result->x, X);
+    binary_store(&checked_field, x, X);
     return check_product(&checked_field);
+}
+
+/* The one nonce that the ladder cannot take, order - 1, ends in a fault. */
+static enum status commit(const struct curve *curve, const struct curve_blinding *blinding, uint32_t *x, uint32_t *copy,
+                          const struct background_task *task)
+{
+    const struct binary field = enter(curve);
+    load_point(curve, &field, NULL);
+    multiply_blinded(curve, field, blinding, task);
+    binary_store(&field, x, X);
+    binary_store(&field, copy, X);
+    checked_field = field;
+    return check_product(&field);
+}
+
+static bool has_committed(const struct curve *curve, const struct curve_blinding *blinding)
+{
+    return binary_has_multiplied_by(&checked_field, curve_blinded_scalar(curve, blinding));
 }
 
 static void multiply_public(const struct curve *curve, const struct binary *field, const uint32_t *scalar,
@@ -233,11 +259,11 @@ static enum status verify(const struct curve *curve, const uint32_t *base_scalar
     if (status != STATUS_OK) {
         return status;
     }
-    curve_reduce_x(curve, sum.x, &sum);
-    return modular_verdict(natural_equal(sum.x, r, count), STATUS_INVALID_SIGNATURE);
+    curve_reduce_x(curve, sum.x);
+    return natural_equal(sum.x, r, count) ? STATUS_OK : STATUS_INVALID_SIGNATURE;
 }
 
-const struct curve_arithmetic binary_arithmetic = {check, decompress, multiply, multiply_checked, verify};
+const struct curve_arithmetic binary_arithmetic = {check, decompress, multiply, agree, commit, has_committed, verify};
 
 enum status binary_curve_time_ladder(const struct curve *curve, const uint32_t *scalar, struct point *point,
                                      uint32_t *cycles)

@@ -1,5 +1,5 @@
 /* The seam between the protocols and the binary engine: these functions, and the operations of binary.h from
- * binary_load() to binary_point_multiply(). One field is current at a time. */
+ * binary_load() to binary_has_multiplied_by(). One field is current at a time. */
 #pragma once
 
 #include "arithmetic/natural.h"

@@ -28,6 +28,9 @@ void edwards_encode(uint32_t encoded[EDWARDS_WORDS], const struct edwards_point 
 /* result = scalar * B, for a secret scalar that curve_blind() has blinded. Follow with edwards_check(). */
 void edwards_multiply(struct edwards_point *result, const struct curve_blinding *blinding);
 
+/* Whether the last of those took that scalar. Any other gives a point that passes edwards_check() too. */
+bool edwards_has_taken(const uint32_t *blinded_scalar);
+
 /* STATUS_FAULT unless the point that was just computed is on the curve. */
 enum status edwards_check(const struct edwards_point *point);
 

@@ -28,12 +28,8 @@ static void multiply(uint32_t *out, const uint32_t *a, const uint32_t *b, struct
 }
 
 /* 1 / value = mask / (value mask). The two products' powers of two cancel. */
-static bool step(void *context)
+void masked_inverse_find(struct masked_inverse *inverse)
 {
-    struct masked_inverse *inverse = context;
-    if (inverse->is_done) {
-        return false;
-    }
     const struct natural modulus = inverse->modulus;
     const size_t size = WORDS_FOR(modulus.bits) * sizeof(uint32_t);
     uint32_t mask[INVERSE_MAX_WORDS] = {0};
@@ -49,18 +45,4 @@ static bool step(void *context)
     inverse_of(inverse->result, modulus);
     multiply(inverse->result, inverse->result, mask, modulus);
     inverse->is_done = true;
-    return false;
-}
-
-struct background_task masked_inverse_start(struct masked_inverse *inverse)
-{
-    inverse->is_done = false;
-    return (struct background_task){step, inverse};
-}
-
-enum status masked_inverse_finish(struct masked_inverse *inverse, struct natural *out)
-{
-    step(inverse);
-    *out = (struct natural){inverse->result, inverse->modulus.bits};
-    return inverse->status;
 }

@@ -13,7 +13,5 @@ struct masked_inverse {
     uint32_t result[INVERSE_MAX_WORDS];
 };
 
-struct background_task masked_inverse_start(struct masked_inverse *inverse);
-
-/* Does the work if the task has not. Nothing has checked `out`. */
-enum status masked_inverse_finish(struct masked_inverse *inverse, struct natural *out);
+/* Sets the other members. Nothing has checked the result, which is as long as the modulus. */
+void masked_inverse_find(struct masked_inverse *inverse);

@@ -25,6 +25,10 @@ enum status modular_finish(void);
 /* Reduces a number of any length. */
 void modular_load(enum residue out, struct natural number);
 
+/* Quicker, for a number of at most two bits more than an odd modulus. The residue is off by a constant factor, and
+ * serves only as a factor. That does for an equation in which each term has one such. */
+void modular_load_scaled(enum residue out, struct natural number);
+
 /* Writes the least non-negative value, as long as the modulus. */
 void modular_store(uint32_t *out, enum residue in);
 
@@ -45,9 +49,9 @@ void modular_multiply_by_power(enum residue out, enum residue base, struct natur
 void modular_invert(enum residue out, enum residue in);
 
 /* The u of scalar * (u, v) on a Montgomery curve, as the fraction RESIDUE_A / RESIDUE_B. Before, RESIDUE_A has u,
- * RESIDUE_B a random factor and RESIDUE_C the curve's (A - 2) / 4. `swaps` is scalar ^ (scalar >> 1), for an even
- * scalar. */
-void modular_ladder(struct natural swaps);
+ * RESIDUE_B a random factor and RESIDUE_C the curve's (A - 2) / 4. For an even scalar and an even mask, `choices` is
+ * scalar ^ (scalar >> 1) ^ (mask >> 1). NULL stands for a mask of zero. */
+void modular_ladder(struct natural choices, const uint32_t *mask);
 
 /* Until it is set to NULL, the background task fills the long waits for the engine. */
 void modular_set_background_task(const struct background_task *task);

@@ -50,6 +50,16 @@ void natural_to_bytes(uint8_t *out, size_t size, const uint32_t *words)
     }
 }
 
+bool natural_has_bytes(const uint32_t *words, struct bytes number)
+{
+    const uint8_t *own = (const uint8_t *)words;
+    uint32_t difference = 0;
+    for (const uint8_t *byte = number.data + number.size; byte != number.data;) {
+        difference |= (uint32_t) * --byte ^ *own++;
+    }
+    return difference == 0;
+}
+
 uint32_t natural_bit_length(const uint32_t *words, size_t count)
 {
     uint32_t length = 0;
@@ -148,6 +158,14 @@ static uint32_t subtract_masked(uint32_t *out, const uint32_t *a, const uint32_t
 uint32_t natural_subtract(uint32_t *out, const uint32_t *a, const uint32_t *b, size_t count)
 {
     return subtract_masked(out, a, b, UINT32_MAX, count);
+}
+
+void natural_increase(uint32_t *words, uint32_t amount, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        words[i] += amount;
+        amount = words[i] < amount;
+    }
 }
 
 uint32_t natural_decrease(uint32_t *words, uint32_t amount, size_t count)

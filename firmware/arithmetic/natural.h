@@ -16,6 +16,9 @@ bool natural_from_bytes(uint32_t *out, size_t count, struct bytes number);
 /* Writes the low `size` bytes, which `words` must have. */
 void natural_to_bytes(uint8_t *out, size_t size, const uint32_t *words);
 
+/* Whether natural_to_bytes() would write those bytes. */
+bool natural_has_bytes(const uint32_t *words, struct bytes number);
+
 uint32_t natural_bit_length(const uint32_t *words, size_t count);
 bool natural_is_zero(const uint32_t *words, size_t count);
 bool natural_equal(const uint32_t *a, const uint32_t *b, size_t count);
@@ -32,6 +35,9 @@ uint32_t natural_add(uint32_t *out, const uint32_t *a, const uint32_t *b, size_t
 
 /* Returns the borrow. `out` may be either operand. */
 uint32_t natural_subtract(uint32_t *out, const uint32_t *a, const uint32_t *b, size_t count);
+
+/* Adds one word in place, and drops the carry. */
+void natural_increase(uint32_t *words, uint32_t amount, size_t count);
 
 /* Subtracts one word in place, and returns the borrow. */
 uint32_t natural_decrease(uint32_t *words, uint32_t amount, size_t count);

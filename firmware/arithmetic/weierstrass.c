@@ -17,24 +17,61 @@ static enum status check(const struct curve *curve, const struct point *point)
     return modular_verdict(weierstrass_contains(field, point), STATUS_BAD_POINT);
 }
 
-static enum status multiply(const struct curve *curve, const uint32_t *scalar, const struct point *point,
-                            struct point *result, const struct background_task *task)
+/* Leaves the product in the residues. */
+static void multiply_blinded(const struct curve *curve, const struct curve_blinding *blinding,
+                             const struct point *point, const struct background_task *task)
 {
     const struct weierstrass *field = curve->field;
+    modular_enter(&field->prime);
+    modular_set_background_task(task);
+    projective_multiply(field, curve_blinded_scalar(curve, blinding), point,
+                        (struct natural){blinding->z, curve->field_bits});
+    modular_set_background_task(NULL);
+    random_settle();
+}
+
+static enum status multiply(const struct curve *curve, const uint32_t *scalar, const struct point *point,
+                            struct point *result)
+{
+    struct curve_blinding blinding;
+    const enum status status = curve_blind(curve, (struct shares){scalar, NULL}, &blinding);
+    if (status != STATUS_OK) {
+        return status;
+    }
+    multiply_blinded(curve, &blinding, point, &random_settling);
+    memset(result, 0, sizeof *result);
+    projective_store(curve->field, result);
+    return modular_verdict(WEAKENED(NO_POINT_CHECK) || weierstrass_contains(curve->field, result), STATUS_FAULT);
+}
+
+static enum status store_x(const struct curve *curve, uint32_t *x, uint32_t *copy)
+{
+    return modular_verdict(projective_store_x(curve->field, x, copy) || WEAKENED(NO_POINT_CHECK), STATUS_FAULT);
+}
+
+static enum status agree(const struct curve *curve, struct shares scalar, const struct point *point, uint32_t *x,
+                         const struct background_task *task)
+{
     struct curve_blinding blinding;
     const enum status status = curve_blind(curve, scalar, &blinding);
     if (status != STATUS_OK) {
         return status;
     }
-    modular_enter(&field->prime);
-    modular_set_background_task(task != NULL ? task : &random_settling);
-    projective_multiply(field, (struct natural){blinding.scalar, CURVE_BLINDED_BITS(curve->order.value.bits)}, point,
-                        (struct natural){blinding.z, curve->field_bits});
-    memset(result, 0, sizeof *result);
-    projective_store(field, result);
-    modular_set_background_task(NULL);
-    random_settle();
-    return modular_verdict(WEAKENED(NO_POINT_CHECK) || weierstrass_contains(field, result), STATUS_FAULT);
+    multiply_blinded(curve, &blinding, point, task);
+    uint32_t copy[CURVE_MAX_WORDS];
+    return store_x(curve, x, copy);
+}
+
+static enum status commit(const struct curve *curve, const struct curve_blinding *blinding, uint32_t *x, uint32_t *copy,
+                          const struct background_task *task)
+{
+    multiply_blinded(curve, blinding, NULL, task);
+    return store_x(curve, x, copy);
+}
+
+static bool has_committed(const struct curve *curve, const struct curve_blinding *blinding)
+{
+    return projective_has_taken(curve->field, curve_blinded_scalar(curve, blinding));
 }
 
 /* Adds the order to an even scalar. */
@@ -84,5 +121,9 @@ static enum status verify(const struct curve *curve, const uint32_t *base_scalar
     return modular_verdict(matches && !weierstrass_is_zero(field, RESIDUE_C), STATUS_INVALID_SIGNATURE);
 }
 
-const struct curve_arithmetic weierstrass_arithmetic = {
-    .check = check, .multiply = multiply, .multiply_checked = multiply, .verify = verify};
+const struct curve_arithmetic weierstrass_arithmetic = {.check = check,
+                                                        .multiply = multiply,
+                                                        .agree = agree,
+                                                        .commit = commit,
+                                                        .has_committed = has_committed,
+                                                        .verify = verify};

@@ -31,12 +31,18 @@ static inline bool weierstrass_is_zero(const struct weierstrass *curve, enum res
 void projective_multiply(const struct weierstrass *curve, struct natural odd_scalar, const struct point *point,
                          struct natural z);
 
+/* Whether the last of those multiplied the base point by that scalar. */
+bool projective_has_taken(const struct weierstrass *curve, struct natural odd_scalar);
+
 /* base_scalar * G + scalar * point, for odd and public scalars. */
 void projective_combine(const struct weierstrass *curve, struct natural base_scalar, struct natural scalar,
                         const struct point *point);
 
 /* Makes those affine. Infinity becomes (0, 0), which is on no curve with b != 0. */
 void projective_store(const struct weierstrass *curve, struct point *point);
+
+/* After projective_multiply(): writes the affine x twice, and then tells whether the point is on the curve. */
+bool projective_store_x(const struct weierstrass *curve, uint32_t *x, uint32_t *copy);
 
 /* Whether the point is on the curve. Overwrites the residues. */
 bool weierstrass_contains(const struct weierstrass *curve, const struct point *point);

@@ -56,9 +56,10 @@ bool record_is_intact(const struct record *record, size_t size)
     return record->size == size && (WEAKENED(NO_CHECKSUM) || sum_of(record, size) == 0);
 }
 
-bool record_copy(struct record *to, const struct record *from, size_t size)
+static inline __attribute__((always_inline)) bool transfer(struct record *to, const struct record *from, size_t size,
+                                                           bool erases)
 {
-    const volatile aliased_word *word = (const aliased_word *)from;
+    volatile aliased_word *word = (aliased_word *)from;
     volatile aliased_word *copy = (aliased_word *)to;
     const bool has_size = from->size == size;
     uint32_t sum = 0;
@@ -69,9 +70,25 @@ bool record_copy(struct record *to, const struct record *from, size_t size)
         copy[1] = second;
         copy[2] = third;
         copy[3] = fourth;
+        if (erases) {
+            word[0] = 0;
+            word[1] = 0;
+            word[2] = 0;
+            word[3] = 0;
+        }
         sum += first + second + third + fourth;
     }
     return has_size && (WEAKENED(NO_CHECKSUM) || sum == 0);
+}
+
+bool record_copy(struct record *to, const struct record *from, size_t size)
+{
+    return transfer(to, from, size, false);
+}
+
+bool record_move(struct record *to, struct record *from, size_t size)
+{
+    return transfer(to, from, size, true);
 }
 
 bool record_retire(struct record *record)

@@ -17,6 +17,10 @@ struct record {
     struct key key;
 };
 
+/* The most that one takes whose key is not in shares. */
+#define RECORD_MAX_PLAIN_SIZE                                                                                          \
+    ((offsetof(struct record, key) + sizeof(struct key) - (4 * RSA_SHARING_WORDS) + RECORD_UNIT - 1) & -RECORD_UNIT)
+
 static inline bool record_may_have_size(size_t size)
 {
     return size != 0 && size <= sizeof(struct record) && size % RECORD_UNIT == 0;
@@ -41,6 +45,9 @@ bool record_is_intact(const struct record *record, size_t size);
 
 /* Copies `size` bytes, and tells the same of what it has read. It reads no other memory. */
 bool record_copy(struct record *to, const struct record *from, size_t size);
+
+/* The same, and erases those bytes of `from`. */
+bool record_move(struct record *to, struct record *from, size_t size);
 
 /* Erases the bytes in use, and tells whether they were intact. If not, any byte may be left. */
 bool record_retire(struct record *record);

@@ -5,11 +5,12 @@
 #include "algorithms/ed25519/streams.h"
 #include "hash/hash.h"
 #include "port.h"
+#include "weaknesses.h"
 
 #define ALL_SLOTS ((1u << WIRE_KEY_SLOTS) - 1)
 
 /* The records, with no gaps between them, then zeros, and at the end the cached ones. */
-static _Alignas(struct record) uint8_t key_store[WIRE_KEY_SLOTS * sizeof(struct record)];
+static _Alignas(struct record) uint8_t key_store[WIRE_KEY_SLOTS * RECORD_MAX_PLAIN_SIZE];
 
 /* In one line of the cache, so that every slot is as quick to look up. A free slot has size 0. */
 static _Alignas(RECORD_UNIT) struct place {
@@ -24,6 +25,7 @@ static uint32_t used_slots; /* One bit each. */
 static uint32_t used_bytes;
 static uint32_t cached_bytes;
 static uint32_t keys_made;
+static struct place last_cached; /* The record that was last kept or fetched, unless its size is 0. */
 
 static const struct record *record_at(struct place place)
 {
@@ -48,6 +50,7 @@ void keys_erase_all(void)
     bytes_erase(key_store, sizeof key_store);
     bytes_erase(places, sizeof places);
     used_slots = used_bytes = cached_bytes = 0;
+    last_cached.size = 0;
     keys_scrub();
 }
 
@@ -96,6 +99,7 @@ void keys_forget_cached(void)
     const size_t size = cached_bytes < sizeof key_store ? cached_bytes : sizeof key_store;
     bytes_erase(&key_store[sizeof key_store - size], size);
     cached_bytes = 0;
+    last_cached.size = 0;
 }
 
 static bool make_room(size_t size)
@@ -144,12 +148,28 @@ enum status keys_fetch(uint32_t handle, struct record *copy)
     return STATUS_KEY_DAMAGED;
 }
 
-void keys_cache(const struct record *record)
+enum status keys_cache(struct record *record)
 {
+    algorithm_share *const share = record->key.is_private ? algorithm_find(record->key.kind)->share : NULL;
+    const enum status status = share != NULL && !WEAKENED(NO_SHARES) ? share(&record->key) : STATUS_OK;
+    last_cached.size = 0;
+    if (status != STATUS_OK) {
+        return status;
+    }
+    record_seal(record);
     if (make_room(record->size)) {
         cached_bytes += record->size;
-        (void)record_copy((struct record *)&key_store[sizeof key_store - cached_bytes], record, record->size);
+        last_cached = (struct place){(uint16_t)(sizeof key_store - cached_bytes), (uint16_t)record->size};
+        (void)record_copy((struct record *)&key_store[last_cached.start], record, record->size);
     }
+    return STATUS_OK;
+}
+
+/* It only stores, so its time does not depend on the place. A damaged copy spoils a record that can be loaded anew. */
+bool keys_return_cached(struct record *copy)
+{
+    return last_cached.size != 0 ? record_move((struct record *)&key_store[last_cached.start], copy, last_cached.size)
+                                 : record_retire(copy);
 }
 
 bool keys_fetch_cached(uint32_t handle, struct record *copy)
@@ -161,7 +181,8 @@ bool keys_fetch_cached(uint32_t handle, struct record *copy)
             break;
         }
         if (record->handle == handle) {
-            return copy_out((struct place){(uint16_t)(sizeof key_store - rest), (uint16_t)size}, copy);
+            last_cached = (struct place){(uint16_t)(sizeof key_store - rest), (uint16_t)size};
+            return copy_out(last_cached, copy);
         }
         rest -= size;
     }

@@ -29,9 +29,14 @@ void keys_erase_all(void);
 /* That scrub alone, after a key that was never added. */
 void keys_scrub(void);
 
-/* The room that the table does not need is a cache of stored keys, each a sealed record. It gives way at once. */
-void keys_cache(const struct record *record);
+/* The room that the table does not need is a cache of stored keys, which gives way at once. This splits a restored key
+ * into shares, seals its record and keeps it there. */
+enum status keys_cache(struct record *record);
 void keys_forget_cached(void);
 
 /* Fills `copy` with the latest record that has this handle. After false, erase it. */
 bool keys_fetch_cached(uint32_t handle, struct record *copy);
+
+/* record_retire() for the copy of the record that was last cached or fetched, which takes the shares that a use has
+ * renewed. */
+bool keys_return_cached(struct record *copy);

@@ -107,3 +107,11 @@ bool noise_respond(const uint8_t *link_key, const struct noise_initiation *initi
     hash_erase();
     return agreed;
 }
+
+bool noise_is_authentic(const uint8_t *link_key, const struct noise_initiation *initiation)
+{
+    struct handshake state;
+    const bool is_authentic = read_initiation(&state, link_key, *initiation);
+    hash_erase();
+    return is_authentic;
+}

@@ -24,3 +24,6 @@ struct noise_keys {
  * It uses the hash core and an engine, so no request may be running. The caller erases the stack. */
 bool noise_respond(const uint8_t *link_key, const struct noise_initiation *initiation, uint32_t payload,
                    struct noise_response *response, struct noise_keys *keys);
+
+/* Its first step alone: whether the initiation was made under `link_key`. */
+bool noise_is_authentic(const uint8_t *link_key, const struct noise_initiation *initiation);

@@ -67,9 +67,7 @@ __attribute__((noinline)) static enum status authorise_with_store(struct request
     if (status == STATUS_OK && request->algorithm != NULL) {
         status = apply_rules(request, intent);
     }
-    status = rules_log(request, intent, status);
-    rules_confirm(request, intent);
-    return status;
+    return rules_log(request, intent, status);
 }
 
 /* Inlined, so that it costs a command without a key or a role nothing. */
@@ -79,4 +77,12 @@ __attribute__((always_inline)) enum status authorise(struct request *request, co
         return authorise_with_store(request, intent);
     }
     return intent->use == USE_NONE ? STATUS_OK : authorise_key(request, intent);
+}
+
+__attribute__((always_inline)) enum status authorise_again(struct request *request, enum use use, enum access access,
+                                                           const struct bytes *name)
+{
+    const bool is_restricted = access != ACCESS_ANYONE || ((use & (USE_PRIVATE | USE_ERASE | USE_ATTACH)) != 0 &&
+                                                           is_stored_handle(request->record->handle));
+    return STORE_IS_BUILT && is_restricted ? rules_confirm(request, use, access, name) : STATUS_OK;
 }

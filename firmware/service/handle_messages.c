@@ -96,13 +96,14 @@ enum status handle_close_stream(struct request *request, const struct close_stre
     return STATUS_OK;
 }
 
-static enum status sign_whole(const struct ed25519_key *key, struct bytes message, uint8_t *signature)
+/* Each pass goes back to the request's own field. */
+static enum status sign_whole(const struct ed25519_key *key, const volatile struct bytes *message, struct writer *reply)
 {
     struct ed25519_signing signing;
     ed25519_start_signing(&signing, key);
-    enum status status = ed25519_end_first_pass(&signing, message);
+    enum status status = ed25519_end_first_pass(&signing, *message);
     if (status == STATUS_OK) {
-        status = ed25519_sign(&signing, key, message, signature);
+        status = ed25519_sign(&signing, key, *message, reply);
     }
     return status == STATUS_MESSAGE_CHANGED ? STATUS_FAULT : status;
 }
@@ -113,9 +114,8 @@ enum status handle_sign_message(struct request *request, const struct sign_messa
     if (!HAS_ED25519 || key == NULL) {
         return STATUS_WRONG_KEY_KIND;
     }
-    uint8_t *signature = write_space(&request->reply, ED25519_SIGNATURE_BYTES);
     if (fields->stream == 0) {
-        return sign_whole(key, fields->message, signature);
+        return sign_whole(key, &fields->message, &request->reply);
     }
     struct stream *stream = stream_find(request->connection, fields->stream);
     if (stream == NULL) {
@@ -124,7 +124,7 @@ enum status handle_sign_message(struct request *request, const struct sign_messa
     const bool is_due =
         stream->is_signing && stream->signing.is_second_pass && stream->key_handle == request->record->handle;
     const enum status status =
-        is_due ? ed25519_sign(&stream->signing, key, fields->message, signature) : STATUS_MALFORMED;
+        is_due ? ed25519_sign(&stream->signing, key, fields->message, &request->reply) : STATUS_MALFORMED;
     stream_close(stream);
     return status;
 }

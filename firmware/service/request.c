@@ -1,5 +1,6 @@
 #include "service/request.h"
 
+#include "keys/table.h"
 #include "port.h"
 #include "weaknesses.h"
 
@@ -25,7 +26,7 @@ void request_drop_key(struct request *request)
 /* A result counts only if the key that gave it is unchanged. */
 static enum status finish_with_key(struct request *request, enum status status)
 {
-    if (record_retire(request->record)) {
+    if ((SHARES_ARE_BUILT && request->renews_shares ? keys_return_cached : record_retire)(request->record)) {
         return status;
     }
     request_drop_key(request);
@@ -44,6 +45,7 @@ static inline __attribute__((always_inline)) enum status dispatch(struct request
     if (request->algorithm != NULL) {
         status = finish_with_key(request, status);
         request->algorithm = NULL;
+        request->renews_shares = false;
     }
     return request->logged.conclude != NULL ? request->logged.conclude(request, status) : status;
 }

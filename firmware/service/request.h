@@ -9,6 +9,7 @@
 struct request {
     uint32_t connection; /* Not 0, and never used for another. It owns the ciphers and unnamed keys that it makes. */
     struct login *login; /* NULL outside `with_login`. */
+    uint32_t login_id;   /* As the request gave it, so that a fault in that pointer makes it nobody's. */
     /* The one place where any key is made or used, so that its cycles do not depend on where it is kept.
      * It is zero until the request has a key, and again afterwards. */
     struct record *record;
@@ -20,6 +21,8 @@ struct request {
     /* Set by a signature or an agreement. Such a request brings no secret and removes none, and reads the generator's
      * state before changing it, so port_erase_stack() is enough. */
     bool has_only_used_key;
+    bool is_refused;    /* Set beside the status that says so; see request_keep_refusal(). */
+    bool renews_shares; /* Whether the key is to go back to the cache of stored keys. */
     struct {
         /* Set if the store's rules have seen the request, to log how it ends. */
         enum status (*conclude)(struct request *request, enum status status);
@@ -50,3 +53,12 @@ enum status request_run(struct request *request);
 
 /* The same for one that another request carries, which then erases the stack for both. */
 enum status request_run_inner(struct request *request, struct reader *reader);
+
+/* For the status where it lies in the reply: a fault on its way there must not make a refusal look like success. */
+static inline void request_keep_refusal(struct request *request, volatile uint32_t *status)
+{
+    if (request->is_refused && *status == STATUS_OK) {
+        *status = STATUS_FAULT;
+    }
+    request->is_refused = false;
+}

@@ -70,6 +70,9 @@ static void run_request(void)
     running = NULL;
 
     *(struct reply_header *)workspace.reply = (struct reply_header){status, (uint32_t)cycles, (uint32_t)(cycles >> 32)};
+    if (STORE_IS_BUILT) {
+        request_keep_refusal(&request, workspace.reply);
+    }
     exchange_finish((size_t)(request.reply.next - workspace.reply) * 4);
 }
 

@@ -58,7 +58,6 @@ enum status blob_unpack(struct record *record, const struct key_blob *blob, size
     public_fields.value = read_string(&fields, WIRE_INTEGER_BYTES);
     public_fields.e = read_string(&fields, WIRE_INTEGER_BYTES);
     record->key.is_private = size != blob_public_part(blob).size;
-    record->key.is_hedged = true;
     const enum status status = algorithm->restore(&record->key, &public_fields, &fields);
     return status == STATUS_OK && !read_all(&fields) ? STATUS_BAD_KEY : status;
 }

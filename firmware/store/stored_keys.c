@@ -160,11 +160,7 @@ enum status stored_fetch(uint32_t handle, uint32_t opener, struct record *record
     }
     bytes_erase(record, sizeof *record);
     const enum status status = erase_blob(load(handle, opener, record));
-    if (status == STATUS_OK) {
-        record_seal(record);
-        keys_cache(record);
-    }
-    return status;
+    return status != STATUS_OK ? status : keys_cache(record);
 }
 
 enum status stored_set_policy(unsigned slot, uint32_t owner, uint32_t policy)

@@ -140,12 +140,16 @@ def _ladder(program: Assembler, r: Registers, *, b_is_one: bool) -> None:
 
 
 def _recover(program: Assembler, r: Registers) -> None:
-    """Gives the affine k P from the ladder's k P and (k + 1) P. If either is infinity, x becomes 0."""
+    """Gives the affine k P from the ladder's k P and (k + 1) P. If either is infinity, both coordinates become 0.
+
+    Only the last two products are free of the random factor, so P and k P never meet.
+    """
     swap = Digit(1)
-    x1, z2 = r.x1.unless(swap, r.x2), r.z2.unless(swap, r.z1)
-    zz = r.z1 * r.z2
-    slope = (r.x1 + r.x * r.z1) * (r.x2 + r.x * r.z2) + (r.x.square() + r.y) * zz
-    program.assign({r.argument: r.x * zz, r.factor: r.x * z2 * x1, r.x2: slope}, [swap])
+    x1, x2 = r.x1.unless(swap, r.x2), r.x2.unless(swap, r.x1)
+    z1, z2 = r.z1.unless(swap, r.z2), r.z2.unless(swap, r.z1)
+    scaled, cross = r.x * z1, x1 * z2
+    gap = x1 + scaled
+    y = gap.square() * x2 + cross * (r.x * gap + r.y * z1)
+    program.assign({r.argument: scaled * (r.z1 * r.z2), r.factor: scaled * cross, r.x2: y}, [swap])
     program.call("invert")
-    x = r.factor * r.result
-    program.assign({r.x: x.copy(), r.y: (r.x + x) * (r.x2 * r.result) + r.y})
+    program.assign({r.x: r.factor * r.result, r.y: r.x2 * r.result})

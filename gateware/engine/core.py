@@ -81,6 +81,7 @@ class Engine(LiteXModule):
             "WORD_BYTES": 4 << self._part_bits,
             "DEPTH": self.ram.ports.depth,
             "SCALAR_START": self.bus_size // 2,
+            "CURSOR_BITS": CURSOR_BITS,
             **{f"{field.upper()}_SHIFT": shift for field, shift in isa.SHIFT.items()},
             **self._program.c_constants(),
         }
@@ -92,7 +93,7 @@ class Engine(LiteXModule):
             description="The faults stay until the next scrub.",
             fields=[
                 CSRField("busy", description="An instruction or a scrub is running."),
-                CSRField("damaged", description="An operand or the scalar was read with wrong parity."),
+                CSRField("damaged", description="An operand, the scalar or the microcode had wrong parity."),
                 CSRField("overdue", description="The watchdog stopped a command, and refuses further ones."),
             ],
         )
@@ -108,6 +109,9 @@ class Engine(LiteXModule):
         self.ev = EventManager()
         self.ev.done = EventSourcePulse(name="done", description="The engine is no longer busy.")
         self.ev.finalize()
+        self.tally = CSRStatus(
+            32, name="tally", description="The XOR of the scalar's words, in the bits taken so far, and of the cursor."
+        )
 
     def _connect_sequencer(self) -> None:
         sequencer, status, cycles = self.sequencer, self.status.fields, self.cycles.status
@@ -128,6 +132,7 @@ class Engine(LiteXModule):
             sequencer.scalar.start.eq(self.cursor.storage),
             sequencer.scalar.stride.eq(self.stride.storage),
             sequencer.scalar.wrap.eq(self.wrap.storage),
+            self.tally.status.eq(sequencer.scalar.tally),
         ]
         self.sync += [
             was_busy.eq(status.busy),
@@ -137,7 +142,7 @@ class Engine(LiteXModule):
             If(self.datapath.multiplying, self.multiply_total.status.eq(self.multiply_total.status + 1)),
             If(self._running & ~(issue.valid & issue.ready), stalled.eq(stalled + 1)).Else(stalled.eq(0)),
             If(self._running & (stalled[-1] | cycles[COMMAND_LIMIT_BITS]), stopping.eq(1), status.overdue.eq(1)),
-            If(self.ram.damaged | sequencer.scalar.damaged, status.damaged.eq(1)),
+            If(self.ram.damaged | sequencer.damaged | sequencer.scalar.damaged, status.damaged.eq(1)),
             If(self._scrubbing, status.damaged.eq(0), status.overdue.eq(0)),
         ]
 

@@ -23,6 +23,7 @@ class ScalarReader(LiteXModule):
         bit           out  The bit at the cursor, while `ready`.
         ready         out  Low for the two cycles after `seek` or `advance`.
         damaged       out  Pulses in the cycle after `advance` if the parity of that bit's word is wrong.
+        tally         out  The bits taken since `seek`, each at its place in a word, and the cursor, all XORed together.
     """
 
     def __init__(self) -> None:
@@ -35,6 +36,7 @@ class ScalarReader(LiteXModule):
         self.bit = Signal()
         self.ready = Signal()
         self.damaged = Signal()
+        self.tally = Signal(32)
 
         self.specials.memory = Memory(33, SCALAR_WORDS, name="scalar")
         writer = self.memory.get_port(write_capable=True, mode=READ_FIRST)
@@ -45,6 +47,7 @@ class ScalarReader(LiteXModule):
         moved = Signal(CURSOR_BITS)
         word = Signal(33, reset_less=True)
         settling = Signal(2)
+        place, taken = Signal(32), Signal(32)
         self.comb += [
             writer.we.eq(self.write.enable),
             writer.adr.eq(self.write.address),
@@ -53,11 +56,14 @@ class ScalarReader(LiteXModule):
             moved.eq(cursor + self.stride),
             self.bit.eq(word >> cursor[:5]),
             self.ready.eq(settling == 0),
+            place.eq(1 << cursor[:5]),
+            self.tally.eq(taken ^ cursor),
         ]
         self.sync += [
             word.eq(reader.dat_r),
             settling.eq(Cat(self.seek | self.advance, settling[0])),
             If(self.seek, cursor.eq(self.start)).Elif(self.advance, cursor.eq(moved + Mux(moved[-1], self.wrap, 0))),
             self.damaged.eq(0),
-            If(self.advance, self.damaged.eq(parity(word))),
+            If(self.advance, self.damaged.eq(parity(word)), taken.eq(taken ^ (word & place))),
+            If(self.seek, taken.eq(0)),
         ]

@@ -6,6 +6,7 @@ from litex.gen import LiteXModule
 from migen import READ_FIRST, Array, Case, Cat, If, Memory, Mux, Record, Signal
 
 from monpro.gateware.engine.isa import CALL_DEPTH, FIELDS, WINDOW_BITS, Control, Take, When
+from monpro.gateware.engine.operands import parity
 from monpro.gateware.engine.scalar import CURSOR_BITS, ScalarReader
 from monpro.gateware.logic import signals
 
@@ -37,6 +38,7 @@ class Sequencer(LiteXModule):
         option            in    Read in the cycle of a jump that depends on it.
         busy              out   From the cycle after `start` until the last instruction has left. The datapath may still
                                 be at work.
+        damaged           out   High a cycle after an instruction of the microcode, or the digit, had wrong parity.
         issue             both  Holds `instruction` and `valid` until `ready`.
         scalar            both  The sequencer drives its `advance`, and the caller its other inputs.
     """
@@ -48,9 +50,11 @@ class Sequencer(LiteXModule):
         self.count = Signal(CURSOR_BITS)
         self.option = Signal()
         self.busy = Signal()
+        self.damaged = Signal()
         self.scalar = ScalarReader()
 
-        self.specials.microcode = Memory(32, len(microcode), init=list(microcode), name="microcode")
+        words = [word | word.bit_count() % 2 << 32 for word in microcode]
+        self.specials.microcode = Memory(33, len(words), init=words, name="microcode")
         self.specials.rom = rom = self.microcode.get_port(mode=READ_FIRST)
 
         instruction = issue.instruction
@@ -89,17 +93,30 @@ class Sequencer(LiteXModule):
         self.sync += [
             address.eq(rom.adr),
             If(leaving, valid.eq(0)).Elif(retiring, valid.eq(self.start | (depth != 0))),
-            If(retiring, instruction.raw_bits().eq(Mux(depth == 0, self.command, rom.dat_r))),
+            If(retiring, instruction.raw_bits().eq(Mux(depth == 0, self.command, rom.dat_r[:32]))),
             If(calling, depth.eq(depth + 1), Cat(*stack).eq(Cat(address, *stack[:-1]))),
             If(returning, depth.eq(depth - 1), Cat(*stack[:-1]).eq(Cat(*stack[1:]))),
             If(self.set_count, rounds.eq(self.count)).Elif(counting, rounds.eq(rounds - 1)),
             If(recounting, rounds.eq(issue.count)),
         ]
 
-        bit = self.scalar.bit
+        is_microcode, instruction_parity = Signal(), Signal()
+        self.sync += [
+            If(retiring, is_microcode.eq(depth != 0), instruction_parity.eq(rom.dat_r[32])),
+            self.damaged.eq(0),
+            If(valid & is_microcode, self.damaged.eq(parity(instruction.raw_bits()) ^ instruction_parity)),
+        ]
+        self._take_digits(issue, taking)
+
+    def _take_digits(self, issue: Issue, taking: Signal) -> None:
+        bit, next_bit, digit_parity = self.scalar.bit, Signal(), Signal()
         takes = {
-            Take.FIRST: [issue.window.eq(bit), issue.negative.eq(0)],
-            Take.NEXT: issue.window.eq(Cat(bit ^ issue.negative, issue.window)),
-            Take.SIGN: [issue.window.eq(0), issue.negative.eq(~bit)],
+            Take.FIRST: [issue.window.eq(bit), issue.negative.eq(0), digit_parity.eq(bit)],
+            Take.NEXT: [issue.window.eq(Cat(next_bit, issue.window)), digit_parity.eq(digit_parity ^ next_bit)],
+            Take.SIGN: [issue.window.eq(0), issue.negative.eq(~bit), digit_parity.eq(~bit)],
         }
-        self.sync += If(taking, Case(instruction.immediate[:2], {int(take): step for take, step in takes.items()}))
+        self.comb += next_bit.eq(bit ^ issue.negative)
+        self.sync += [
+            If(taking, Case(issue.instruction.immediate[:2], {int(take): step for take, step in takes.items()})),
+            If(parity(issue.window) ^ issue.negative ^ digit_parity, self.damaged.eq(1)),
+        ]

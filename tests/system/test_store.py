@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 import monpro
+from monpro.keyfile.read import parse_key
 from monpro.sim.simulator import Simulator
 from monpro.spec import wire
 from tests import openssl
@@ -19,8 +20,10 @@ from tests.sim.probe import Probe
 from tests.store.native_device import NativeDevice, blank_flash
 from tests.store.people import PINS
 from tests.store.test_keys import fill
+from tests.system.curves import BY_NAME
 
 KEPT = Path(__file__).parents[1] / "store" / "format-1"
+P256 = BY_NAME["P-256"]
 
 
 @pytest.fixture
@@ -155,15 +158,53 @@ def test_backup_of_format_1_opens(tmp_path):
         assert_has_the_kept_keys(device)
 
 
+def shares_of(secret, order, ram):
+    """Each number in the RAM that, less the one after it, is the secret or that plus the order."""
+    size = 4 * (-(-order.bit_length() // 32) + 1)
+    numbers = [int.from_bytes(ram[at : at + size], "little") for at in range(0, len(ram), 4)]
+    pairs = zip(numbers, numbers[size // 4 :], strict=False)
+    return {total for total, mask in pairs if total - mask in (secret, secret + order)}
+
+
+@pytest.mark.parametrize("name", ["P-256", "B-163", "rsa-1024", "x25519"])
+def test_stored_key_is_in_ram_only_as_shares_that_each_use_renews(kept_flash, name):
+    private = (KEPT / f"{name}.pem").read_bytes()
+    numbers, seen = parse_key(private), []
+    with probed(kept_flash) as (device, probe):
+        device.login("alice", PINS["alice"])
+        key = device.key(name)
+        for _ in range(3):
+            if name in ("B-163", "x25519"):
+                peer = openssl.private_key(name)
+                assert key.exchange(openssl.public_key(peer)) == openssl.derive(private, peer)
+            else:
+                openssl.assert_verifies(private, key.sign(b"data"), b"data")
+            ram = probe.dump()["ram"]
+            if name == "x25519":
+                secret = int.from_bytes(numbers.scalar, "little") % 2**255 & ~7 | 1 << 254
+                words = [int.from_bytes(ram[at : at + 32], "little") for at in range(0, len(ram), 4)]
+                pairs = zip(words, words[8:], strict=False)
+                seen.append({choices for choices, mask in pairs if choices ^ mask >> 1 == secret ^ secret >> 1})
+            else:
+                secret, order = (
+                    (numbers.dq - 1, numbers.q) if name == "rsa-1024" else (numbers.scalar, numbers.curve.order)
+                )
+                seen.append(shares_of(secret, order, ram))
+            assert not probe.find(secret.to_bytes(-(-secret.bit_length() // 8)))
+    assert [len(shares) for shares in seen] == [1, 1, 1]
+    assert len(set.union(*seen)) == 3
+
+
 @pytest.mark.parametrize("ending", ["logout", "wipe", "reset", "tamper"])
 def test_stored_key_and_login_leave_the_ram(kept_flash, ending):
     scalar = load_pem_private_key((KEPT / "P-256.pem").read_bytes(), None).private_numbers().private_value
     with probed(kept_flash) as (device, probe):
 
         def secrets_in_ram():
+            assert not probe.find(scalar.to_bytes(32))
             ram, start = probe.dump()["ram"], probe.symbols["master"].start - probe.symbols["ram_start"].start
             pin_keys = probe.find(keys.unwrapping_key) | probe.find(keys.handshake_key)
-            return bool(probe.find(scalar.to_bytes(32))), any(ram[start : start + 32]), bool(pin_keys)
+            return bool(shares_of(scalar, P256.order, ram)), any(ram[start : start + 32]), bool(pin_keys)
 
         device.login("alice", PINS["alice"])
         keys = device._caller._remembered.keys

@@ -41,7 +41,11 @@ def generate() -> dict[str, str]:
 
 def _entries(row: Algorithm) -> list[str]:
     making = ["load"] * (not row.has_load_command) + ["generate"] * row.can_generate
-    return ["size", "public_key", "save", "restore", *making, *(str(use.name).lower() for use in row.uses)]
+    return ["size", "public_key", *_store_entries(row), *making, *(str(use.name).lower() for use in row.uses)]
+
+
+def _store_entries(row: Algorithm) -> list[str]:
+    return ["save", "restore"] + ["share"] * row.has_shares
 
 
 def _definition(row: Algorithm) -> str:
@@ -49,7 +53,7 @@ def _definition(row: Algorithm) -> str:
         "uses": (row.uses | Use.DESCRIBE | Use.ERASE).value,
         "schemes": sum(1 << scheme for scheme in row.schemes),
         **{entry: f"{row.name}_on_{entry}" for entry in _entries(row)},
-        **{entry: f"FOR_STORE({row.name}_on_{entry})" for entry in ("save", "restore")},
+        **{entry: f"FOR_STORE({row.name}_on_{entry})" for entry in _store_entries(row)},
     }
     initializers = ", ".join(f".{name} = {value}" for name, value in members.items())
     return f"static const struct algorithm {row.name} = {{{initializers}}};"

@@ -34,7 +34,16 @@ CODE_FLAGS += ["-ftrap-function=trap"]
 HOT_FLAGS = ["-O2", "-mtune=rocket-rv32"]  # That CPU's loads and products are late like the VexRiscv's.
 HOT_PATHS = ("arithmetic/prime_engine", "arithmetic/software")
 """Their code is optimised for speed. The rest runs once a request from a cold cache, where smaller is as fast."""
-LINK_FLAGS = ["--gc-sections", "--fatal-warnings", "--relax-gp"]
+COLD_FLAGS = ["-Oz"]
+COLD_PATHS = (
+    *(f"store/{name}.c" for name in ("attempts", "audit", "blocks", "record_pages", "records", "settings", "users")),
+    *(f"service/store/handle_{name}.c" for name in ("backup", "store", "stored_keys", "users")),
+    *(f"service/handle_{name}.c" for name in ("binary", "device", "entropy", "keys", "messages", "usage")),
+    *(f"algorithms/{name}" for name in ("ed25519", "gf2m", "integer", "rsa/generate.c", "rsa/prime_search.c")),
+    *("arithmetic/prime_engine/edwards.c", "sealing/noise.c"),
+)
+"""Their code is a small part of any request's time, and is optimised for size alone: the ROM is nearly full."""
+LINK_FLAGS = ["--icf=all", "--gc-sections", "--fatal-warnings", "--relax-gp"]
 WARNING_FLAGS = ["-Wall", "-Wextra", "-Werror"]
 FIELDS = ("prime", "binary")
 
@@ -161,11 +170,14 @@ def _is_system(source: Path) -> bool:
 
 
 def _own_flags(source: Path) -> list[str]:
-    is_hot = any(source.is_relative_to(package_folder("firmware") / path) for path in HOT_PATHS)
+    is_hot, is_cold = (
+        any(source.is_relative_to(package_folder("firmware") / path) for path in paths)
+        for paths in (HOT_PATHS, COLD_PATHS)
+    )
     # The link-time optimiser emits calls to memcpy and memset, so their definitions must stay outside it.
     is_outside = source.name == "string.c" or source.suffix == ".S" or _is_system(source)
     return [
-        *(HOT_FLAGS if is_hot else []),
+        *(COLD_FLAGS if is_cold else HOT_FLAGS if is_hot else []),
         *([] if is_outside else ["-flto", "-fbuiltin"]),
     ]
 

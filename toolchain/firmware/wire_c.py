@@ -9,6 +9,8 @@ from monpro.spec.store import FIRST_USER, FLASH_DATA_START, STORED_HANDLE, Acces
 _BANNER = "/* Generated from spec/wire.py. */"
 _INTENT = ("handle", "scheme", "hash", "mask_hash", "salt_size")
 """The fields that `authorise` is shown, of a command that uses a key."""
+_TIMED = (wire.SIGN, wire.VERIFY, wire.DERIVE, wire.RUN_CIPHER, wire.WITH_LOGIN)
+"""The other commands' parsers are optimised for size alone."""
 
 
 def generate() -> dict[str, str]:
@@ -94,10 +96,14 @@ def _parser(command: wire.Command[wire.Reply]) -> str:
         lines.append(f"fields.{field.name} = {value};")
     arguments = "request, &fields" if command.request else "request"
     lines.append("if (!read_all(reader)) return STATUS_MALFORMED;")
-    lines.append(f"const enum status status = authorise(request, {_intent(command)});")
+    lines.append(f"enum status status = authorise(request, {_intent(command)});")
+    lines.append("if (status != STATUS_OK) return status;")
+    name = "&fields.name" if any(field.name == "name" for field in command.request) else "NULL"
+    lines.append(f"status = authorise_again(request, USE_{command.use.name}, {command.access}, {name});")
     lines.append(f"return status != STATUS_OK ? status : handle_{command.name}({arguments});")
     body = "".join(f"    {line}\n" for line in lines)
-    return f"static enum status run_{command.name}(struct request *request, struct reader *reader)\n{{\n{body}}}"
+    kind = "static" if command in _TIMED else "RARE static"
+    return f"{kind} enum status run_{command.name}(struct request *request, struct reader *reader)\n{{\n{body}}}"
 
 
 def _case(command: wire.Command[wire.Reply]) -> str:
@@ -113,6 +119,7 @@ def _parsers() -> str:
         '#include "commands.h"',
         '#include "registers.h"',
         '#include "service/authorise.h"',
+        "#ifdef __clang__\n#define RARE __attribute__((minsize))\n#else\n#define RARE\n#endif",
         "static const struct intent no_intent;",
         *(_where_built(command, _parser(command)) for command in wire.COMMANDS),
         "struct command command_find(uint32_t opcode)\n{\n    switch (opcode) {",

@@ -26,7 +26,7 @@ enum status dh_on_public_key(const struct key *key, struct writer *reply)
     return status;
 }
 
-enum status dh_on_derive(const struct key *key, struct bytes peer, struct writer *reply)
+enum status dh_on_derive(struct key *key, struct bytes peer, struct writer *reply)
 {
     return dh_derive(&key->material.dh, peer, write_space(reply, dh_size(&key->material.dh)));
 }

@@ -1,6 +1,7 @@
 #include "algorithms/ec/ec.h"
 
 #include "algorithms/outcome.h"
+#include "hash/hash.h"
 #include "random/random.h"
 
 #include <string.h>
@@ -24,13 +25,13 @@ enum status ec_decode_point(const struct curve *curve, struct bytes encoded, str
 static enum status start(struct ec_key *key, uint32_t curve_code)
 {
     memset(key, 0, sizeof *key);
-    key->curve_code = curve_code;
-    return ec_curve(key) != NULL ? STATUS_OK : STATUS_UNSUPPORTED_CURVE;
+    key->curve_code = (uint16_t)curve_code;
+    return curve_find(curve_code) != NULL ? STATUS_OK : STATUS_UNSUPPORTED_CURVE;
 }
 
 static enum status compute_point(struct ec_key *key)
 {
-    return ec_curve(key)->arithmetic->multiply(ec_curve(key), key->scalar, NULL, &key->point, NULL);
+    return ec_curve(key)->arithmetic->multiply(ec_curve(key), key->scalar, NULL, &key->point);
 }
 
 enum status ec_load_public(struct ec_key *key, uint32_t curve_code, struct bytes point)
@@ -49,6 +50,32 @@ enum status ec_set_scalar(struct ec_key *key, struct bytes scalar)
         return STATUS_BAD_KEY;
     }
     return STATUS_OK;
+}
+
+enum status ec_share(struct ec_key *key)
+{
+    const struct curve *curve = ec_curve(key);
+    const struct natural order = curve->order.value;
+    const size_t count = WORDS_FOR(order.bits);
+    uint32_t plain[CURVE_MAX_WORDS];
+    memcpy(plain, key->scalar, count * sizeof *plain);
+    plain[0] ^= 1u;
+    if (natural_equal(plain, order.words, count)) {
+        return STATUS_OK;
+    }
+    const uint32_t is_even = plain[0] & 1u;
+    plain[0] ^= 1u;
+    natural_add_multiple(key->scalar, plain, order.words, count, &is_even, 1);
+    key->is_shared = true;
+
+    /* From the scalar, so that the nonces stay secret even if the random numbers are not. */
+    const struct share_area area = ec_share_area(key, curve);
+    struct hash hash;
+    hash_choose(&hash, HASH_SHA256);
+    hash_digest(&hash, (struct bytes){(const uint8_t *)plain, count * sizeof *plain},
+                (uint8_t *)&key->scalar[2 * area.width]);
+    hash_erase();
+    return shares_split(area);
 }
 
 static enum status compare_point(const struct ec_key *key, struct bytes encoded)

@@ -4,8 +4,6 @@
 #include "arithmetic/masked_inverse.h"
 #include "random/random.h"
 
-enum { HEDGE_BYTES = 32 };
-
 /* A number modulo the curve's order. */
 typedef uint32_t scalar[CURVE_MAX_WORDS];
 
@@ -25,80 +23,157 @@ static void load(enum residue out, const struct curve *curve, const scalar value
     modular_load(out, (struct natural){value, curve->order.value.bits});
 }
 
-/* s = (z + r d) / k. k is inverted while the engine multiplies, and s is kept only if s k is z + r d again. */
-static enum status sign_with(const struct ec_key *key, const scalar k, const scalar z, scalar r, scalar s)
+static void read_digest(const struct curve *curve, scalar out, const volatile struct bytes *digest)
 {
-    const struct curve *curve = ec_curve(key);
-    struct masked_inverse inversion;
-    inversion.value = k;
-    inversion.modulus = curve->order.value;
-    const struct background_task invert_k = masked_inverse_start(&inversion);
-    struct point commitment;
-    struct natural k_inverse;
-    enum status status = curve->arithmetic->multiply(curve, k, NULL, &commitment, &invert_k);
-    if (status == STATUS_OK) {
-        status = masked_inverse_finish(&inversion, &k_inverse);
-    }
-    if (status != STATUS_OK) {
-        return status;
-    }
-    curve_reduce_x(curve, r, &commitment);
-    load(RESIDUE_B, curve, key->scalar);
-    modular_multiply(RESIDUE_A, RESIDUE_A, RESIDUE_B);
-    load(RESIDUE_B, curve, z);
-    modular_add(RESIDUE_A, RESIDUE_A, RESIDUE_B);
-    modular_load(RESIDUE_C, k_inverse);
-    modular_multiply(RESIDUE_C, RESIDUE_A, RESIDUE_C);
-    modular_store(s, RESIDUE_C);
-
-    scalar difference;
-    load(RESIDUE_B, curve, k);
-    modular_multiply(RESIDUE_B, RESIDUE_B, RESIDUE_C);
-    modular_subtract(RESIDUE_B, RESIDUE_B, RESIDUE_A);
-    modular_store(difference, RESIDUE_B);
-    return modular_verdict(natural_is_zero(difference, WORDS_FOR(curve->order.value.bits)), STATUS_FAULT);
+    read_leftmost(curve, out, (struct bytes){digest->data, digest->size});
 }
 
-enum status ecdsa_sign(const struct ec_key *key, enum hash_id hash, struct bytes digest, bool is_hedged,
-                       uint8_t *signature)
+struct signing {
+    const struct curve *curve;
+    const struct bytes *digest;
+    struct writer *reply;
+    uint8_t *signature;
+    struct shares d;
+    struct share_area area;
+    uint32_t k[NONCE_WORDS(CURVE_MAX_BITS)];
+    scalar z;
+    /* Of one attempt. */
+    struct curve_blinding blinding;
+    struct masked_inverse inversion;
+    scalar z_again;
+    bool is_blinding_right;
+};
+
+/* What the CPU does while the engine multiplies. The blinding is checked last, so it is of the k that was inverted. */
+static bool work_beside(void *context)
+{
+    struct signing *signing = context;
+    if (!signing->inversion.is_done) {
+        masked_inverse_find(&signing->inversion);
+        shares_renew(&signing->area);
+        read_digest(signing->curve, signing->z_again, signing->digest);
+        signing->is_blinding_right = curve_is_blinding_of(signing->curve, signing->k, &signing->blinding);
+    }
+    return false;
+}
+
+/* RESIDUE_A = c z + (c r) d, with c in RESIDUE_C. As that is secret, no value on the way follows from d and public
+ * ones. */
+static void combine(const struct signing *signing, struct natural r, const scalar z,
+                    void (*load_factor)(enum residue, struct natural))
+{
+    const struct curve *curve = signing->curve;
+    const struct shares d = signing->d;
+    const uint32_t bits = d.mask != NULL ? 32u * signing->area.width : curve->order.value.bits;
+    load_factor(RESIDUE_B, r);
+    modular_multiply(RESIDUE_D, RESIDUE_B, RESIDUE_C);
+    modular_load(RESIDUE_B, (struct natural){d.sum, bits});
+    modular_multiply(RESIDUE_A, RESIDUE_B, RESIDUE_D);
+    load_factor(RESIDUE_B, (struct natural){z, curve->order.value.bits});
+    modular_multiply(RESIDUE_B, RESIDUE_B, RESIDUE_C);
+    modular_add(RESIDUE_A, RESIDUE_A, RESIDUE_B);
+    if (SHARES_ARE_BUILT && d.mask != NULL) {
+        modular_load(RESIDUE_B, (struct natural){d.mask, bits});
+        modular_multiply(RESIDUE_B, RESIDUE_B, RESIDUE_D);
+        modular_subtract(RESIDUE_A, RESIDUE_A, RESIDUE_B);
+    }
+}
+
+/* Writes a half of the signature, and reads it back from where the host will find it. */
+static void publish(const struct signing *signing, size_t half, scalar number)
+{
+    const size_t size = ec_order_size(signing->curve);
+    natural_to_bytes(&signing->signature[half * size], size, number);
+    const struct bytes written = {written_last(signing->reply, 2 * size) + (half * size), size};
+    natural_from_bytes(number, WORDS_FOR(signing->curve->order.value.bits), written);
+}
+
+/* s = (z + r d) / k counts only if that equals (k / k) s, with every input taken a second time. */
+static enum status sign_with_nonce(struct signing *signing, bool *has_zero)
+{
+    const struct curve *curve = signing->curve;
+    const struct natural order = curve->order.value;
+    signing->inversion.value = signing->k;
+    signing->inversion.modulus = order;
+    signing->inversion.is_done = false;
+    scalar r, x, s;
+    enum status status = curve_blind(curve, (struct shares){signing->k, NULL}, &signing->blinding);
+    if (status == STATUS_OK) {
+        status =
+            curve->arithmetic->commit(curve, &signing->blinding, r, x, &(struct background_task){work_beside, signing});
+        work_beside(signing);
+        status = verdict(status, curve->arithmetic->has_committed(curve, &signing->blinding), STATUS_FAULT);
+    }
+    if (status != STATUS_OK || signing->inversion.status != STATUS_OK) {
+        return status != STATUS_OK ? status : signing->inversion.status;
+    }
+    curve_reduce_x(curve, r);
+    publish(signing, 0, r);
+    modular_enter(&curve->order);
+    load(RESIDUE_C, curve, signing->inversion.result);
+    combine(signing, (struct natural){r, order.bits}, signing->z, modular_load);
+    modular_store(s, RESIDUE_A);
+    publish(signing, 1, s);
+
+    combine(signing, (struct natural){x, curve->field_bits}, signing->z_again, modular_load_scaled);
+    modular_load_scaled(RESIDUE_B, (struct natural){signing->k, order.bits});
+    modular_multiply(RESIDUE_C, RESIDUE_C, RESIDUE_B);
+    load(RESIDUE_B, curve, s);
+    modular_multiply(RESIDUE_B, RESIDUE_B, RESIDUE_C);
+    modular_subtract(RESIDUE_A, RESIDUE_A, RESIDUE_B);
+    modular_store(x, RESIDUE_A);
+    const size_t count = WORDS_FOR(order.bits);
+    *has_zero = natural_is_zero(r, count) || natural_is_zero(s, count);
+    return modular_verdict(natural_is_zero(x, count) && signing->is_blinding_right, STATUS_FAULT);
+}
+
+static void start_deterministic(struct nonce *nonce, struct signing *signing, enum hash_id hash)
+{
+    const size_t size = ec_order_size(signing->curve);
+    _Alignas(uint32_t) uint8_t key_octets[CURVE_MAX_BYTES];
+    _Alignas(uint32_t) uint8_t digest_octets[CURVE_MAX_BYTES];
+    natural_reduce_once(signing->z, signing->curve->order.value);
+    natural_to_bytes(key_octets, size, signing->d.sum);
+    natural_to_bytes(digest_octets, size, signing->z);
+    nonce_start(nonce, hash, (struct bytes){key_octets, size}, (struct bytes){digest_octets, size});
+}
+
+enum status ecdsa_sign(struct ec_key *key, enum hash_id hash, const struct bytes *digest, struct writer *reply)
 {
     const struct curve *curve = ec_curve(key);
     const struct natural order = curve->order.value;
     const size_t size = ec_order_size(curve);
-    scalar z;
-    read_leftmost(curve, z, digest);
-    natural_reduce_once(z, order);
+    struct signing signing;
+    signing.curve = curve;
+    signing.digest = digest;
+    signing.reply = reply;
+    signing.signature = write_space(reply, 2 * size);
+    signing.d = ec_scalar(key, curve);
+    signing.area = ec_share_area(key, curve);
+    signing.is_blinding_right = false;
+    read_digest(curve, signing.z, digest);
 
-    _Alignas(uint32_t) uint8_t octets[CURVE_MAX_BYTES];
-    _Alignas(uint32_t) uint8_t digest_octets[CURVE_MAX_BYTES + HEDGE_BYTES];
     struct nonce nonce;
-    natural_to_bytes(octets, size, key->scalar);
-    natural_to_bytes(digest_octets, size, z);
-    /* The additional data of RFC 6979, 3.6. */
-    enum status status = is_hedged ? random_fill_early(&digest_octets[size], HEDGE_BYTES) : STATUS_OK;
-    if (status != STATUS_OK) {
-        return status;
+    const bool is_hedged = signing.d.mask != NULL;
+    if (!is_hedged) {
+        start_deterministic(&nonce, &signing, hash);
     }
-    nonce_start(&nonce, hash, (struct bytes){octets, size},
-                (struct bytes){digest_octets, size + (is_hedged ? HEDGE_BYTES : 0)});
-
-    scalar k;
-    scalar r;
-    scalar s;
-    do {
-        do {
+    enum status status = STATUS_OK;
+    bool must_retry = true;
+    for (uint32_t attempt = 0; status == STATUS_OK && must_retry; attempt++) {
+        if (is_hedged) {
+            const struct bytes seed = {(const uint8_t *)&key->scalar[2 * signing.area.width], 4 * EC_SEED_WORDS};
+            status = nonce_hedged(signing.k, seed, signing.z, attempt, order.bits);
+        } else {
+            _Alignas(uint32_t) uint8_t octets[CURVE_MAX_BYTES];
             nonce_next(&nonce, octets, size);
-            read_leftmost(curve, k, (struct bytes){octets, size});
-        } while (!natural_in_range(k, order));
-        status = sign_with(key, k, z, r, s);
-    } while (status == STATUS_OK &&
-             (natural_is_zero(r, WORDS_FOR(order.bits)) || natural_is_zero(s, WORDS_FOR(order.bits))));
-    nonce_erase(&nonce);
-
-    if (status == STATUS_OK) {
-        natural_to_bytes(signature, size, r);
-        natural_to_bytes(&signature[size], size, s);
+            read_leftmost(curve, signing.k, (struct bytes){octets, size});
+        }
+        if (status == STATUS_OK && natural_in_range(signing.k, order)) {
+            status = sign_with_nonce(&signing, &must_retry);
+        }
     }
+    hash_erase();
     return status;
 }
 

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "algorithms/ec/ec.h"
+#include "message.h"
 
-/* For a private key. The nonce is RFC 6979's, under `hash`. Time depends only on the curve, the hash and the rejected
- * nonces. On any error `signature` is not written. */
-enum status ecdsa_sign(const struct ec_key *key, enum hash_id hash, struct bytes digest, bool is_hedged,
-                       uint8_t *signature);
+/* For a private key: adds the signature to the reply, which the caller erases after an error. A plain key's nonce is
+ * RFC 6979's, under `hash`. Time depends only on the curve, the hash and the rejected nonces.
+ * The signature is checked where it lies, against the digest as read a second time. */
+enum status ecdsa_sign(struct ec_key *key, enum hash_id hash, const struct bytes *digest, struct writer *reply);
 
 /* Anything malformed is STATUS_INVALID_SIGNATURE. */
 enum status ecdsa_verify(const struct ec_key *key, struct bytes digest, struct bytes signature);

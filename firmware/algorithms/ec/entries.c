@@ -5,8 +5,9 @@
 
 size_t ec_on_size(const struct key *key)
 {
-    const size_t scalar_words = key->is_private ? WORDS_FOR(curve_find(key->domain)->order.value.bits) : 0;
-    return offsetof(struct ec_key, scalar) + (scalar_words * sizeof(uint32_t));
+    const uint32_t count = key->is_private ? WORDS_FOR(curve_find(key->domain)->order.value.bits) : 0;
+    const size_t words = key->material.ec.is_shared ? SHARE_AREA_WORDS(count + 1, EC_SEED_WORDS) : count;
+    return offsetof(struct ec_key, scalar) + (words * sizeof(uint32_t));
 }
 
 enum status ec_on_load(struct key *key, const struct load_key_fields *fields)
@@ -15,14 +16,15 @@ enum status ec_on_load(struct key *key, const struct load_key_fields *fields)
                            : ec_load_public(&key->material.ec, key->domain, fields->public_value);
 }
 
-static enum status test_pair(const struct ec_key *key)
+static enum status test_pair(struct ec_key *key)
 {
     static const uint8_t any_digest[32] = "MonPro's pairwise test of a key";
     const struct bytes digest = {any_digest, sizeof any_digest};
-    uint8_t signature[2 * CURVE_MAX_BYTES];
-    enum status status = ecdsa_sign(key, HASH_SHA256, digest, false, signature);
+    uint32_t field[1 + (2 * CURVE_MAX_WORDS)];
+    struct writer signature = {field, field, field + (sizeof field / sizeof *field), false};
+    enum status status = ecdsa_sign(key, HASH_SHA256, &digest, &signature);
     if (status == STATUS_OK) {
-        status = ecdsa_verify(key, digest, (struct bytes){signature, 2 * ec_order_size(ec_curve(key))});
+        status = ecdsa_verify(key, digest, (struct bytes){(const uint8_t *)&field[1], field[0]});
     }
     return status == STATUS_INVALID_SIGNATURE ? STATUS_FAULT : status;
 }
@@ -52,11 +54,9 @@ enum status ec_on_public_key(const struct key *key, struct writer *reply)
     return STATUS_OK;
 }
 
-enum status ec_on_sign(const struct key *key, const struct sign_fields *fields, struct writer *reply)
+enum status ec_on_sign(struct key *key, const struct sign_fields *fields, struct writer *reply)
 {
-    const struct ec_key *ec = &key->material.ec;
-    uint8_t *signature = write_space(reply, 2 * ec_order_size(ec_curve(ec)));
-    return ecdsa_sign(ec, (enum hash_id)fields->hash, fields->digest, key->is_hedged, signature);
+    return ecdsa_sign(&key->material.ec, (enum hash_id)fields->hash, &fields->digest, reply);
 }
 
 enum status ec_on_verify(const struct key *key, const struct verify_fields *fields)
@@ -64,9 +64,9 @@ enum status ec_on_verify(const struct key *key, const struct verify_fields *fiel
     return ecdsa_verify(&key->material.ec, fields->digest, fields->signature);
 }
 
-enum status ec_on_derive(const struct key *key, struct bytes peer, struct writer *reply)
+enum status ec_on_derive(struct key *key, struct bytes peer, struct writer *reply)
 {
-    const struct ec_key *ec = &key->material.ec;
+    struct ec_key *ec = &key->material.ec;
     return ecdh_derive(ec, peer, write_space(reply, ec_field_size(ec_curve(ec))));
 }
 
@@ -81,4 +81,9 @@ enum status ec_on_restore(struct key *key, const struct public_fields *fields, s
     struct ec_key *ec = &key->material.ec;
     const enum status status = ec_load_public(ec, key->domain, fields->value);
     return status != STATUS_OK || !key->is_private ? status : ec_set_scalar(ec, read_string(secret, CURVE_MAX_BYTES));
+}
+
+enum status ec_on_share(struct key *key)
+{
+    return ec_share(&key->material.ec);
 }

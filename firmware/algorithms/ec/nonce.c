@@ -1,5 +1,9 @@
 #include "algorithms/ec/nonce.h"
 
+#include "arithmetic/natural.h"
+#include "hash/hmac.h"
+#include "random/random.h"
+
 /* RFC 6979's steps b to g are HMAC_DRBG's instantiation, and step h is its generation (section 3.3 there). */
 
 void nonce_start(struct nonce *nonce, enum hash_id hash, struct bytes secret, struct bytes reduced_digest)
@@ -17,8 +21,23 @@ void nonce_next(struct nonce *nonce, uint8_t *out, size_t size)
     nonce->has_drawn = true;
 }
 
-void nonce_erase(struct nonce *nonce)
+enum status nonce_hedged(uint32_t *out, struct bytes seed, const uint32_t *digest, uint32_t attempt, uint32_t bits)
 {
-    hash_erase();
-    bytes_erase(nonce, sizeof *nonce);
+    struct {
+        uint32_t fresh[4];
+        uint32_t counter;
+    } lead;
+    const enum status status = random_fill_early(lead.fresh, sizeof lead.fresh);
+    struct hash hash;
+    hash_choose(&hash, HASH_SHA256);
+    hmac_set_key(&hash, seed);
+    for (uint32_t done = 0; done < WORDS_FOR(bits); done += NONCE_WORDS(1)) {
+        lead.counter = (attempt * NONCE_WORDS(bits)) + done;
+        hmac_start(&hash);
+        hash_update(&hash, &lead, sizeof lead);
+        hash_update(&hash, digest, WORDS_FOR(bits) * sizeof *digest);
+        hmac_finish(&hash, (uint8_t *)&out[done]);
+    }
+    natural_truncate(out, bits, WORDS_FOR(bits));
+    return status;
 }

@@ -1,9 +1,9 @@
-/* Deterministic ECDSA nonces (RFC 6979, 3.2). Time depends only on the hash and the sizes. */
+/* ECDSA nonces: deterministic ones (RFC 6979, 3.2), and hedged ones. Time depends only on the hash and the sizes. */
 #pragma once
 
 #include "random/drbg.h"
 
-/* Secret: end with nonce_erase(). */
+/* Secret: end with hash_erase(), and erase the stack. */
 struct nonce {
     struct drbg generator;
     bool has_drawn;
@@ -16,5 +16,9 @@ void nonce_start(struct nonce *nonce, enum hash_id hash, struct bytes secret, st
 /* Writes the leftmost `size` bytes of the next candidate; `size` is the order's length in bytes. */
 void nonce_next(struct nonce *nonce, uint8_t *out, size_t size);
 
-/* Erases the state, and its traces in the hash core. */
-void nonce_erase(struct nonce *nonce);
+/* The room that nonce_hedged() needs: whole SHA-256 digests. */
+#define NONCE_WORDS(bits) (8u * (((bits) + 255u) / 256u))
+
+/* A candidate of `bits` bits for a key that must not enter the hash core: HMAC-SHA-256 under its seed, of 16 random
+ * bytes, a counter and the digest's number. It is secret as long as either the seed or those bytes are. */
+enum status nonce_hedged(uint32_t *out, struct bytes seed, const uint32_t *digest, uint32_t attempt, uint32_t bits);

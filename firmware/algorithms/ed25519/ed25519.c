@@ -23,7 +23,7 @@ static enum status multiply(struct edwards_point *point, struct natural scalar, 
 {
     ed25519_string reduced;
     reduce(reduced, scalar);
-    const enum status status = curve_blind(&edwards25519, reduced, blinding);
+    const enum status status = curve_blind(&edwards25519, (struct shares){reduced, NULL}, blinding);
     if (status == STATUS_OK) {
         modular_set_background_task(&random_settling);
         edwards_multiply(point, blinding);
@@ -148,12 +148,13 @@ enum status ed25519_end_first_pass(struct ed25519_signing *signing, struct bytes
     signing->commitment_sum = sum_of(signing->challenges[0].waiting);
     pieces_start(&signing->nonce, signing->prefix, sizeof signing->prefix);
     signing->is_second_pass = true;
-    return edwards_check(&commitment);
+    return verdict(edwards_check(&commitment), edwards_has_taken(signing->blinded_nonce), STATUS_FAULT);
 }
 
-/* s = nonce + challenge * scalar, under the order. */
+/* s = nonce + challenge * scalar. It enters the order itself, so that no fault in that is common to two calls. */
 static void respond(ed25519_string s, const struct ed25519_key *key, struct natural nonce, const digest_words challenge)
 {
+    modular_enter(&edwards25519.order);
     modular_load(RESIDUE_A, (struct natural){key->scalar, EDWARDS_BITS});
     modular_load(RESIDUE_B, (struct natural){challenge, DIGEST_BITS});
     modular_multiply(RESIDUE_A, RESIDUE_A, RESIDUE_B);
@@ -163,7 +164,7 @@ static void respond(ed25519_string s, const struct ed25519_key *key, struct natu
 }
 
 enum status ed25519_sign(const struct ed25519_signing *signing, const struct ed25519_key *key, struct bytes last,
-                         uint8_t signature[ED25519_SIGNATURE_BYTES])
+                         struct writer *reply)
 {
     digest_words challenges[2];
     digest_words nonce;
@@ -177,18 +178,17 @@ enum status ed25519_sign(const struct ed25519_signing *signing, const struct ed2
 
     /* Once from the very scalar that made R, and once from the nonce as hashed again. */
     ed25519_string s[2];
-    modular_enter(&edwards25519.order);
     respond(s[0], key, (struct natural){signing->blinded_nonce, 8 * sizeof signing->blinded_nonce}, challenges[0]);
     respond(s[1], key, (struct natural){nonce, DIGEST_BITS}, challenges[1]);
     const bool is_same_key = bytes_equal(signing->encoded, key->encoded, sizeof key->encoded) &&
                              bytes_equal(signing->prefix, key->prefix, sizeof key->prefix);
-    const bool agree = bytes_equal(s[0], s[1], sizeof s[0]) && sum_of(signing->commitment) == signing->commitment_sum;
-    const enum status status = modular_verdict(is_same_key && agree, STATUS_FAULT);
-    if (status == STATUS_OK) {
-        memcpy(signature, signing->commitment, ED25519_BYTES);
-        memcpy(signature + ED25519_BYTES, s[0], ED25519_BYTES);
-    }
-    return status;
+    uint8_t *signature = write_space(reply, ED25519_SIGNATURE_BYTES);
+    memcpy(signature, signing->commitment, ED25519_BYTES);
+    memcpy(signature + ED25519_BYTES, s[0], ED25519_BYTES);
+    const uint32_t *written = (const uint32_t *)written_last(reply, ED25519_SIGNATURE_BYTES);
+    const bool agree =
+        bytes_equal(&written[EDWARDS_WORDS], s[1], sizeof s[1]) && sum_of(written) == signing->commitment_sum;
+    return modular_verdict(is_same_key && agree, STATUS_FAULT);
 }
 
 enum status ed25519_start_verifying(struct ed25519_verifying *verifying, const struct ed25519_key *key,

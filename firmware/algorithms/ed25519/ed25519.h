@@ -4,6 +4,7 @@
 
 #include "arithmetic/edwards.h"
 #include "hash/pieces.h"
+#include "message.h"
 
 enum { ED25519_BYTES = 32, ED25519_SIGNATURE_BYTES = 64 };
 
@@ -40,9 +41,10 @@ struct ed25519_signing {
 void ed25519_start_signing(struct ed25519_signing *signing, const struct ed25519_key *key);
 void ed25519_add_to_signing(struct ed25519_signing *signing, struct bytes piece);
 enum status ed25519_end_first_pass(struct ed25519_signing *signing, struct bytes last);
-/* STATUS_MESSAGE_CHANGED unless both passes saw the same bytes. On any error `signature` is not written. */
+/* STATUS_MESSAGE_CHANGED unless both passes saw the same bytes. It adds the signature to the reply, which the
+ * caller erases after an error. */
 enum status ed25519_sign(const struct ed25519_signing *signing, const struct ed25519_key *key, struct bytes last,
-                         uint8_t signature[ED25519_SIGNATURE_BYTES]);
+                         struct writer *reply);
 
 /* Pieces of the message go to pieces_add() with `challenge`. */
 struct ed25519_verifying {

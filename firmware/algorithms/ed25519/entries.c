@@ -39,7 +39,7 @@ enum status ed25519_on_public_key(const struct key *key, struct writer *reply)
 
 /* These two commands bring a digest. Ed25519 takes the message itself: see service/handle_messages.c. */
 
-enum status ed25519_on_sign(const struct key *key, const struct sign_fields *fields, struct writer *reply)
+enum status ed25519_on_sign(struct key *key, const struct sign_fields *fields, struct writer *reply)
 {
     (void)key, (void)fields, (void)reply;
     return STATUS_WRONG_KEY_KIND;

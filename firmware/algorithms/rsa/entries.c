@@ -57,11 +57,28 @@ static struct rsa_scheme scheme_of(uint32_t scheme, uint32_t hash, uint32_t mask
     };
 }
 
-enum status rsa_on_sign(const struct key *key, const struct sign_fields *fields, struct writer *reply)
+/* It goes back to the request's own fields. */
+struct request_witness {
+    struct rsa_witness witness;
+    const struct rsa_key *key;
+    const struct sign_fields *fields;
+};
+
+static bool has_input(const struct rsa_witness *witness, const uint32_t *input)
 {
-    const struct rsa_key *rsa = &key->material.rsa;
+    const struct request_witness *request = (const struct request_witness *)witness;
+    const struct sign_fields *fields = request->fields;
     const struct rsa_scheme scheme = scheme_of(fields->scheme, fields->hash, fields->mask_hash, fields->salt_size);
-    return rsa_sign(rsa, &scheme, fields->digest, write_space(reply, rsa_size(rsa)));
+    return rsa_is_encoding(request->key, &scheme, fields->digest, input, witness->signature);
+}
+
+enum status rsa_on_sign(struct key *key, const struct sign_fields *fields, struct writer *reply)
+{
+    struct rsa_key *rsa = &key->material.rsa;
+    const struct rsa_scheme scheme = scheme_of(fields->scheme, fields->hash, fields->mask_hash, fields->salt_size);
+    uint8_t *signature = write_space(reply, rsa_size(rsa));
+    const struct request_witness request = {{has_input, written_last(reply, rsa_size(rsa))}, rsa, fields};
+    return rsa_sign(rsa, &scheme, fields->digest, signature, &request.witness);
 }
 
 enum status rsa_on_verify(const struct key *key, const struct verify_fields *fields)
@@ -77,9 +94,9 @@ enum status rsa_on_encrypt(const struct key *key, const struct encrypt_fields *f
     return rsa_encrypt(rsa, &oaep, fields->message, write_space(reply, rsa_size(rsa)));
 }
 
-enum status rsa_on_decrypt(const struct key *key, const struct decrypt_fields *fields, struct writer *reply)
+enum status rsa_on_decrypt(struct key *key, const struct decrypt_fields *fields, struct writer *reply)
 {
-    const struct rsa_key *rsa = &key->material.rsa;
+    struct rsa_key *rsa = &key->material.rsa;
     const struct rsa_oaep oaep = {(enum hash_id)fields->hash, (enum hash_id)fields->mask_hash, fields->digest};
     struct rsa_plaintext plaintext = {0, 0};
     const enum status status =
@@ -110,4 +127,9 @@ enum status rsa_on_restore(struct key *key, const struct public_fields *fields, 
         parts[part] = read_string(secret, RSA_MAX_BYTES);
     }
     return rsa_restore_secrets(rsa, parts);
+}
+
+enum status rsa_on_share(struct key *key)
+{
+    return rsa_share(&key->material.rsa);
 }

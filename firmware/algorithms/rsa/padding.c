@@ -167,22 +167,30 @@ static bool pss_matches(const struct rsa_key *key, const struct rsa_scheme *sche
     return bytes_equal(seal, layout.seal, digest.size);
 }
 
-enum status rsa_sign(const struct rsa_key *key, const struct rsa_scheme *scheme, struct bytes digest,
-                     uint8_t *signature)
+enum status rsa_sign(struct rsa_key *key, const struct rsa_scheme *scheme, struct bytes digest, uint8_t *signature,
+                     const struct rsa_witness *witness)
 {
-    memset(signature, 0, rsa_size(key));
     enum status status = check_scheme(scheme, digest);
     if (status == STATUS_OK) {
         status = scheme->pss ? pss_encode(key, scheme, digest, signature)
                              : pkcs1_encode(scheme, digest, signature, rsa_size(key));
     }
     if (status == STATUS_OK) {
-        status = rsa_private(key, signature, signature);
+        status = rsa_private_witnessed(key, signature, witness);
     }
     if (status != STATUS_OK) {
         bytes_erase(signature, rsa_size(key));
     }
     return status;
+}
+
+bool rsa_is_encoding(const struct rsa_key *key, const struct rsa_scheme *scheme, struct bytes digest,
+                     const uint32_t *input, uint8_t *encoded)
+{
+    const struct bytes number = {encoded, rsa_size(key)};
+    return scheme->pss
+               ? natural_has_bytes(input, number) && pss_matches(key, scheme, digest, encoded)
+               : pkcs1_encode(scheme, digest, encoded, number.size) == STATUS_OK && natural_has_bytes(input, number);
 }
 
 struct signed_digest {
@@ -322,8 +330,8 @@ static void shift_down(uint8_t *data, size_t size, uint32_t distance)
     }
 }
 
-enum status rsa_decrypt(const struct rsa_key *key, const struct rsa_oaep *oaep, struct bytes ciphertext,
-                        uint8_t *message, struct rsa_plaintext *plaintext)
+enum status rsa_decrypt(struct rsa_key *key, const struct rsa_oaep *oaep, struct bytes ciphertext, uint8_t *message,
+                        struct rsa_plaintext *plaintext)
 {
     *plaintext = (struct rsa_plaintext){0};
     memset(message, 0, rsa_size(key));

@@ -12,9 +12,13 @@ struct rsa_scheme {
     uint32_t salt_size;     /* PSS only. rsa_verify also takes WIRE_ANY_SALT. */
 };
 
-/* Writes rsa_size() bytes, which are zero on any error. */
-enum status rsa_sign(const struct rsa_key *key, const struct rsa_scheme *scheme, struct bytes digest,
-                     uint8_t *signature);
+/* Fills rsa_size() zero bytes, which are zero again on any error. */
+enum status rsa_sign(struct rsa_key *key, const struct rsa_scheme *scheme, struct bytes digest, uint8_t *signature,
+                     const struct rsa_witness *witness);
+
+/* For that witness: whether `input` encodes the digest. `encoded` has the bytes that it was read from, and is lost. */
+bool rsa_is_encoding(const struct rsa_key *key, const struct rsa_scheme *scheme, struct bytes digest,
+                     const uint32_t *input, uint8_t *encoded);
 
 /* Any signature that is not right, malformed ones too, gives STATUS_INVALID_SIGNATURE. */
 enum status rsa_verify(const struct rsa_key *key, const struct rsa_scheme *scheme, struct bytes digest,
@@ -39,5 +43,5 @@ struct rsa_plaintext {
 /* Writes rsa_size() bytes to `message`: the plaintext, then zeros.
  * Every bad ciphertext gives STATUS_OK, `valid` 0 and all zeros. For one of the right length and below n, time and
  * addresses do not depend on what it decrypts to. */
-enum status rsa_decrypt(const struct rsa_key *key, const struct rsa_oaep *oaep, struct bytes ciphertext,
-                        uint8_t *message, struct rsa_plaintext *plaintext);
+enum status rsa_decrypt(struct rsa_key *key, const struct rsa_oaep *oaep, struct bytes ciphertext, uint8_t *message,
+                        struct rsa_plaintext *plaintext);

@@ -11,7 +11,7 @@ enum { P, Q };
 
 /* A key's numbers: these for n, and then those below for p and for q. The recombiner is 1 mod p and 0 mod q. */
 enum whole_number { N, N_R_SQUARED, RECOMBINER, WHOLE_NUMBERS };
-enum half_number { PRIME, PRIME_R_SQUARED, EXPONENT_LESS_ONE, HALF_NUMBERS };
+enum half_number { PRIME, PRIME_R_SQUARED, EXPONENT_LESS_ONE };
 
 enum { EXPONENT_BLINDING_WORDS = 2, BASE_BLINDING_WORDS = 8 };
 
@@ -28,10 +28,22 @@ static size_t whole_at(const struct rsa_key *key, enum whole_number number)
     return number * WORDS_FOR(key->bits);
 }
 
+/* The words that a half's numbers take. The exponent comes last. */
+static size_t half_size(const struct rsa_key *key, size_t half)
+{
+    const size_t count = WORDS_FOR(key->prime_bits[half]);
+    return (EXPONENT_LESS_ONE * count) + (SHARES_ARE_BUILT && key->is_shared ? SHARE_AREA_WORDS(count + 1, 0) : count);
+}
+
 static size_t half_at(const struct rsa_key *key, size_t half, enum half_number number)
 {
-    return whole_at(key, WHOLE_NUMBERS) + (half * HALF_NUMBERS * WORDS_FOR(key->prime_bits[P])) +
-           (number * WORDS_FOR(key->prime_bits[half]));
+    return whole_at(key, WHOLE_NUMBERS) + (half * half_size(key, P)) + (number * WORDS_FOR(key->prime_bits[half]));
+}
+
+static struct share_area share_area(struct rsa_key *key, size_t half)
+{
+    uint32_t *words = SHARES_ARE_BUILT && key->is_shared ? &key->numbers[half_at(key, half, EXPONENT_LESS_ONE)] : NULL;
+    return (struct share_area){words, WORDS_FOR(key->prime_bits[half]) + 1, 0, shares_mix_sum};
 }
 
 static struct natural whole(const struct rsa_key *key, enum whole_number number)
@@ -47,7 +59,7 @@ static struct natural part(const struct rsa_key *key, size_t half, enum half_num
 size_t rsa_key_extent(const struct rsa_key *key)
 {
     const size_t capacity = sizeof key->numbers / sizeof *key->numbers;
-    const size_t used = rsa_is_private(key) ? half_at(key, Q, HALF_NUMBERS) : whole_at(key, RECOMBINER);
+    const size_t used = rsa_is_private(key) ? half_at(key, Q, PRIME) + half_size(key, Q) : whole_at(key, RECOMBINER);
     return offsetof(struct rsa_key, numbers) + ((used < capacity ? used : capacity) * sizeof *key->numbers);
 }
 
@@ -62,9 +74,8 @@ static void raise_to_e(const struct rsa_key *key, uint32_t *out, const uint32_t 
     whole_raise(out, in, (struct natural){key->e, key->e_bits});
 }
 
-static struct natural prime_less_one(const struct rsa_key *key, size_t half, uint32_t *out)
+static struct natural less_one(struct natural prime, uint32_t *out)
 {
-    const struct natural prime = part(key, half, PRIME);
     memcpy(out, prime.words, WORDS_FOR(prime.bits) * sizeof *out);
     out[0] &= ~1u;
     return (struct natural){out, prime.bits};
@@ -72,13 +83,19 @@ static struct natural prime_less_one(const struct rsa_key *key, size_t half, uin
 
 /* One private operation. */
 struct private_power {
-    const struct rsa_key *key;
+    struct rsa_key *key;
     const uint32_t *in;
-    size_t half;
-    bool has_exponent;
+    uint32_t *out; /* Until the end, room for a prime. */
     struct blinding blinding;
-    uint32_t *exponents[HALVES];
-    uint32_t *spare; /* Room for a prime. */
+    struct halves halves;
+    /* Exponents are blinded in the engine's first long wait that comes. */
+    size_t exponents_due, exponents_blinded;
+    bool has_renewed;
+    /* Only for a signature, which is NULL once it is written. */
+    const struct rsa_witness *witness;
+    uint8_t *signature;
+    uint32_t fold;
+    bool is_input_right, is_signature_right;
 };
 
 static uint32_t exponent_blinding_words(void)
@@ -86,16 +103,17 @@ static uint32_t exponent_blinding_words(void)
     return WEAKENED(NO_EXPONENT_BLINDING) ? 0 : EXPONENT_BLINDING_WORDS;
 }
 
-/* The current half's exponent gains a multiple of p - 1. */
-static bool blind_exponent(void *context)
+/* Each exponent that is due gains a multiple of p - 1, in the place of its half's result. */
+static bool blind_exponents(void *context)
 {
     struct private_power *power = context;
-    if (!power->has_exponent) {
-        const struct natural step = prime_less_one(power->key, power->half, power->spare);
-        natural_add_multiple(power->exponents[power->half], part(power->key, power->half, EXPONENT_LESS_ONE).words,
-                             step.words, WORDS_FOR(step.bits), power->blinding.exponent[power->half],
-                             exponent_blinding_words());
-        power->has_exponent = true;
+    for (; power->exponents_blinded < power->exponents_due; power->exponents_blinded++) {
+        const size_t half = power->exponents_blinded;
+        const struct natural prime = power->halves.moduli[half].value;
+        const size_t count = WORDS_FOR(prime.bits);
+        const struct shares exponent = shares_at(&prime.words[EXPONENT_LESS_ONE * count], count, power->key->is_shared);
+        shares_add_multiple(power->halves.results[half], exponent, less_one(prime, power->out).words, count,
+                            power->blinding.exponent[half], exponent_blinding_words());
     }
     return false;
 }
@@ -105,8 +123,7 @@ static void prepare_half(void *context, size_t half)
 {
     struct private_power *power = context;
     const struct rsa_key *key = power->key;
-    power->half = half;
-    power->has_exponent = false;
+    power->exponents_due = half + 1;
     modular_load(RESIDUE_A, (struct natural){power->in, key->bits});
     if (WEAKENED(NO_BASE_BLINDING)) {
         modular_load(RESIDUE_B, (struct natural){power->in, key->bits});
@@ -115,44 +132,93 @@ static void prepare_half(void *context, size_t half)
         memcpy(e_less_one, key->e, sizeof e_less_one);
         e_less_one[0] &= ~1u;
         modular_load(RESIDUE_B, (struct natural){power->blinding.base, 32u * BASE_BLINDING_WORDS});
-        modular_set_background_task(&(const struct background_task){blind_exponent, power});
+        modular_set_background_task(&(const struct background_task){blind_exponents, power});
         modular_multiply_by_power(RESIDUE_A, RESIDUE_B, (struct natural){e_less_one, key->e_bits});
         modular_set_background_task(NULL);
         modular_multiply(RESIDUE_B, RESIDUE_A, RESIDUE_B);
     }
-    blind_exponent(power);
+    blind_exponents(power);
 }
 
-/* Gives `if_wrong` unless out^e is `in` again. */
-static enum status raise_to_d(const struct rsa_key *key, uint32_t *out, const uint32_t *in, enum status if_wrong)
+/* What the CPU does beside the secret powers. */
+static bool renew_and_reread(void *context)
+{
+    struct private_power *power = context;
+    if (!power->has_renewed) {
+        random_settle();
+        power->exponents_due = HALVES;
+        blind_exponents(power);
+        for (size_t half = P; half != HALVES; half++) {
+            struct share_area area = share_area(power->key, half);
+            shares_renew(&area);
+        }
+        power->is_input_right = power->witness == NULL || power->witness->has_input(power->witness, power->in);
+        power->has_renewed = true;
+    }
+    return false;
+}
+
+/* And beside the check. The fold shows that `out` is still what the engine was given. */
+static bool write_signature(void *context)
+{
+    struct private_power *power = context;
+    if (power->signature != NULL) {
+        const size_t size = rsa_size(power->key);
+        natural_to_bytes(power->signature, size, power->out);
+        power->is_signature_right = natural_has_bytes(power->out, (struct bytes){power->witness->signature, size}) &&
+                                    number_fold((struct natural){power->out, power->key->bits}) == power->fold;
+        power->signature = NULL;
+    }
+    return false;
+}
+
+/* Gives `if_wrong` unless out^e is `in` again. With a witness, it writes `signature` too. */
+static enum status raise_to_d(struct rsa_key *key, uint32_t *out, const uint32_t *in, enum status if_wrong,
+                              uint8_t *signature, const struct rsa_witness *witness)
 {
     /* Both exponents, and later the result raised to e. The primes together have at most a bit more than n. */
     uint32_t numbers[WORDS_FOR(key->bits) + (HALVES * (1 + EXPONENT_BLINDING_WORDS))];
-    struct private_power power = {.key = key, .in = in, .spare = out};
+    struct private_power power;
+    power.key = key;
+    power.in = in;
+    power.out = out;
+    power.exponents_blinded = 0;
+    power.has_renewed = power.is_input_right = power.is_signature_right = false;
+    power.witness = witness;
+    power.signature = signature;
     const enum status status = random_fill_early(&power.blinding, sizeof power.blinding);
     if (status != STATUS_OK) {
         return status;
     }
-    struct halves halves = {.prepare = prepare_half, .context = &power, .task = &random_settling};
+    const struct background_task beside_powers = {renew_and_reread, &power};
+    struct halves *const halves = &power.halves;
+    halves->prepare = prepare_half;
+    halves->context = &power;
+    halves->task = &beside_powers;
     for (size_t half = P; half != HALVES; half++) {
         const struct natural prime = part(key, half, PRIME);
-        power.exponents[half] = &numbers[half * (WORDS_FOR(key->prime_bits[P]) + EXPONENT_BLINDING_WORDS)];
-        halves.moduli[half] = (struct modulus){.value = prime, .r_squared = part(key, half, PRIME_R_SQUARED).words};
-        halves.exponents[half] =
-            (struct natural){power.exponents[half], prime.bits + (32u * exponent_blinding_words())};
-        halves.results[half] = power.exponents[half];
+        halves->results[half] = &numbers[half * (WORDS_FOR(key->prime_bits[P]) + EXPONENT_BLINDING_WORDS)];
+        halves->moduli[half] = (struct modulus){prime, &prime.words[PRIME_R_SQUARED * WORDS_FOR(prime.bits)], 0};
+        halves->exponents[half] =
+            (struct natural){halves->results[half], prime.bits + (32u * exponent_blinding_words())};
     }
-    halves_power(&halves);
-    random_settle();
+    halves_power(halves);
+    renew_and_reread(&power);
 
     enter_n(key);
-    whole_blend(out, (struct natural){halves.results[P], key->prime_bits[P] + HALF_EXTRA_BITS},
-                (struct natural){halves.results[Q], key->prime_bits[Q] + HALF_EXTRA_BITS}, whole(key, RECOMBINER));
-    if (WEAKENED(NO_RSA_CHECK)) {
-        return modular_finish();
+    whole_blend(out, (struct natural){halves->results[P], key->prime_bits[P] + HALF_EXTRA_BITS},
+                (struct natural){halves->results[Q], key->prime_bits[Q] + HALF_EXTRA_BITS}, whole(key, RECOMBINER));
+    power.fold = number_fold((struct natural){out, key->bits});
+    const struct background_task beside_check = {write_signature, &power};
+    if (!WEAKENED(NO_RSA_CHECK)) {
+        modular_set_background_task(&beside_check);
+        raise_to_e(key, numbers, out);
+        modular_set_background_task(NULL);
     }
-    raise_to_e(key, numbers, out);
-    return modular_verdict(natural_equal(numbers, in, WORDS_FOR(key->bits)), if_wrong);
+    write_signature(&power);
+    const bool is_witnessed = power.is_input_right && (witness == NULL || power.is_signature_right);
+    return modular_verdict((WEAKENED(NO_RSA_CHECK) || natural_equal(numbers, in, WORDS_FOR(key->bits))) && is_witnessed,
+                           if_wrong);
 }
 
 static bool is_below_n(const struct rsa_key *key, const uint32_t *value)
@@ -232,7 +298,7 @@ enum status rsa_public_matches(const struct rsa_key *key, const uint8_t *in, con
                            STATUS_INVALID_SIGNATURE);
 }
 
-enum status rsa_private(const struct rsa_key *key, const uint8_t *in, uint8_t *out)
+static enum status run_private(struct rsa_key *key, const uint8_t *in, uint8_t *out, const struct rsa_witness *witness)
 {
     if (!rsa_is_private(key)) {
         return STATUS_NOT_PRIVATE;
@@ -244,7 +310,18 @@ enum status rsa_private(const struct rsa_key *key, const uint8_t *in, uint8_t *o
     if (!is_below_n(key, input)) {
         return STATUS_OUT_OF_RANGE;
     }
-    return write_if_ok(out, rsa_size(key), result, raise_to_d(key, result, input, STATUS_FAULT));
+    const enum status status = raise_to_d(key, result, input, STATUS_FAULT, witness != NULL ? out : NULL, witness);
+    return witness != NULL ? status : write_if_ok(out, rsa_size(key), result, status);
+}
+
+enum status rsa_private(struct rsa_key *key, const uint8_t *in, uint8_t *out)
+{
+    return run_private(key, in, out, NULL);
+}
+
+enum status rsa_private_witnessed(struct rsa_key *key, uint8_t *signature, const struct rsa_witness *witness)
+{
+    return run_private(key, signature, signature, witness);
 }
 
 void rsa_export_public(const struct rsa_key *key, uint8_t *n, uint8_t *e)
@@ -266,7 +343,7 @@ static enum status set_public(struct rsa_key *key, struct bytes n, struct bytes 
     if (key->bits < RSA_MIN_BITS || !natural_from_bytes(key->e, WORDS_FOR(RSA_MAX_EXPONENT_BITS), e)) {
         return STATUS_UNSUPPORTED_SIZE;
     }
-    key->e_bits = natural_bit_length(key->e, WORDS_FOR(RSA_MAX_EXPONENT_BITS));
+    key->e_bits = (uint16_t)natural_bit_length(key->e, WORDS_FOR(RSA_MAX_EXPONENT_BITS));
     if ((key->numbers[0] & key->e[0] & 1u) == 0 || key->e_bits < 2) {
         return STATUS_BAD_KEY;
     }
@@ -321,17 +398,17 @@ static enum status set_half(struct rsa_key *key, size_t half, struct bytes prime
         return STATUS_INCONSISTENT_KEY;
     }
     modular_remainder(remainder, (struct natural){number, 32u * WORDS_FOR(key->bits)},
-                      prime_less_one(key, half, remainder));
+                      less_one(part(key, half, PRIME), remainder));
     const bool agrees = natural_equal(remainder, stored, count);
     natural_decrease(stored, 1, count);
     return modular_verdict(agrees, STATUS_INCONSISTENT_KEY);
 }
 
 /* A wrong n, e or coefficient, or a factor that is no prime, shows in one private operation. */
-static enum status test_pair(const struct rsa_key *key)
+static enum status test_pair(struct rsa_key *key)
 {
     uint32_t result[NATURAL_MAX_WORDS];
-    return raise_to_d(key, result, whole(key, N_R_SQUARED).words, STATUS_INCONSISTENT_KEY);
+    return raise_to_d(key, result, whole(key, N_R_SQUARED).words, STATUS_INCONSISTENT_KEY, NULL, NULL);
 }
 
 enum status rsa_load_public(struct rsa_key *key, struct bytes n, struct bytes e)
@@ -374,4 +451,16 @@ enum status rsa_restore_secrets(struct rsa_key *key, const struct bytes secrets[
                                   WORDS_FOR(key->prime_bits[half]), secrets[RSA_DP_LESS_ONE + half]);
     }
     return erase_unless_ok(key, sizeof *key, modular_verdict(fits, STATUS_BAD_KEY));
+}
+
+enum status rsa_share(struct rsa_key *key)
+{
+    uint32_t *const plain_q = &key->numbers[half_at(key, Q, PRIME)];
+    const size_t q_size = half_size(key, Q) * sizeof *plain_q;
+    key->is_shared = true;
+    uint32_t *const shared_q = &key->numbers[half_at(key, Q, PRIME)];
+    memmove(shared_q, plain_q, q_size);
+    memset(plain_q, 0, (size_t)(shared_q - plain_q) * sizeof *plain_q);
+    const enum status status = shares_split(share_area(key, P));
+    return status != STATUS_OK ? status : shares_split(share_area(key, Q));
 }

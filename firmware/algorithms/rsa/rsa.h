@@ -1,7 +1,7 @@
 /* RSA keys and the two raw operations. Padding is padding.h's job. */
 #pragma once
 
-#include "arithmetic/natural.h"
+#include "arithmetic/shares.h"
 #include "key_sizes.h"
 #include "wire.h"
 
@@ -11,14 +11,18 @@ _Static_assert(RSA_MAX_BITS == NATURAL_MAX_BITS, "a modulus fills the longest nu
 #define RSA_MIN_PRIME_BITS 128u
 #define RSA_MAX_EXPONENT_BITS 256u
 
+/* How much longer shares make a key at most: each half's exponent becomes a share area. */
+#define RSA_SHARING_WORDS (SHARES_ARE_BUILT ? NATURAL_MAX_WORDS + 1 + (2 * SHARE_AREA_WORDS(1, 0)) : 0)
+
 /* The protocols leave secrets on the stack, for the service to erase. */
 struct rsa_key {
     uint32_t bits;
-    uint32_t e_bits;
+    uint16_t e_bits;
+    uint16_t is_shared;
     uint32_t prime_bits[2]; /* Zero in a public key. */
     uint32_t e[WORDS_FOR(RSA_MAX_EXPONENT_BITS)];
     /* Packed to their real lengths: three numbers as long as n, and three as long as each prime. */
-    uint32_t numbers[(3 * NATURAL_MAX_WORDS) + (3 * (NATURAL_MAX_WORDS + 1))];
+    uint32_t numbers[(3 * NATURAL_MAX_WORDS) + (3 * (NATURAL_MAX_WORDS + 1)) + RSA_SHARING_WORDS];
 };
 
 /* The fields of PKCS #1's RSAPrivateKey. */
@@ -38,6 +42,9 @@ struct natural rsa_secret(const struct rsa_key *key, enum rsa_secret secret);
 
 /* Makes a public key private again. Only the lengths are checked. */
 enum status rsa_restore_secrets(struct rsa_key *key, const struct bytes secrets[RSA_SECRETS]);
+
+/* Splits the exponents into shares. The primes stay plain, as the engine needs them so. */
+enum status rsa_share(struct rsa_key *key);
 
 /* How many leading bytes of `key` are in use: a multiple of four, and at most sizeof *key whatever the key holds. */
 size_t rsa_key_extent(const struct rsa_key *key);
@@ -69,4 +76,14 @@ struct rsa_encoder {
 enum status rsa_public_matches(const struct rsa_key *key, const uint8_t *in, const struct rsa_encoder *encoder);
 
 /* Blinded, and checked with the public exponent. */
-enum status rsa_private(const struct rsa_key *key, const uint8_t *in, uint8_t *out);
+enum status rsa_private(struct rsa_key *key, const uint8_t *in, uint8_t *out);
+
+/* A second source for a signature's input and place, so that one fault cannot change either unnoticed. */
+struct rsa_witness {
+    /* Whether that number is the input. It may overwrite the signature's bytes, and must not use the engine. */
+    bool (*has_input)(const struct rsa_witness *witness, const uint32_t *input);
+    uint8_t *signature;
+};
+
+/* rsa_private() in place, for a result that becomes public. The caller erases it after an error. */
+enum status rsa_private_witnessed(struct rsa_key *key, uint8_t *signature, const struct rsa_witness *witness);

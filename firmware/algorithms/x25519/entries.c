@@ -4,7 +4,8 @@
 
 size_t x25519_on_size(const struct key *key)
 {
-    return sizeof key->material.x25519;
+    return key->material.x25519.is_shared ? sizeof(struct x25519_key)
+                                          : offsetof(struct x25519_key, scalar) + X25519_BYTES;
 }
 
 /* A public key's order is checked when it is used as a peer. */
@@ -36,7 +37,7 @@ enum status x25519_on_public_key(const struct key *key, struct writer *reply)
     return STATUS_OK;
 }
 
-enum status x25519_on_derive(const struct key *key, struct bytes peer, struct writer *reply)
+enum status x25519_on_derive(struct key *key, struct bytes peer, struct writer *reply)
 {
     return x25519_derive(&key->material.x25519, peer, write_space(reply, X25519_BYTES));
 }
@@ -57,4 +58,9 @@ enum status x25519_on_restore(struct key *key, const struct public_fields *field
     }
     memcpy(key->material.x25519.point, fields->value.data, X25519_BYTES);
     return STATUS_OK;
+}
+
+enum status x25519_on_share(struct key *key)
+{
+    return x25519_share(&key->material.x25519);
 }

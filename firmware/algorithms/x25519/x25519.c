@@ -18,9 +18,46 @@ static void read_field(uint32_t out[WORDS], const uint8_t string[X25519_BYTES])
     natural_truncate(out, BITS, WORDS);
 }
 
-/* The scalar is not blinded: a multiple of the curve's order would be wrong for points of the twist. */
-static enum status multiply(const uint8_t scalar[X25519_BYTES], const uint8_t point[X25519_BYTES],
-                            uint8_t out[X25519_BYTES])
+/* Where the clamped scalar's bits differ from those above them. The scalar is word-aligned, and may be `swaps`. */
+static void find_swaps(uint32_t swaps[WORDS], const uint8_t scalar[X25519_BYTES])
+{
+    const aliased_word *words = (const aliased_word *)scalar;
+    uint32_t word = words[0] & ~7u;
+    for (size_t i = 0; i < WORDS - 1; i++) {
+        const uint32_t top = 1u << ((BITS - 1) % 32u);
+        const uint32_t next = i != WORDS - 2 ? words[i + 1] : (words[i + 1] & (top - 1)) | top;
+        swaps[i] = word ^ number_funnel(word, next, 1);
+        word = next;
+    }
+    swaps[WORDS - 1] = word ^ (word >> 1u);
+}
+
+/* A word of the mask and the like word of the choices are independent, as the mask's bits are a place higher. */
+static void mix_shares(uint32_t *words, const uint32_t *fresh, size_t width)
+{
+    uint32_t step[WORDS];
+    read_field(step, (const uint8_t *)fresh);
+    step[0] &= ~1u;
+    for (size_t i = 0; i < width; i++) {
+        words[i] ^= number_funnel(step[i], number_word((struct natural){step, BITS}, i + 1), 1);
+        words[width + i] ^= step[i];
+    }
+}
+
+static struct share_area share_area(struct x25519_key *key)
+{
+    return (struct share_area){SHARES_ARE_BUILT && key->is_shared ? key->shares : NULL, WORDS, 0, mix_shares};
+}
+
+enum status x25519_share(struct x25519_key *key)
+{
+    find_swaps(key->shares, key->scalar);
+    key->is_shared = true;
+    return shares_split(share_area(key));
+}
+
+/* The scalar is masked and not blinded: a multiple of the curve's order would be wrong for points of the twist. */
+static enum status multiply(struct x25519_key *key, const uint8_t point[X25519_BYTES], uint8_t out[X25519_BYTES])
 {
     uint32_t number[WORDS];
     enum status status = random_fill_early(number, sizeof number);
@@ -35,18 +72,16 @@ static enum status multiply(const uint8_t scalar[X25519_BYTES], const uint8_t po
     modular_load(RESIDUE_A, (struct natural){number, BITS});
     modular_load(RESIDUE_C, (struct natural){&(const uint32_t){(X25519_A - 2) / 4}, 32});
 
-    uint32_t swaps[WORDS];
-    read_field(number, scalar);
-    number[0] &= ~7u;
-    number[WORDS - 1] |= 1u << ((BITS - 1) % 32u);
-    natural_shift_right(swaps, number, 1, WORDS);
-    for (size_t i = 0; i < WORDS; i++) {
-        swaps[i] ^= number[i];
+    struct share_area area = share_area(key);
+    const uint32_t *shares = area.words;
+    if (shares == NULL) {
+        find_swaps(number, key->scalar);
     }
-    modular_set_background_task(&random_settling);
-    modular_ladder((struct natural){swaps, BITS});
+    const struct background_task renewal = {shares_renew_beside, &area};
+    modular_set_background_task(&renewal);
+    modular_ladder((struct natural){shares != NULL ? shares : number, BITS}, shares != NULL ? &shares[WORDS] : NULL);
     modular_set_background_task(NULL);
-    random_settle();
+    shares_renew_beside(&area);
 
     modular_invert(RESIDUE_C, RESIDUE_B);
     modular_multiply(RESIDUE_A, RESIDUE_A, RESIDUE_C);
@@ -62,8 +97,9 @@ enum status x25519_load(struct x25519_key *key, struct bytes scalar)
 {
     enum status status = STATUS_BAD_KEY;
     if (scalar.size == X25519_BYTES) {
+        key->is_shared = false;
         memcpy(key->scalar, scalar.data, X25519_BYTES);
-        status = multiply(key->scalar, base_point, key->point);
+        status = multiply(key, base_point, key->point);
     }
     return erase_unless_ok(key, sizeof *key, status);
 }
@@ -73,11 +109,11 @@ enum status x25519_generate(struct x25519_key *key)
     uint8_t again[X25519_BYTES];
     enum status status = random_fill(key->scalar, sizeof key->scalar);
     if (status == STATUS_OK) {
-        status = multiply(key->scalar, base_point, key->point);
+        status = multiply(key, base_point, key->point);
     }
     /* The pairwise test of SP 800-56A: the public key once more, under other random coordinates. */
     if (status == STATUS_OK) {
-        status = multiply(key->scalar, base_point, again);
+        status = multiply(key, base_point, again);
     }
     if (status == STATUS_OK && !bytes_equal(again, key->point, sizeof again)) {
         status = STATUS_FAULT;
@@ -85,7 +121,7 @@ enum status x25519_generate(struct x25519_key *key)
     return erase_unless_ok(key, sizeof *key, status);
 }
 
-enum status x25519_derive(const struct x25519_key *key, struct bytes peer, uint8_t secret[X25519_BYTES])
+enum status x25519_derive(struct x25519_key *key, struct bytes peer, uint8_t secret[X25519_BYTES])
 {
-    return peer.size == X25519_BYTES ? multiply(key->scalar, peer.data, secret) : STATUS_BAD_KEY;
+    return peer.size == X25519_BYTES ? multiply(key, peer.data, secret) : STATUS_BAD_KEY;
 }

@@ -93,6 +93,12 @@ void edwards_multiply(struct edwards_point *result, const struct curve_blinding 
     store_sum(result);
 }
 
+bool edwards_has_taken(const uint32_t *blinded_scalar)
+{
+    const struct natural scalar = {blinded_scalar, CURVE_BLINDED_BITS(EDWARDS_ORDER_BITS)};
+    return prime_has_taken(prime, scalar, constants()->comb_columns);
+}
+
 /* 2 (y^2 - x^2 - 1) = 2 d x^2 y^2 */
 enum status edwards_check(const struct edwards_point *point)
 {

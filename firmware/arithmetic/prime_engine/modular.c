@@ -50,6 +50,11 @@ void modular_load(enum residue out, struct natural number)
     }
 }
 
+void modular_load_scaled(enum residue out, struct natural number)
+{
+    prime_write(prime, register_of(out), number, 0);
+}
+
 void modular_store(uint32_t *out, enum residue in)
 {
     if (session_odd_modulus != NULL) {
@@ -118,18 +123,30 @@ void modular_invert(enum residue out, enum residue in)
     }
 }
 
-void session_store_point(uint32_t *x, uint32_t *y)
+/* With 1 / z in RESIDUE_D. */
+static void store_x(uint32_t *x)
 {
-    invert_unchecked(RESIDUE_D, RESIDUE_C);
     modular_multiply(RESIDUE_A, RESIDUE_A, RESIDUE_D);
     modular_multiply(RESIDUE_B, RESIDUE_B, RESIDUE_D);
     modular_store(x, RESIDUE_A);
+}
+
+void session_store_x(uint32_t *x)
+{
+    invert_unchecked(RESIDUE_D, RESIDUE_C);
+    store_x(x);
+}
+
+void session_store_point(uint32_t *x, uint32_t *y)
+{
+    modular_invert(RESIDUE_D, RESIDUE_C); /* An inverse of the wrong sign gives a point of an Edwards curve too. */
+    store_x(x);
     modular_store(y, RESIDUE_B);
 }
 
-void modular_ladder(struct natural swaps)
+void modular_ladder(struct natural choices, const uint32_t *mask)
 {
-    prime_ladder(prime, register_of(RESIDUE_A), register_of(RESIDUE_C), register_of(RESIDUE_B), swaps);
+    prime_masked_ladder(prime, register_of(RESIDUE_A), register_of(RESIDUE_C), register_of(RESIDUE_B), choices, mask);
     prime_copy(prime, register_of(RESIDUE_A), PRIME_REGISTER_LADDER_X2);
     prime_copy(prime, register_of(RESIDUE_B), PRIME_REGISTER_LADDER_Z2);
 }

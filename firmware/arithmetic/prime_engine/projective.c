@@ -3,6 +3,8 @@
 #include "arithmetic/weierstrass.h"
 #include "prime/points.h"
 
+#include <string.h>
+
 static const struct prime *const prime = &prime_session;
 
 /* Leaves the product in PRIME_REGISTER_SUM, and the residues as they were. */
@@ -28,6 +30,12 @@ void projective_multiply(const struct weierstrass *curve, struct natural odd_sca
     prime_point_copy(prime, register_of(RESIDUE_A), PRIME_REGISTER_SUM);
 }
 
+bool projective_has_taken(const struct weierstrass *curve, struct natural odd_scalar)
+{
+    const struct prime_curve *tables = curve->tables;
+    return prime_has_taken(prime, odd_scalar, tables->comb != NULL ? tables->comb_columns : 0);
+}
+
 void projective_combine(const struct weierstrass *curve, struct natural base_scalar, struct natural scalar,
                         const struct point *point)
 {
@@ -44,6 +52,13 @@ void projective_store(const struct weierstrass *curve, struct point *point)
 {
     (void)curve;
     session_store_point(point->x, point->y);
+}
+
+bool projective_store_x(const struct weierstrass *curve, uint32_t *x, uint32_t *copy)
+{
+    session_store_x(x);
+    memcpy(copy, x, WORDS_FOR(curve->prime.value.bits) * sizeof *x);
+    return prime_completes_point(prime, x);
 }
 
 bool weierstrass_contains(const struct weierstrass *curve, const struct point *point)

@@ -13,6 +13,9 @@ extern const uint32_t *session_odd_modulus;
  */
 void session_store_point(uint32_t *x, uint32_t *y);
 
+/* The same on a Weierstrass curve, but leaves y in the second residue. */
+void session_store_x(uint32_t *x);
+
 static inline uint32_t register_of(enum residue residue)
 {
     return PRIME_REGISTER_RESIDUES + (uint32_t)residue;

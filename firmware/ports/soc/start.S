@@ -63,10 +63,18 @@ erase_stack:
     andi t2, t2, -16 /* The ABI aligns sp likewise. */
     add t2, t2, t0
     bgeu t2, sp, 2f
+    sub t3, sp, t2
+    andi t3, t3, 16
+    beqz t3, 1f
+    addi t2, t2, -16
+    j 3f
 1:  .irp offset, 0, 4, 8, 12
     sw zero, \offset(t2)
     .endr
-    addi t2, t2, 16
+3:  .irp offset, 16, 20, 24, 28
+    sw zero, \offset(t2)
+    .endr
+    addi t2, t2, 32
     bltu t2, sp, 1b
 2:  sub t2, sp, t0
     sw t2, SYSTEM_LOWEST_STORE_OFFSET(t1)

@@ -47,7 +47,11 @@ static enum status try_pin(struct request *request, const struct begin_login_fie
     login->user_id = user.identity.id;
     status = attempts_count(slot, &user, &attempt);
     if (status == STATUS_OK) {
-        const bool is_right = shake_hands(request, &user.identity.pin.handshake_key, fields->initiation, login);
+        /* Checked twice, so that no one fault passes a wrong PIN. */
+        const struct aead_key *key = &user.identity.pin.handshake_key;
+        request->is_refused =
+            !noise_is_authentic((const uint8_t *)key, (const struct noise_initiation *)fields->initiation.data);
+        const bool is_right = !request->is_refused && shake_hands(request, key, fields->initiation, login);
         status = is_right ? attempts_take_back(attempt) : STATUS_WRONG_PIN;
     }
     if (status != STATUS_OK) {
@@ -138,6 +142,7 @@ static size_t run_inner(struct request *request, struct reader reader, uint32_t 
     const struct writer outer = request->reply;
     request->reply = (struct writer){reply + 1, reply + 1, outer.end - (AEAD_TAG_BYTES / 4), false};
     reply[0] = request_run_inner(request, &reader);
+    request_keep_refusal(request, reply);
     const size_t size = (size_t)(request->reply.next - reply) * 4;
     request->reply = outer;
     return size;
@@ -157,6 +162,7 @@ enum status handle_with_login(struct request *request, const struct with_login_f
     login->next_counter = fields->counter + 1;
     const struct aead_key sending = login->keys.sending; /* The request may end its own login. */
     request->login = login;
+    request->login_id = fields->login;
 
     uint32_t *inner = request->reply.next + 1;
     const size_t inner_size = run_inner(request, (struct reader){words, words + (size / 4), false}, inner);

@@ -7,9 +7,9 @@
 
 enum { ENTRY_USES = USE_ERASE | USE_LOOK_UP | USE_ATTACH | USE_MANAGE };
 
-static uint32_t role_of(const struct request *request)
+__attribute__((noinline)) static uint32_t role_of(const struct request *request)
 {
-    return request->login != NULL ? request->login->role : 0;
+    return request->login != NULL && request->login->id == request->login_id ? request->login->role : 0;
 }
 
 /* 0 without a login, and no key has that owner. */
@@ -114,6 +114,7 @@ static enum status take_key(struct request *request, const struct intent *intent
         return status;
     }
     request->algorithm = algorithm_find(request->record->key.kind);
+    request->renews_shares = (intent->use & USE_PRIVATE) != 0 && request->algorithm->share != NULL;
     return check_policy(request, intent->use == USE_ERASE ? USE_DESCRIBE : intent->use);
 }
 
@@ -130,12 +131,18 @@ enum status rules_admit(struct request *request, const struct intent *intent)
                                                                    : take_key(request, intent);
 }
 
-void rules_confirm(struct request *request, const struct intent *intent)
+__attribute__((noinline)) enum status rules_confirm(struct request *request, enum use use, enum access access,
+                                                    const struct bytes *name)
 {
-    const enum use use = *(const volatile enum use *)&intent->use;
-    if ((use & USE_PRIVATE) != 0 && request->algorithm != NULL && check_policy(request, use) != STATUS_OK) {
-        request_drop_key(request);
+    const struct intent intent = {.use = use, .access = (uint8_t)access, .name = name};
+    const enum status status = check_access(request, &intent);
+    if (status != STATUS_OK || !is_stored_handle(request->record->handle)) {
+        return status;
     }
+    if (name != NULL && (use & ENTRY_USES) != 0) {
+        return take_entry(request, &intent);
+    }
+    return check_policy(request, use == USE_ERASE ? USE_DESCRIBE : use);
 }
 
 static bool is_refusal(enum status status)
@@ -166,6 +173,7 @@ static enum status conclude(struct request *request, enum status status)
 
 enum status rules_log(struct request *request, const struct intent *intent, enum status decision)
 {
+    request->is_refused = decision != STATUS_OK;
     request->logged.conclude = conclude;
     request->logged.action = intent->opcode;
     if (store_state != STORE_READY || (intent->access == ACCESS_KEEPER_IF_NAMED && !names_stored_key(intent))) {

@@ -18,6 +18,5 @@ enum status rules_admit(struct request *request, const struct intent *intent);
 /* Logs the decision. A request whose entry cannot be written does not run. */
 enum status rules_log(struct request *request, const struct intent *intent, enum status decision);
 
-/* Checks a private key's owner and policy once more, and takes the key away if they forbid its use. So a fault that
- * turns a refusal into consent leaves the handler nothing to work with. */
-void rules_confirm(struct request *request, const struct intent *intent);
+/* Decides again, on a request that has been admitted. */
+enum status rules_confirm(struct request *request, enum use use, enum access access, const struct bytes *name);

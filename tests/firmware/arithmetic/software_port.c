@@ -44,7 +44,7 @@ enum status check_point(uint32_t code, const struct point *point)
 
 enum status multiply_point(uint32_t code, const uint32_t *scalar, const struct point *point, struct point *result)
 {
-    return curve_find(code)->arithmetic->multiply(curve_find(code), scalar, point, result, NULL);
+    return curve_find(code)->arithmetic->multiply(curve_find(code), scalar, point, result);
 }
 
 bool combination_has_x(uint32_t code, const uint32_t *base_scalar, const uint32_t *scalar, const struct point *point,

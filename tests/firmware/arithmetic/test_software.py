@@ -105,7 +105,7 @@ def test_rsa_key_loads_and_signs(software, algorithm):
 
 
 def test_x25519_agrees_with_openssl(software):
-    draw, key = Awkward(25519), ctypes.create_string_buffer(64)
+    draw, key = Awkward(25519), ctypes.create_string_buffer(128)
     for _ in range(20):
         scalar, peer = draw.randbytes(32), draw.randbytes(32)
         assert software.x25519_load(key, Bytes(scalar, 32)) == 0

@@ -202,10 +202,16 @@ enum status x25519_load(struct x25519_key *key, struct bytes scalar)
     return STATUS_OK;
 }
 
-enum status x25519_derive(const struct x25519_key *key, struct bytes peer, uint8_t secret[X25519_BYTES])
+enum status x25519_derive(struct x25519_key *key, struct bytes peer, uint8_t secret[X25519_BYTES])
 {
     (void)key;
     return ask('x', peer.data, peer.size, secret) != 0 ? STATUS_OK : STATUS_ZERO_SECRET;
+}
+
+enum status authorise_again(struct request *request, enum use use, enum access access, const struct bytes *name)
+{
+    (void)request, (void)use, (void)access, (void)name;
+    return STATUS_OK;
 }
 
 enum status authorise(struct request *request, const struct intent *intent)

@@ -60,7 +60,6 @@ static uint32_t run(const struct call *call, struct bytes first, struct bytes se
         nonce_start(&nonce, hash, first, second);
         for (size_t done = 0; done < call->out_size; done += first.size)
             nonce_next(&nonce, out + done, first.size);
-        nonce_erase(&nonce);
         return 0;
     case 'M':
         random_maintain();

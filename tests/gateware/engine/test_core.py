@@ -4,6 +4,7 @@ import pytest
 
 from monpro.gateware.engine.core import STALL_LIMIT_BITS
 from monpro.gateware.engine.isa import Control, Instruction
+from monpro.gateware.engine.scalar import CURSOR_BITS
 from monpro.gateware.prime.isa import Opcode
 from tests.gateware.prime.bench import prime_bench
 
@@ -15,6 +16,11 @@ def engine():
     yield bench
     bench.reset()
     bench.wait()
+
+
+def first_address(engine, routine):
+    entry = engine.constants[f"RUN_{routine}"]
+    return next(at for at in range(1 << 14) if Instruction.jump(Control.CALL, at).encode() == entry)
 
 
 def test_parts_that_were_not_written_are_stored_as_zero(engine):
@@ -55,12 +61,32 @@ def test_flipped_scalar_bit_is_noticed(engine, bit):
     assert engine.read("status.damaged")
 
 
+@pytest.mark.parametrize("bit", [0, 13, 32])
+def test_flipped_microcode_bit_is_noticed(engine, bit):
+    address = first_address(engine, "FLUSH")
+    engine.call("flush")
+    assert not engine.read("status.damaged")
+    engine.flip("microcode", address, bit)
+    engine.call("flush")
+    engine.flip("microcode", address, bit)
+    assert engine.read("status.damaged")
+
+
+@pytest.mark.parametrize(("windows", "stride"), [(16, -1), (16, 1), (3, -1)])
+def test_tally_shows_the_bits_that_were_taken_and_the_cursor(engine, windows, stride):
+    scalar, first = 0x9E3779B9_7F4A7C15, 63 if stride < 0 else 0
+    engine.put_scalar(scalar, 64, cursor=first, stride=stride)
+    engine.call("power_narrow", windows)
+    end = first + 4 * windows * stride
+    taken = scalar & sum(1 << bit for bit in range(first, end, stride))
+    assert engine.read("tally") == (taken >> 32) ^ (taken % 2**32) ^ (end % 2**CURSOR_BITS)
+
+
 def test_watchdog_stops_a_command_that_gets_nowhere(engine):
-    entry = engine.constants["RUN_FLUSH"]
-    address = next(at for at in range(1 << 14) if Instruction.jump(Control.CALL, at).encode() == entry)
+    address = first_address(engine, "FLUSH")
     original = engine.peek("microcode", address)
     engine.poke("microcode", address, Instruction.jump(Control.JUMP, address).encode())
-    cycles = engine.command(entry)
+    cycles = engine.command(engine.constants["RUN_FLUSH"])
     engine.poke("microcode", address, original)
     assert 0 <= cycles - 2**STALL_LIMIT_BITS < 8
     assert engine.read("status.overdue")
@@ -83,4 +109,4 @@ def test_scrub_and_reset_leave_zeros_whatever_was_running(engine, stop, delay):
     engine.wait()
     for memory in "operands", "scalar":
         assert not any(engine.peek(memory, index) for index in range(engine.memories[memory].depth))
-    assert engine.read("status") == 0
+    assert engine.read("status") == engine.read("tally") == 0

@@ -45,6 +45,7 @@ def _weierstrass(source: Source, curve: Curve, config: Config) -> str:
 
 
 def _field(source: Source, curve: Curve, config: Config) -> str:
+    source.require(f"WORDS_FOR({curve.field_bits}) <= WORDS_FOR({curve.order.bit_length()})")  # For curve_reduce_x.
     if curve.field == "prime":
         return _weierstrass(source, curve, config)
     return binary_curve.constants(source, curve)

@@ -71,6 +71,13 @@ enum status binary_field_finish(void)
     return STATUS_OK;
 }
 
+/* Software keeps no tally. */
+bool binary_has_multiplied_by(const struct binary *field, struct natural scalar)
+{
+    (void)field, (void)scalar;
+    return true;
+}
+
 uint32_t binary_field_last_cycles(void)
 {
     return state.ladder_cycles;

@@ -2,9 +2,15 @@
 #include "arithmetic/software/prime/field.h"
 #include "arithmetic/software/select.h"
 
-void modular_ladder(struct natural swaps)
+static void swap_where(const uint32_t *bits, uint32_t bit, uint32_t *x2, uint32_t *z2, uint32_t *x3, uint32_t *z3)
 {
-    const size_t count = session.ring.count;
+    const uint32_t swap = mask_from_bit(bits[bit / 32u] >> (bit % 32u) & 1u);
+    select_swap(swap, x2, x3, session.ring.count);
+    select_swap(swap, z2, z3, session.ring.count);
+}
+
+void modular_ladder(struct natural choices, const uint32_t *mask)
+{
     uint32_t *x2 = session.residues[RESIDUE_A];
     uint32_t *z2 = session.residues[RESIDUE_B];
     const uint32_t *a24 = session.residues[RESIDUE_C];
@@ -15,10 +21,8 @@ void modular_ladder(struct natural swaps)
     session_copy(x2, z2);
     subtract(z2, z2, z2);
 
-    for (uint32_t bit = swaps.bits; bit-- != 0;) {
-        const uint32_t swap = mask_from_bit(swaps.words[bit / 32u] >> (bit % 32u) & 1u);
-        select_swap(swap, x2, x3, count);
-        select_swap(swap, z2, z3, count);
+    for (uint32_t bit = choices.bits; bit-- != 0;) {
+        swap_where(choices.words, bit, x2, z2, x3, z3);
         add(a, x2, z2);
         subtract(b, x2, z2);
         add(c, x3, z3);
@@ -39,5 +43,8 @@ void modular_ladder(struct natural swaps)
         multiply(z2, a24, b);
         add(z2, z2, a);
         multiply(z2, z2, b);
+        if (mask != NULL) {
+            swap_where(mask, bit, x2, z2, x3, z3);
+        }
     }
 }

@@ -133,6 +133,11 @@ void modular_load(enum residue out, struct natural number)
     }
 }
 
+void modular_load_scaled(enum residue out, struct natural number)
+{
+    modular_load(out, number);
+}
+
 void modular_store(uint32_t *out, enum residue in)
 {
     if (is_odd()) {

@@ -1,0 +1,78 @@
+#include "arithmetic/shares.h"
+
+#include "arithmetic/verdict.h"
+
+#include <string.h>
+
+void shares_mix_sum(uint32_t *words, const uint32_t *fresh, size_t width)
+{
+    uint32_t *mask = &words[width];
+    uint32_t step[width];
+    memcpy(step, fresh, sizeof step);
+    step[width - 1] >>= 1u; /* So the sum cannot overflow. */
+    natural_subtract(step, step, mask, width);
+    natural_add(mask, mask, step, width);
+    natural_add(words, words, step, width);
+}
+
+__attribute__((noinline)) static void mix(const struct share_area *area, uint32_t *words, const uint32_t *fresh)
+{
+    area->mix(words, fresh, area->width);
+    for (size_t i = 0; i < area->seed_words; i++) {
+        words[(2 * area->width) + i] ^= fresh[area->width + i];
+    }
+}
+
+static uint32_t add_up(uint32_t sum, const uint32_t *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        sum += ((const volatile uint32_t *)words)[i];
+    }
+    return sum;
+}
+
+/* Mixes twice over. In this order, a word that is upset at any time spoils either the comparison or the sum. */
+static enum status renew(const struct share_area *area)
+{
+    const size_t count = SHARE_AREA_WORDS(area->width, area->seed_words) - 1;
+    uint32_t *const words = area->words;
+    uint32_t fresh[area->width + area->seed_words];
+    uint32_t twin[count];
+    const enum status status = random_fill(fresh, sizeof fresh);
+    memcpy(twin, words, sizeof twin);
+    mix(area, words, fresh);
+    words[count] = add_up(-add_up(-words[count], words, count), twin, count);
+    mix(area, twin, fresh);
+    return verdict(status, natural_equal(words, twin, count), STATUS_FAULT);
+}
+
+enum status shares_split(struct share_area area)
+{
+    /* At random, or the sum that stays would be the secret's. */
+    const enum status status = random_fill(&area.words[SHARE_AREA_WORDS(area.width, area.seed_words) - 1], 4);
+    return status != STATUS_OK ? status : renew(&area);
+}
+
+__attribute__((noinline)) void shares_renew(struct share_area *area)
+{
+    if (SHARES_ARE_BUILT && area->words != NULL) {
+        if (renew(area) != STATUS_OK) {
+            area->words[0] += 1;
+        }
+        area->words = NULL;
+    }
+}
+
+bool shares_renew_beside(void *area)
+{
+    random_settle();
+    shares_renew(area);
+    return false;
+}
+
+void shares_unmask(uint32_t *out, struct shares secret, size_t count, size_t further_count)
+{
+    natural_increase(&out[count], secret.sum[count], further_count);
+    const uint32_t borrow = natural_subtract(out, out, secret.mask, count);
+    natural_decrease(&out[count], secret.mask[count] + borrow, further_count);
+}
