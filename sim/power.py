@@ -1,6 +1,6 @@
 """Records a simulator's power: for each cycle of a request, and each part of the SoC, one number."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 import numpy as np
@@ -12,6 +12,8 @@ from monpro.spec.errors import InputError
 
 Model = Literal["distance", "weight"]
 """Of a part's signals, the bits that changed in the cycle, or the bits that are set."""
+CPU_PLACE = ("VexRiscv.memory_to_writeBack_PC", "VexRiscv.writeBack_arbitration_isValid")
+"""Watch these for `name_functions`."""
 
 
 class Oscilloscope:
@@ -42,3 +44,17 @@ class Oscilloscope:
     def read(self) -> NDArray[np.uint32]:
         """The last request's trace."""
         return np.frombuffer(self._ask("power", "read"), np.uint32).reshape(-1, self._columns).T
+
+
+def name_functions(
+    symbols: Mapping[str, range], counter: NDArray[np.uint32], is_valid: NDArray[np.uint32]
+) -> NDArray[np.str_]:
+    """For each cycle, the function whose instruction the CPU was completing."""
+    starts = {span.start: name.partition(".")[0] for name, span in symbols.items() if name[:1].isalpha()}
+    latest_valid = np.maximum.accumulate(np.where(is_valid, np.arange(len(counter)), 0))
+    return name_addresses(counter[latest_valid], starts)
+
+
+def name_addresses(addresses: NDArray[np.uint32], starts: Mapping[int, str]) -> NDArray[np.str_]:
+    order = sorted(starts)
+    return np.array([starts[start] for start in order])[np.searchsorted(order, addresses, side="right") - 1]

@@ -50,15 +50,15 @@ def write_tables(gateware: Path, model: Path, simulator: Path) -> None:
     (simulator / _LIST_FILE).write_text(json.dumps(list(map(asdict, kept))))
 
 
+def declared_names(text: str) -> dict[str, int]:
+    """The width of each wire and register of some Verilog, as MODULE.NAME. Memories are left out."""
+    return {f"{module}.{name}": width for (module, name), (width, depth) in _shapes(text).items() if depth == 1}
+
+
 def declared_signals(gateware: Path) -> list[Signal]:
     text = "".join(path.read_text() for path in gateware.glob("*.v"))
     modules = dict(_MODULE.findall(text))
-    macros = dict(_MACRO.findall(text))
-    shapes = {
-        (module, name): (int(top or macros.get(macro, 0)) + 1, int(last or 0) + 1)
-        for module, body in modules.items()
-        for top, macro, name, last in _DECLARATION.findall(body)
-    }
+    shapes = _shapes(text)
     cores = json.loads((gateware / CLOCKS_FILE).read_text())
 
     def signals_of(module: str, path: str, part: str) -> Iterator[Signal]:
@@ -78,6 +78,16 @@ def declared_signals(gateware: Path) -> list[Signal]:
                 yield from signals_of(child, f"{path}{instance}.", "cpu" if child == _CPU else owner)
 
     return list({signal.name: signal for signal in signals_of(_TOP, "", "soc")}.values())
+
+
+def _shapes(text: str) -> dict[tuple[str, str], tuple[int, int]]:
+    """Width and depth, by module and name."""
+    macros = dict(_MACRO.findall(text))
+    return {
+        (module, name): (int(top or macros.get(macro, 0)) + 1, int(last or 0) + 1)
+        for module, body in _MODULE.findall(text)
+        for top, macro, name, last in _DECLARATION.findall(body)
+    }
 
 
 def _members(model: Path) -> Iterator[tuple[str, str]]:

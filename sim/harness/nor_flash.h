@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 class NorFlash
@@ -27,6 +28,11 @@ class NorFlash
     }
 
     void pass(uint64_t cycles);
+
+    std::string contents() const
+    {
+        return {cells, cells + size};
+    }
 
     // From now on the file does not change.
     void leave_file();

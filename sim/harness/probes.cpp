@@ -62,6 +62,7 @@ void Probes::observe(const Outputs &outputs)
     if (outputs.in_reset) {
         inputs.power_off = false;
         held.clear();
+        has_reset = true;
     }
     if (phase == Phase::timed && (outputs.cycles_read || outputs.in_reset))
         end_request();
@@ -75,6 +76,8 @@ void Probes::observe(const Outputs &outputs)
     }
 
     if (phase == Phase::timed) {
+        if (pause_cycle == cycle)
+            pause();
         for (const Planned &plan : planned)
             if (plan.requests_to_skip == 0 && plan.cycle == cycle) {
                 plan.action();
@@ -90,9 +93,20 @@ void Probes::observe(const Outputs &outputs)
         action();
 }
 
+// Stands still within a cycle and answers commands, until `resume`. So does a request that ends before its pause.
+void Probes::pause()
+{
+    pause_cycle.reset();
+    for (is_paused = true; is_paused;)
+        if (!serve(false))
+            throw std::runtime_error("left alone in a pause");
+}
+
 void Probes::end_request()
 {
     phase = Phase::between;
+    if (pause_cycle)
+        pause();
     const auto is_over = [](const Planned &plan) { return plan.requests_to_skip == 0; };
     planned.erase(std::remove_if(planned.begin(), planned.end(), is_over), planned.end());
     for (Planned &plan : planned)
@@ -143,7 +157,15 @@ std::string Probes::run(std::istream &words, bool asleep)
     }
     if (command == "branch_cycles")
         return std::to_string(cycles_of_branch);
-    if (command == "branch") {
+    if (command == "has_reset")
+        return has_reset ? "yes" : "";
+    if (command == "paused")
+        return !is_paused ? "" : phase == Phase::timed ? "within" : "after";
+    if (command == "pause_at") {
+        pause_cycle = take<uint64_t>(words);
+    } else if (command == "resume") {
+        is_paused = false;
+    } else if (command == "branch") {
         branch();
     } else if (command == "discard" && branched) {
         _exit(0);
@@ -209,9 +231,9 @@ void Probes::branch()
         signals = model.signals(); // Once, and not in every copy.
     const pid_t copy = fork();
     if (copy == 0) {
-        branched = true;
         cycles_of_branch = 0;
-        if (flash != nullptr)
+        has_reset = false;
+        if (!std::exchange(branched, true) && flash != nullptr)
             flash->leave_file();
     } else if (int status = 0; copy < 0 || waitpid(copy, &status, 0) != copy || status != 0) {
         throw std::runtime_error("a branch of the simulation failed");
@@ -240,13 +262,15 @@ std::string Probes::set_power(std::istream &words)
     return "";
 }
 
-// Answers with the number of programs and erases so far.
+// Answers `read` with its bytes, and all else with the number of programs and erases so far.
 std::string Probes::set_flash(std::istream &words)
 {
     const auto name = take<std::string>(words);
     const auto value = take<uint64_t>(words);
     if (flash == nullptr)
         throw std::invalid_argument("there is no flash");
+    if (name == "read")
+        return flash->contents();
     if (name == "cut_after")
         flash->cut_at = flash->operations + value;
     else if (name == "is_protected")

@@ -61,6 +61,7 @@ class Probes
     Memory memory_named(std::istream &words) const;
     Memory signal_named(const std::string &name);
     void end_request();
+    void pause();
 
     int socket;
     const Model &model;
@@ -73,10 +74,13 @@ class Probes
     bool used = false;
     bool branched = false;
     uint64_t cycles_of_branch = 0;
+    bool has_reset = false; // Since the last `branch`.
+    bool is_paused = false;
 
     Phase phase = Phase::between;
     uint64_t cycle = 0;
     std::vector<Planned> planned;
+    std::optional<uint64_t> pause_cycle;
     unsigned fired = 0;
     std::vector<Action> held;
     bool recording = false;

@@ -35,7 +35,7 @@ def main() -> int:
         for trial in made:
             if trial.outcome not in HARMLESS:
                 is_harmed = True
-                print(f"  {trial.outcome}: {trial.site} in cycle {trial.cycle}:", *trial.action)
+                print(f"  {trial.outcome}: {trial.site} in cycle {trial.cycle}, in {trial.function}:", *trial.action)
         sys.stdout.flush()
     return int(is_harmed)
 

@@ -2,7 +2,7 @@
 
 import copy
 import struct
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -12,13 +12,15 @@ from monpro.link.frames import Deframer, frame
 from monpro.link.message import Response, decode_reply, encode_request
 from monpro.link.packet import Packet
 from monpro.link.uart import SocketUart
+from monpro.sim.power import CPU_PLACE, Oscilloscope, name_functions
 from monpro.sim.simulator import Simulator
 from monpro.spec import wire
 from monpro.spec.errors import DeviceError
 from monpro.store.login import Login
+from monpro.studies.faults.sites import Action
 
 _PATIENCE_SECONDS = 600
-_POLL_SECONDS = 0.005
+_POLL_SECONDS = 0.002
 _LINK_CYCLES = 100_000
 """Far more than a request's way in and its reply's way out take."""
 _LONGEST_REQUEST_CYCLES = 1_000_000
@@ -39,10 +41,16 @@ class Rehearsal:
     message: bytes
     response: Response[Any]
     data_addresses: list[int]
+    functions: list[str]
+    """The one whose instruction the CPU was completing, for each cycle."""
 
 
-class TooLate(Exception):
-    """The request ended before its fault. One that writes to the flash varies by a few cycles."""
+@dataclass(frozen=True)
+class Aftermath:
+    response: Response[Any] | None
+    """None if no reply that a host would take comes in time: after a reset, say, or in a loop."""
+    flash: bytes | None
+    """None if it is as it was before the request."""
 
 
 class _WatchedUart(SocketUart):
@@ -70,47 +78,73 @@ class BranchingDevice(Device):
             pass
         with self._branch():
             self.simulator.ask("record", 1)
-            response = self._exchange(request, message, _LONGEST_REQUEST_CYCLES)
+            (scope := Oscilloscope(self.simulator)).connect([], watched=CPU_PLACE)
+            self._send(message)
+            response = self._await_reply(request, message, _LONGEST_REQUEST_CYCLES)
             executed = struct.iter_unpack("II", self.simulator.ask("record", 0))
+            functions = name_functions(self.simulator.build.firmware.symbols(), *scope.read()).tolist()
         if response is None:
             raise DeviceError(f"the device did not answer {request.command.name}")
-        return Rehearsal(request, message, response, [address for _, address in executed if address])
+        return Rehearsal(request, message, response, [address for _, address in executed if address], functions)
 
-    def disturb(self, rehearsal: Rehearsal, cycle: int, action: Sequence[object]) -> Response[Any] | None:
-        """None if no reply that a host would take comes in time: after a reset, say, or in a loop."""
-        usual = rehearsal.response
-        cycles = 2 * usual.cycles if usual.status == 0 else _LONGEST_REQUEST_CYCLES  # A refusal is short, a grant not.
+    def disturb(self, rehearsal: Rehearsal, faults: Iterable[tuple[int, Action]]) -> Iterator[Aftermath]:
+        """Each fault is a cycle and an action, the earliest first. The request runs once, and is copied for each.
+
+        Faults after its end are left out: a request that writes to the flash varies by a few cycles.
+        """
+        ask, usual = self.simulator.ask, rehearsal.response
+        writes, reached = ask("flash", "count", 0), None
         with self._branch():
-            self.simulator.ask("at", 0, cycle, *action)
-            response = self._exchange(rehearsal.request, rehearsal.message, cycles)
-            has_fired = self.simulator.ask("fired") == b"1"
-        if not has_fired:
-            raise TooLate
-        return response
+            for cycle, action in faults:
+                if cycle != reached and not self._run_to(cycle, rehearsal.message if reached is None else None):
+                    return
+                reached = cycle
+                with self._branch():
+                    ask(*action)
+                    ask("resume")
+                    # A refusal is short, and a grant is not.
+                    cycles = 2 * usual.cycles if usual.status == 0 else _LONGEST_REQUEST_CYCLES
+                    response = self._await_reply(rehearsal.request, rehearsal.message, cycles)
+                    flash = ask("flash", "read", 0) if ask("flash", "count", 0) != writes else None
+                yield Aftermath(response, flash)
+
+    def _run_to(self, cycle: int, unsent: bytes | None) -> bool:
+        self.simulator.ask("pause_at", cycle)
+        if unsent:
+            self._send(unsent)
+        self.simulator.ask("resume")
+        while not (where := self.simulator.ask("paused")):
+            pass
+        return where == b"within"
 
     @contextmanager
     def _branch(self) -> Iterator[None]:
         self.simulator.ask("branch")
-        yield
-        self.simulator.ask("discard")
-        self.simulator.uart.setblocking(False)
-        with suppress(BlockingIOError):
-            while self.simulator.uart.recv(wire.MESSAGE_BYTES):
-                pass
+        try:
+            yield
+        finally:
+            self.simulator.ask("discard")
+            self.simulator.uart.setblocking(False)
+            with suppress(BlockingIOError):
+                while self.simulator.uart.recv(wire.MESSAGE_BYTES):
+                    pass
 
-    def _exchange(self, request: Request, message: bytes, cycles: int) -> Response[Any] | None:
-        uart, deframer, naps = self._uart, Deframer(), 0
+    def _send(self, message: bytes) -> None:
+        uart = self._uart
         sent = Packet(wire.Packet.REQUEST, uart.connection, uart.sequence + 1, wire.FRAGMENT_BYTES, 0, len(message))
         uart._write(frame(sent.encode() + message))
+
+    def _await_reply(self, request: Request, message: bytes, cycles: int) -> Response[Any] | None:
+        uart, deframer, naps, ask = self._uart, Deframer(), 0, self.simulator.ask
         is_over = False
         while True:
             for packet in map(Packet.decode, deframer.feed(data := uart._read(_POLL_SECONDS))):
-                if packet and (packet.kind, packet.sequence) == (wire.Packet.REPLY, sent.sequence):
+                if packet and (packet.kind, packet.sequence) == (wire.Packet.REPLY, uart.sequence + 1):
                     return _decode(request, message, packet.data)
             if is_over and not data:
                 return None
-            naps += bool(self.simulator.ask("asleep"))
-            is_over = naps > 1 or int(self.simulator.ask("branch_cycles")) > cycles + _LINK_CYCLES
+            naps += bool(ask("asleep"))
+            is_over = naps > 1 or bool(ask("has_reset")) or int(ask("branch_cycles")) > cycles + _LINK_CYCLES
 
 
 def _decode(request: Request, message: bytes, reply: bytes) -> Response[Any] | None:

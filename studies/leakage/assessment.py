@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from random import Random
 from statistics import NormalDist
 
@@ -11,6 +12,7 @@ from scalib.metrics import Ttest
 
 from monpro.sim.power import Model
 from monpro.spec.errors import DeviceError
+from monpro.studies.leakage.cases import Ones
 from monpro.studies.leakage.places import Places, rehearse
 from monpro.studies.leakage.rig import Case, Rig
 from monpro.studies.leakage.targets import Target
@@ -82,7 +84,7 @@ def assess(
     rig: Rig, target: Target, settings: Settings, watch: Callable[[Places, Batch], object] = lambda *_: None
 ) -> Assessment:
     """The second set is taken only if the first shows something. `watch` sees every trace."""
-    places = rehearse(rig, target.pose(Random("rehearsal"), Random("constants"), False))
+    places = rehearse(rig, target.pose(Random("rehearsal"), Random("constants"), False), target.loop)
     rig.oscilloscope.connect(places.parts, settings.model, only=settings.only)
     threshold = threshold_for(len(places.parts) * places.cycles)
     least = np.full((len(places.parts), places.cycles), LARGEST_T)
@@ -99,20 +101,32 @@ def assess(
 
 def _batches(rig: Rig, target: Target, settings: Settings, places: Places, set_number: int) -> Iterator[Batch]:
     samples = len(places.parts) * places.cycles
-    size = max(1, min(_BATCH_TRACES, _BATCH_BYTES // (2 * samples)))
-    chance, noise = Random(f"{settings.seed} {set_number}"), np.random.default_rng([settings.seed, set_number])
+    size = max(1, min(_BATCH_TRACES * len(places.starts), _BATCH_BYTES // (2 * samples)))
+    noise, taken = (
+        np.random.default_rng([settings.seed, set_number]),
+        _traces(rig, target, settings, places, set_number),
+    )
     for done in range(0, settings.traces, size):
-        # A coin for each, so that what one trace leaves in the registers says nothing about the next one's class.
-        is_random = np.array([chance.getrandbits(1) for _ in range(min(size, settings.traces - done))], np.uint16)
-        traces, cases = np.empty((len(is_random), samples), np.int16), []
-        for row, is_drawn in zip(traces, is_random, strict=True):
-            secrets = chance if is_drawn else Random(f"{settings.seed} fixed")
-            cases.append(target.pose(secrets, Random(f"{settings.seed} {set_number} constants"), set_number == 2))
-            rig.run(cases[-1])
-            power = rig.oscilloscope.read()
-            if power.size != samples:
-                raise DeviceError(f"{target.name} took {power.shape[1]:,} cycles after {places.cycles:,}: time leaks")
-            row[:] = power.ravel()
-            if settings.noise:
+        rows, classes, cases = zip(*islice(taken, min(size, settings.traces - done)), strict=True)
+        traces = np.array(rows)
+        if settings.noise:
+            for row in traces:
                 row[:] = np.rint(row + noise.normal(0, settings.noise, samples))
-        yield Batch(set_number, traces, is_random, cases)
+        yield Batch(set_number, traces, np.array(classes, np.uint16), list(cases))
+
+
+def _traces(
+    rig: Rig, target: Target, settings: Settings, places: Places, set_number: int
+) -> Iterator[tuple[NDArray[np.int16], int, Case]]:
+    chance = Random(f"{settings.seed} {set_number}")
+    while True:
+        # A coin for each run, so that what one leaves in the registers says nothing about the next one's class.
+        is_random = chance.getrandbits(1)
+        secrets = chance if is_random else Ones() if target.loop else Random(f"{settings.seed} fixed")
+        case = target.pose(secrets, Random(f"{settings.seed} {set_number} constants"), set_number == 2)
+        rig.run(case)
+        power = rig.oscilloscope.read()
+        if power.shape[1] != places.run_cycles:
+            raise DeviceError(f"{target.name} took {power.shape[1]:,} cycles after {places.run_cycles:,}: time leaks")
+        for start in places.starts:
+            yield power[:, start : start + places.cycles].astype(np.int16, order="C").ravel(), is_random, case

@@ -6,6 +6,7 @@ trace. With `same_result`, the result is what stays the same, and the input is w
 
 import hmac
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, reduce
 from random import Random
 
@@ -30,6 +31,16 @@ _PRIME_BITS = 512
 _PRIME_BYTES = _PRIME_BITS // 8
 _E = 65537
 _CIPHER_BLOCKS = 2
+
+
+class Ones(Random):
+    """Draws numbers without a zero bit, so that a secret has the same digit in every round of a loop."""
+
+    def getrandbits(self, bits: int) -> int:
+        return (1 << bits) - 1
+
+    def randrange(self, start: int, stop: int | None = None, step: int = 1) -> int:
+        return self.getrandbits((stop or start).bit_length() - 1)
 
 
 def ecdsa(curve: Curve, secrets: Random, constants: Random, same_result: bool) -> Case:
@@ -113,6 +124,16 @@ def point_steps(curve: Curve, secrets: Random, constants: Random, same_result: b
         [_scalar(curve, secrets).to_bytes(curve.order_bytes)],
         lambda reply: _multiple(curve, reply[0][0])[0] == int.from_bytes(reply[1]),
     )
+
+
+def comb(curve: Curve, secrets: Random, constants: Random, same_result: bool) -> Case:
+    scalar = _scalar(curve, secrets)
+    x = _multiple(curve, scalar)[0].to_bytes(curve.field_bytes)
+    return Case(Routine.COMB, [curve.code], [scalar.to_bytes(curve.order_bytes)], lambda reply: reply == [x])
+
+
+def power_windows(secrets: Random, constants: Random, same_result: bool) -> Case:
+    return replace(_power(_prime("p"), secrets), routine=Routine.WINDOWS)
 
 
 def power_steps(secrets: Random, constants: Random, same_result: bool) -> Case:

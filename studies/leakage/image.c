@@ -10,8 +10,8 @@ enum { FIELD_WORDS = 1024, CACHE_LINE = 32 };
 
 /* In the order of `Routine` in rig.py. */
 static const struct routine *const routines[] = {
-    &routine_sign,        &routine_derive,       &routine_cipher, &routine_hmac,
-    &routine_prime_point, &routine_binary_point, &routine_power,  &routine_toy,
+    &routine_sign,         &routine_derive, &routine_cipher, &routine_hmac, &routine_prime_point,
+    &routine_binary_point, &routine_power,  &routine_toy,    &routine_comb, &routine_windows,
 };
 
 struct request {
@@ -40,8 +40,9 @@ static struct reader receive_fields(uint32_t *words, uint32_t count)
 
 __attribute__((noinline)) static enum status prepare(const struct request *request)
 {
-    struct reader given_fields = receive_fields(given, request->given_words);
+    /* The UART keeps the last byte that came. A stored key does not come that way, so it must not be of the secret. */
     struct reader secret_fields = receive_fields(secret, request->secret_words);
+    struct reader given_fields = receive_fields(given, request->given_words);
     random_maintain();
     const enum status status = routines[request->routine]->prepare(&given_fields, &secret_fields);
     bytes_erase(secret, request->secret_words * sizeof *secret);

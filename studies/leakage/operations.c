@@ -17,25 +17,24 @@ static enum status store_key(struct reader *given, struct reader *secret)
     struct key *key = &key_in_use.key;
     key->kind = read_number(given);
     key->domain = read_number(given);
-    key->is_private = key->is_hedged = true;
+    key->is_private = true;
     struct public_fields public_key;
     public_key.value = read_string(given, WIRE_BULK_BYTES);
     public_key.e = read_string(given, WIRE_BULK_BYTES);
     scheme = read_number(given);
     message = read_string(given, WIRE_BULK_BYTES);
 
-    const enum status status = algorithm_find(key->kind)->restore(key, &public_key, secret);
+    enum status status = algorithm_find(key->kind)->restore(key, &public_key, secret);
     key_in_use.handle = HANDLE;
-    record_seal(&key_in_use);
     keys_forget_cached();
-    keys_cache(&key_in_use);
+    status = status != STATUS_OK ? status : keys_cache(&key_in_use);
     bytes_erase(&key_in_use, key_in_use.size);
     return status;
 }
 
 static enum status put_key_away(enum status status)
 {
-    const bool is_intact = record_retire(&key_in_use);
+    const bool is_intact = keys_return_cached(&key_in_use);
     port_erase_stale_data();
     return is_intact ? status : STATUS_KEY_DAMAGED;
 }

@@ -1,58 +1,76 @@
 """Names what ran in each cycle of a trace. Time is constant, so one rehearsal stands for all traces."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from monpro.gateware.engine import isa
+from monpro.sim.power import CPU_PLACE, name_addresses, name_functions
 from monpro.studies.leakage.rig import Case, Rig
 
-PROGRAM_COUNTER = "VexRiscv.memory_to_writeBack_PC"
-_IS_VALID = "VexRiscv.writeBack_arbitration_isValid"
 _ENGINES = ("prime", "binary")
+_SEQUENCER = ("address", "valid", "depth", "rounds")
+
+
+@dataclass(frozen=True)
+class Loop:
+    """An engine's microprogram whose every round is a short trace."""
+
+    engine: str
+    microprogram: str
 
 
 @dataclass(frozen=True)
 class Places:
     parts: list[str]
-    """Those that changed a bit."""
+    """Those that changed a bit, or a loop's engine."""
     names: list[NDArray[np.str_]]
     """For each of them and each cycle: its microprogram if it runs one, and else the CPU's function."""
+    starts: tuple[int, ...] = (0,)
+    """The cycles of a run at which a trace starts."""
+    cycles_after: int = 0
+    """Those that follow the last trace."""
 
     @property
     def cycles(self) -> int:
         return len(self.names[0])
 
+    @property
+    def run_cycles(self) -> int:
+        return self.starts[-1] + self.cycles + self.cycles_after
 
-def rehearse(rig: Rig, case: Case) -> Places:
+
+def rehearse(rig: Rig, case: Case, loop: Loop | None = None) -> Places:
     scope = rig.oscilloscope
     sequencers = [
         next(each.name for each in scope.signals if each.part == engine and each.name.endswith(f"sequencer_{register}"))
         for engine in _ENGINES
-        for register in ("address", "valid", "depth")
+        for register in _SEQUENCER
     ]
     rig.run(case)  # The first finds cold what all others find warm.
-    scope.connect(scope.parts, "distance", [PROGRAM_COUNTER, _IS_VALID, *sequencers])
+    scope.connect(scope.parts, "distance", [*CPU_PLACE, *sequencers])
     rig.run(case)
-    power, (counter, is_valid, *registers) = np.split(scope.read(), [len(scope.parts)])
+    power, cpu, registers = np.split(scope.read(), np.cumsum([len(scope.parts), len(CPU_PLACE)]))
 
-    starts = {span.start: name.partition(".")[0] for name, span in rig.symbols.items() if name[:1].isalpha()}
-    latest_valid = np.maximum.accumulate(np.where(is_valid, np.arange(len(counter)), 0))
-    functions = _named(counter[latest_valid], starts)
+    functions = name_functions(rig.symbols, *cpu)
     names = dict.fromkeys(scope.parts, functions)
-    for engine, (address, valid, depth) in zip(_ENGINES, np.split(np.array(registers), len(_ENGINES)), strict=True):
+    for engine, (address, valid, depth, rounds) in zip(_ENGINES, np.split(registers, len(_ENGINES)), strict=True):
         # While the sequencer holds an instruction, its address is that of the next.
-        names[engine] = np.where(depth != 0, _named(address - valid, _microprograms(rig, engine)), functions)
+        names[engine] = np.where(depth != 0, name_addresses(address - valid, _microprograms(rig, engine)), functions)
+        if loop and loop.engine == engine:
+            return _rounds_of(loop, names[engine], rounds)
     parts = [part for part, row in zip(scope.parts, power, strict=True) if row.any()]
     return Places(parts, [names[part] for part in parts])
 
 
-def _named(addresses: NDArray[np.uint32], starts: Mapping[int, str]) -> NDArray[np.str_]:
-    order = sorted(starts)
-    return np.array([starts[start] for start in order])[np.searchsorted(order, addresses, side="right") - 1]
+def _rounds_of(loop: Loop, names: NDArray[np.str_], rounds: NDArray[np.uint32]) -> Places:
+    """Each trace ends where the sequencer counts a round, and is as long as the shortest. The first is left out."""
+    is_counted = (rounds[1:] + 1 == rounds[:-1]) & (names[:-1] == f"microprogram {loop.microprogram}")
+    ends = np.flatnonzero(is_counted) + 1
+    starts = ends[1:] - np.diff(ends).min()
+    return Places([loop.engine], [names[starts[-1] : ends[-1]]], tuple(starts.tolist()), len(names) - int(ends[-1]))
 
 
 def _microprograms(rig: Rig, engine: str) -> dict[int, str]:

@@ -15,7 +15,14 @@ from monpro.soc.config import Config
 from monpro.spec.errors import DeviceError
 
 DEFENCES = frozenset(
-    {"no_exponent_blinding", "no_base_blinding", "no_scalar_blinding", "no_random_coordinates", "no_randomness"}
+    {
+        "no_exponent_blinding",
+        "no_base_blinding",
+        "no_scalar_blinding",
+        "no_random_coordinates",
+        "no_randomness",
+        "no_shares",
+    }
 )
 """The weaknesses that take out every defence against power analysis."""
 
@@ -36,6 +43,8 @@ class Routine(IntEnum):
     BINARY_POINT = 5
     POWER = 6
     TOY = 7
+    COMB = 8
+    WINDOWS = 9
 
 
 @dataclass(frozen=True)
@@ -60,7 +69,7 @@ class Rig:
     def run(self, case: Case) -> list[bytes]:
         """Checks the reply, and returns its strings. The oscilloscope then has the trace."""
         given, secret = _encode(case.given), _encode(case.secret)
-        self._stream.sendall(_encode([case.routine, len(given) // 4, len(secret) // 4]) + given + secret)
+        self._stream.sendall(_encode([case.routine, len(given) // 4, len(secret) // 4]) + secret + given)
         status, size = _HEADER.unpack(self._receive(_HEADER.size))
         strings = list(_decode(self._receive(size)))
         if _STATUS_NAMES.get(status) != case.status:

@@ -19,4 +19,4 @@ extern const struct routine routine_sign, routine_derive, routine_cipher, routin
 extern const struct routine routine_prime_point, routine_binary_point, routine_power;
 
 /* In toys.c. */
-extern const struct routine routine_toy;
+extern const struct routine routine_toy, routine_comb, routine_windows;

@@ -1,5 +1,5 @@
-/* The engines' inner routines, each on one byte of a scalar that was blinded before the trace.
- * The reply has that byte and the result, so that the host can check it. */
+/* The engines' inner routines, each on a scalar that was blinded before the trace, or on one byte of it.
+ * The reply has what the host needs to check the result. */
 #include "arithmetic/binary_curve.h"
 #include "arithmetic/binary_field.h"
 #include "arithmetic/weierstrass.h"
@@ -26,7 +26,7 @@ static void write_natural(struct writer *reply, const uint32_t *words, uint32_t 
 }
 
 static const struct curve *curve;
-static uint32_t factor[CURVE_MAX_WORDS];
+static struct curve_blinding blinding;
 static struct point point;
 
 static enum status blind_scalar(struct reader *given, struct reader *secret)
@@ -34,10 +34,8 @@ static enum status blind_scalar(struct reader *given, struct reader *secret)
     curve = curve_find(read_number(given));
     uint32_t scalar[CURVE_MAX_WORDS];
     natural_from_bytes(scalar, CURVE_MAX_WORDS, read_string(secret, CURVE_MAX_BYTES));
-    struct curve_blinding blinding;
-    const enum status status = curve_blind(curve, scalar, &blinding);
+    const enum status status = curve_blind(curve, (struct shares){scalar, NULL}, &blinding);
     cut_slice(blinding.scalar);
-    memcpy(factor, blinding.z, sizeof factor);
     return status;
 }
 
@@ -54,7 +52,7 @@ static enum status prepare_prime_point(struct reader *given, struct reader *secr
 static enum status multiply_prime_point(struct writer *reply)
 {
     (void)reply;
-    projective_multiply(curve->field, short_scalar, &point, (struct natural){factor, curve->field_bits});
+    projective_multiply(curve->field, short_scalar, &point, (struct natural){blinding.z, curve->field_bits});
     return STATUS_OK;
 }
 
@@ -68,6 +66,23 @@ static enum status store_prime_point(struct writer *reply)
 
 const struct routine routine_prime_point = {prepare_prime_point, multiply_prime_point, store_prime_point};
 
+static enum status multiply_base_point(struct writer *reply)
+{
+    (void)reply;
+    projective_multiply(curve->field, curve_blinded_scalar(curve, &blinding), NULL,
+                        (struct natural){blinding.z, curve->field_bits});
+    return STATUS_OK;
+}
+
+static enum status store_x(struct writer *reply)
+{
+    projective_store(curve->field, &point);
+    write_natural(reply, point.x, curve->field_bits);
+    return modular_finish();
+}
+
+const struct routine routine_comb = {prepare_prime_point, multiply_base_point, store_x};
+
 static struct binary binary_field;
 
 static enum status prepare_binary_point(struct reader *given, struct reader *secret)
@@ -77,7 +92,7 @@ static enum status prepare_binary_point(struct reader *given, struct reader *sec
     binary_field = binary_field_enter((struct natural){constants->polynomial, curve->field_bits + 1});
     binary_load(&binary_field, BINARY_REGISTER_ROOT_B, constants->root_b);
     binary_point_load(&binary_field, constants->base_x, constants->base_y);
-    binary_load(&binary_field, BINARY_REGISTER_FACTOR, factor);
+    binary_load(&binary_field, BINARY_REGISTER_FACTOR, blinding.z);
     return status;
 }
 
@@ -103,6 +118,7 @@ const struct routine routine_binary_point = {prepare_binary_point, multiply_bina
 enum { PRIME_BITS = 512, PRIME_WORDS = WORDS_FOR(PRIME_BITS), EXPONENT_MASK_WORDS = 2, BASE_MASK_BITS = 256 };
 
 static uint32_t prime[PRIME_WORDS];
+static uint32_t blinded[PRIME_WORDS + EXPONENT_MASK_WORDS];
 
 static enum status prepare_power(struct reader *given, struct reader *secret)
 {
@@ -113,7 +129,6 @@ static enum status prepare_power(struct reader *given, struct reader *secret)
     } masks;
     const enum status status = random_fill(&masks, sizeof masks);
     uint32_t number[PRIME_WORDS];
-    uint32_t blinded[PRIME_WORDS + EXPONENT_MASK_WORDS];
     natural_from_bytes(prime, PRIME_WORDS, read_string(secret, sizeof prime));
     modular_prepare((struct natural){prime, PRIME_BITS}, number);
 
@@ -155,3 +170,18 @@ static enum status store_power(struct writer *reply)
 }
 
 const struct routine routine_power = {prepare_power, raise, store_power};
+
+/* Each window has a base, and so a table, of its own. Traces that shared one would not be independent. */
+static enum status raise_to_each_window(struct writer *reply)
+{
+    enum { WINDOW_BITS = 4, IN_A_WORD = 32 / WINDOW_BITS };
+    (void)reply;
+    for (uint32_t i = IN_A_WORD; i < (PRIME_WORDS - 1) * IN_A_WORD; i++) {
+        slice = (blinded[i / IN_A_WORD] >> (i % IN_A_WORD * WINDOW_BITS)) % (1u << WINDOW_BITS);
+        modular_multiply(RESIDUE_A, RESIDUE_A, RESIDUE_A);
+        modular_power(RESIDUE_B, RESIDUE_A, (struct natural){&slice, WINDOW_BITS});
+    }
+    return STATUS_OK;
+}
+
+const struct routine routine_windows = {prepare_power, raise_to_each_window, store_power};

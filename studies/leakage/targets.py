@@ -7,12 +7,14 @@ from monpro.keyfile.names import find_curve
 from monpro.spec.errors import InputError
 from monpro.spec.wire import CipherMode
 from monpro.studies.leakage import cases
+from monpro.studies.leakage.places import Loop
 
 
 @dataclass(frozen=True)
 class Target:
     name: str
     pose: cases.Pose
+    loop: Loop | None = None
 
 
 _P256, _B163 = find_curve("P-256"), find_curve("B-163")
@@ -29,6 +31,10 @@ _ROWS = [
     Target("b163-ladder", partial(cases.point_steps, _B163)),
     Target("rsa-1024-window", cases.power_steps),
     Target("rsa-1024-modulus", cases.power_modulus),
+    Target("p256-comb-round", partial(cases.comb, _P256), Loop("prime", "comb_multiply")),
+    Target("x25519-ladder-round", cases.x25519, Loop("prime", "ladder")),
+    Target("rsa-1024-window-round", cases.power_windows, Loop("prime", "power_narrow")),
+    Target("b163-ladder-round", partial(cases.ecdh, _B163), Loop("binary", "ladder")),
 ]
 TARGETS = {target.name: target for target in _ROWS}
 

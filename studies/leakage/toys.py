@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from monpro.studies.leakage.places import PROGRAM_COUNTER
+from monpro.sim.power import CPU_PLACE
 from monpro.studies.leakage.rig import Case, Rig, Routine
 
 TOYS = ("toy_whiten", "toy_whiten_masked", "toy_convert_mask", "toy_whiten_late")
@@ -15,7 +15,7 @@ def toy_traces(
 ) -> NDArray[np.float64]:
     """The CPU's changed bits, without noise: a row for each input, of the cycles in `window` from the toy's start."""
     entry, rows = rig.symbols[toy].start, []
-    rig.oscilloscope.connect(["cpu"], "distance", [PROGRAM_COUNTER])
+    rig.oscilloscope.connect(["cpu"], "distance", CPU_PLACE[:1])
     for start in range(0, len(inputs), _RUNS_A_REQUEST):
         # Runs before and after them fill the instruction cache, and the last one's window.
         some = [np.pad(each[start : start + _RUNS_A_REQUEST], 2, "maximum") for each in (inputs, randoms)]

@@ -1,5 +1,6 @@
 """The campaign's faults take effect, in a copy alone, and its judges tell harm."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from random import Random
@@ -7,29 +8,36 @@ from random import Random
 import pytest
 
 from monpro.link.message import STATUS_CODES
-from monpro.sim.power import Oscilloscope
+from monpro.sim.signals import read_signals
+from monpro.spec.store import FIRST_USER
 from monpro.studies.faults.campaign import HARMLESS, SILENT, Campaign, blank_device
-from monpro.studies.faults.scenes import REVEALING, RIGHT, SCENES, WRONG
+from monpro.studies.faults.scenes import GRANTED, REVEALING, RIGHT, SCENES, WRONG
 from monpro.studies.faults.sites import Sites
-from monpro.studies.leakage.places import PROGRAM_COUNTER
 
 
-def test_a_fault_changes_its_copy_and_neither_the_original_nor_the_flash():
+@pytest.fixture(scope="module")
+def signing():
     with blank_device() as device:
         request, judge = SCENES["p256-sign"].stage(device)
-        rehearsal, operations = device.rehearse(request), device.simulator.ask("flash", "count", 0)
-        fields, middle = rehearsal.response.fields, rehearsal.response.cycles // 2
-        assert judge(fields) == RIGHT
-        assert judge(replace(fields, signature=fields.signature[::-1])) == WRONG
-
-        # The stack pointer leaves the RAM, and then an engine's flip-flop says that its parity failed.
-        assert device.disturb(rehearsal, 100, ("upset", "VexRiscv.RegFilePlugin_regFile", 2, 28)) is None
-        damaged = ("upset", "simulatedsoc_primeengine_primeengine_damaged", 0, 0)
-        assert device.disturb(rehearsal, middle, damaged).status == STATUS_CODES["fault"]
-
-        assert device.rehearse(request).response.status == 0
-        assert device.simulator.ask("flash", "count", 0) == operations
+        rehearsal = device.rehearse(request)
+        fields = rehearsal.response.fields
+        assert (judge(fields), judge(replace(fields, signature=fields.signature[::-1]))) == (RIGHT, WRONG)
+        yield device, rehearsal
         device.simulator.ask("branch")  # Closing ends a copy too.
+
+
+def test_a_fault_changes_its_copy_and_neither_the_original_nor_the_flash(signing):
+    device, rehearsal = signing
+    operations, middle = device.simulator.ask("flash", "count", 0), rehearsal.response.cycles // 2
+
+    # The stack pointer leaves the RAM, an engine's flip-flop says that its parity failed, and the third is too late.
+    astray = ("upset", "VexRiscv.RegFilePlugin_regFile", 2, 28)
+    parity = ("upset", "simulatedsoc_primeengine_primeengine_damaged", 0, 0)
+    reset, damaged = device.disturb(rehearsal, [(100, astray), (middle, parity), (10 * middle, astray)])
+    assert (reset.response, reset.flash, damaged.response.status) == (None, None, STATUS_CODES["fault"])
+
+    assert device.rehearse(rehearsal.request).response.status == 0
+    assert device.simulator.ask("flash", "count", 0) == operations
 
 
 @pytest.mark.full
@@ -38,7 +46,7 @@ def test_skipped_instructions_have_an_effect():
         request, _ = SCENES["no-login"].stage(device)
         rehearsal = device.rehearse(request)
         skip = Sites(device.simulator, []).skip(Random())
-        replies = [device.disturb(rehearsal, cycle, skip) for cycle in range(0, 1000, 10)]
+        replies = [each.response for each in device.disturb(rehearsal, [(at, skip) for at in range(0, 1000, 10)])]
     assert 10 < sum(reply != rehearsal.response for reply in replies) < 100
 
 
@@ -54,16 +62,32 @@ def test_only_its_check_keeps_a_fault_in_the_engine_from_revealing_an_rsa_prime(
     assert outcomes("no_rsa_check")[REVEALING] > 0
 
 
-@pytest.mark.full
-def test_no_skipped_instruction_of_the_decision_lets_a_key_sign_against_its_policy():
+@pytest.mark.parametrize(("register", "bit"), [("window", 1), ("negative", 0), ("cursor", 0), ("rounds", 0)])
+def test_engine_that_takes_another_scalar_gives_no_signature(signing, register, bit):
+    """Its point is on the curve all the same."""
+    device, rehearsal = signing
+    signals = read_signals(device.simulator.build.program.parent)
+    (name,) = (each.name for each in signals if each.part == "prime" and re.search(f"_{register}0?$", each.name))
+    (after,) = device.disturb(rehearsal, [(rehearsal.response.cycles // 2, ("upset", name, 0, bit))])
+    assert after.response.status == STATUS_CODES["fault"]
+
+
+def test_changed_owner_in_the_flash_is_a_grant_whatever_the_reply():
+    def as_admin(device):
+        request, _ = SCENES["not-admin"].stage(device)
+        device.login(FIRST_USER, "a PIN for faults")
+        return replace(request, login=device._caller._login), lambda _: RIGHT
+
     with blank_device() as device:
-        request, judge = SCENES["against-policy"].stage(device)
-        scope, decision = Oscilloscope(device.simulator), device.simulator.build.firmware.symbols()["check_policy"]
-        scope.connect([], watched=[PROGRAM_COUNTER])
-        device._client.run(request.command, request.values, None, request.login)
-        cycles = [cycle for cycle, address in enumerate(scope.read()[0].tolist()) if address in decision]
-        campaign = Campaign(device, replace(SCENES["against-policy"], stage=lambda _: (request, judge)))
-        first = [cycle for cycle in cycles if cycle < cycles[0] + 200]
-        outcomes = Counter(trial.outcome for trial in campaign.skipping(first[0] - 60, first[-1] + 40))
+        campaign = Campaign(device, replace(SCENES["not-admin"], stage=as_admin, is_allowed=True))
+        assert [trial.outcome for trial in campaign.skipping(0, 0)] == [GRANTED]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["against-policy", "not-admin"])
+def test_no_skipped_instruction_of_a_decision_grants_access(name):
+    deciding = ("check_policy", "check_access", "require_role", "run_sign", "run_set_policy", "conclude")
+    with blank_device() as device:
+        outcomes = Counter(trial.outcome for trial in Campaign(device, SCENES[name]).skipping_in(deciding))
     assert set(outcomes) <= set(HARMLESS)
     assert outcomes[SILENT] > 0

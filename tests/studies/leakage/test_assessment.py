@@ -71,6 +71,15 @@ def test_a_trace_of_another_length_is_an_error(monkeypatch):
         toy.leaks()
 
 
+def test_each_round_of_a_loop_is_a_trace(rig):
+    """X25519 has 255, and the first is left out."""
+    batches = []
+    found = assess(rig, TARGETS["x25519-ladder-round"], Settings(1000), lambda _, batch: batches.append(batch))
+    assert (len(found.places.starts), found.places.parts, found.leaks()) == (254, ["prime"], [])
+    assert set(np.diff(found.places.starts)) == {found.places.cycles}
+    assert sum(len(batch.traces) for batch in batches) == 1000 * found.sets
+
+
 def test_threshold_grows_with_the_trace():
     """The normal distribution's two-sided quantiles for 1e-5 and 1e-9."""
     assert [round(threshold_for(samples), 3) for samples in (1, 10_000)] == [4.417, 6.109]
@@ -102,8 +111,17 @@ def test_blinding_stops_a_microprograms_leak(rig, name, microprogram):
 
 @pytest.mark.full
 def test_the_digit_register_alone_shows_whether_a_scalar_is_blinded(rig):
-    def places(name):
-        return {leak.place for leak in assess(rig, TARGETS[name], Settings(150, only="window")).leaks()}
+    def places(rig, name):
+        return {leak.place for leak in assess(rig, TARGETS[name], Settings(5000, only="window")).leaks()}
 
-    assert "microprogram ladder" in places("x25519-derive")
-    assert places("b163-ladder") == set()
+    with open_rig(unprotected=True) as unprotected:
+        for name in "x25519-ladder-round", "b163-ladder-round":
+            assert (places(rig, name), places(unprotected, name)) == (set(), {"microprogram ladder"})
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["p256-sign", "x25519-derive", "rsa-1024-sign", "b163-derive"])
+def test_whole_operation_leaks_only_without_its_defences(rig, name):
+    assert assess(rig, TARGETS[name], Settings(200)).leaks() == []
+    with open_rig(unprotected=True) as unprotected:
+        assert "record_copy" in {leak.place for leak in assess(unprotected, TARGETS[name], Settings(60)).leaks()}
