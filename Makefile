@@ -49,7 +49,7 @@ test-tools: setup
 PROTOCOL_TESTS := $(patsubst %,tests/system/test_%.py,binary_curves cipher ecdsa integers key_agreement rsa)
 
 test-full: lint test-tools
-	@scripts/install_tools.sh jarsigner nginx
+	@scripts/install_tools.sh jarsigner nginx zlib
 	$(BIN)/pytest --numprocesses auto -m "not zephyr"
 	for link in udp lossy; do $(BIN)/pytest --numprocesses auto -m "not full" --link $$link $(PROTOCOL_TESTS) || exit; done
 	@# That one test looks at the device's own handles, which `serve` hides.

@@ -22,6 +22,7 @@ usable() {
     case "$1" in
     ensurepip) "${PYTHON:-python3}" -c 'import ensurepip' 2>/dev/null ;; # Debian's Python comes without it.
     cryptopp) echo '#include <cryptopp/mars.h>' | c++ -E -x c++ - >/dev/null 2>&1 ;; # A library, and no program.
+    zlib) echo '#include <zlib.h>' | c++ -E -x c++ - >/dev/null 2>&1 ;;
     libp11) openssl engine pkcs11 >/dev/null 2>&1 ;;
     sshd | nginx) have "$1" || test -x "/usr/sbin/$1" ;;
     verilator) have verilator && ! verilator --version | grep -q '^Verilator [0-4]\.' ;;
@@ -63,6 +64,8 @@ package() {
     ssh-keygen:apt-get) echo openssh-client ;;
     sshd:apt-get | sshd:dnf) echo openssh-server ;;
     ssh-keygen:* | sshd:*) echo openssh ;;
+    zlib:apt-get) echo zlib1g-dev ;;
+    zlib:dnf) echo zlib-devel ;;
     xz:apt-get) echo xz-utils ;;
     *) echo "$1" ;;
     esac

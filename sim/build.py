@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from monpro.sim.signals import write_tables
+from monpro.sim.waveform import VIEW_FILE
 from monpro.soc.config import REFERENCE, Config
 from monpro.spec.errors import DeviceError
 from monpro.toolchain.cache import cached, package_folder, source_files
@@ -24,6 +25,7 @@ VERILATOR_FLAGS = [
     *("--cc", "--top-module", "monpro", "-O3", "--no-timing", "--x-assign", "0", "--x-initial", "0"),
     *("-Wno-fatal", "-Wno-lint", "-Wno-style", "--output-split", "0"),
 ]
+FST_FLAGS = ["--trace-fst", "--trace-max-width", "1024"]
 CPU_PROBES = [
     "lastStageIsFiring",
     "lastStagePc",
@@ -48,18 +50,22 @@ def build(
     tracing: bool = False,
     application: Sequence[Path] = (),
     application_flags: Sequence[str] = (),
+    has_view: bool = False,
 ) -> Build:
-    """Everything that a simulator needs. With a warm cache this imports neither LiteX nor Migen."""
-    gateware = build_gateware(config, network)
+    """Everything that a simulator needs. With a warm cache this imports neither LiteX nor Migen.
+
+    With `tracing` it writes a VCD of the Verilog, and with `has_view` an FST of view.py's names.
+    """
+    gateware = build_gateware(config, network, has_view)
     firmware = build_firmware(config, gateware, application, application_flags)
     return Build(_build_program(gateware, tracing) / "simulator", gateware, firmware)
 
 
-def build_gateware(config: Config, network: bool = False) -> Path:
+def build_gateware(config: Config, network: bool = False, has_view: bool = False) -> Path:
     def elaborate(folder: Path) -> None:
         from monpro.sim.top import elaborate
 
-        elaborate(config, network, folder)
+        elaborate(config, network, folder, has_view)
 
     inputs: list[str | Path] = [
         config.fingerprint(),
@@ -70,12 +76,15 @@ def build_gateware(config: Config, network: bool = False) -> Path:
         *source_files("gateware", ".py"),
         *source_files("spec", ".py", ".toml"),
     ]
+    if has_view:
+        inputs += [package_folder("sim") / name for name in ("view.py", "waveform.py", "signals.py")]
     return cached("gateware", inputs, elaborate)
 
 
 def _build_program(gateware: Path, tracing: bool) -> Path:
-    verilog = sorted(gateware.glob("*.v"))
-    flags = [*VERILATOR_FLAGS, *(["--trace"] if tracing else [])]
+    view = list(gateware.glob(VIEW_FILE))
+    verilog = [*sorted(gateware.glob("*.v")), *view]
+    flags = [*VERILATOR_FLAGS, *(FST_FLAGS if view else ["--trace"] * tracing)]
     inputs: list[str | Path] = [Path(__file__), *flags, *verilog, *source_files("sim", ".cpp", ".h", ".inc")]
     inputs.append(package_folder("sim") / "signals.py")
     return cached("simulator", inputs, lambda folder: _verilate_and_link(verilog, flags, folder))
@@ -83,7 +92,7 @@ def _build_program(gateware: Path, tracing: bool) -> Path:
 
 def _verilate_and_link(verilog: list[Path], flags: list[str], folder: Path) -> None:
     tools = Toolchain.find()
-    tracing = "--trace" in flags
+    writer = "fst" if FST_FLAGS[0] in flags else "vcd" if "--trace" in flags else ""
     with TemporaryDirectory(dir=folder) as scratch:
         model = Path(scratch)
         (model / "memories.vlt").write_text(_publish_memories(verilog))
@@ -97,8 +106,9 @@ def _verilate_and_link(verilog: list[Path], flags: list[str], folder: Path) -> N
         harness = package_folder("sim") / "harness"
         hot = [harness / "model.cpp", model / "Vmonpro__Syms.h", harness / "rare_branches.inc", *fast]
         units = {"fast": (hot, FAST_FLAGS), "slow": ([*slow, harness / "signals.inc"], ["-O0"])}
-        options = [f"-I{model}", f"-DVM_TRACE={int(tracing)}"]
-        runtime = ["verilated.cpp", "verilated_threads.cpp", "verilated_dpi.cpp", *["verilated_vcd_c.cpp"] * tracing]
+        options = [f"-I{model}", f"-DVM_TRACE={int(bool(writer))}", f"-DVM_TRACE_FST={int(writer == 'fst')}"]
+        runtime = ["verilated.cpp", "verilated_threads.cpp", "verilated_dpi.cpp"]
+        runtime += [f"verilated_{writer}_c.cpp"] if writer else []
         lasting = [tools.include / name for name in runtime]
         lasting += [source for source in sorted(harness.glob("*.cpp")) if source.name != "model.cpp"]
 
@@ -111,7 +121,8 @@ def _verilate_and_link(verilog: list[Path], flags: list[str], folder: Path) -> N
             jobs += [pool.submit(tools.compile_once, source) for source in lasting]
             objects = [job.result() for job in jobs]
         shutil.copy(model / "Vmonpro.h", folder)  # For the linter.
-        run_tool("link the simulator", [tools.compiler, "-pthread", *objects, "-o", folder / "simulator"])
+        libraries = ["-pthread", *["-lz"] * (writer == "fst")]
+        run_tool("link the simulator", [tools.compiler, *objects, *libraries, "-o", folder / "simulator"])
 
 
 def _publish_memories(verilog: list[Path]) -> str:
@@ -122,6 +133,8 @@ def _publish_memories(verilog: list[Path]) -> str:
             memories = re.findall(r"\breg +\[\d+:0\] +(\w+) *\[0:\d+\]", body)
             probed = re.findall(r"\breg +(?:\[\d+:0\] +)?(probe_\w+)", body)
             lines += [f'public_flat_rd -module "{module}" -var "{name}"' for name in memories + probed]
+        if verilog[-1].name == VIEW_FILE and path.name != VIEW_FILE:
+            lines.append(f'tracing_off -file "*/{path.name}"')
     return "\n".join(lines) + "\n"
 
 

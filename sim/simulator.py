@@ -6,15 +6,16 @@ import socket
 import struct
 import subprocess
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from threading import Lock
 from typing import Self
 
-from monpro.sim.build import build
+from monpro.sim.build import build, build_gateware
 from monpro.sim.flash_file import open_flash
 from monpro.sim.network import Bridge
+from monpro.sim.waveform import Selection, is_fst, view_path
 from monpro.soc.config import REFERENCE, Config, NetworkAddress
 from monpro.spec.errors import DeviceError, InputError
 
@@ -27,7 +28,8 @@ class Simulator:
     Its UART is the socket `uart`; or, given `uart_port` (0 picks one), it is served on loopback at `urls[0]`, to one
     client after another. With `udp_port` its Ethernet is served too, under `link_key`, at the last of `urls`; with
     `raw_ethernet` each message on the socket `cable` is a frame as it is on the wire. The noise source is fed from the
-    operating system, or from `seed` for runs that repeat. `trace` receives a VCD waveform, which holds every key.
+    operating system, or from `seed` for runs that repeat. `trace` receives a waveform, which holds every key:
+    if its name ends in .fst, of the requests alone and of `trace_parts` if there are any, and otherwise a VCD of all.
     Its flash lives in the file `flash`; without one it has none.
     """
 
@@ -44,10 +46,17 @@ class Simulator:
         flash: Path | None = None,
         application: Sequence[Path] = (),
         application_flags: Sequence[str] = (),
+        trace_parts: Sequence[str] = (),
     ) -> None:
         network = udp_port is not None or raw_ethernet
         if network and not config.ethernet:
             raise InputError("this configuration has no Ethernet")
+        fst = trace if trace is not None and is_fst(trace) else None
+        if trace_parts and not fst:
+            raise InputError("parts can be chosen only for a waveform whose name ends in .fst")
+        options: dict[str, object] = {"parent": os.getpid(), "clock": config.clock_hz}
+        if fst:
+            options |= _prepare_fst(fst, Selection(build_gateware(config, network, has_view=True), trace_parts))
         self.urls: list[str] = []
         self._asking = Lock()
         descriptors: dict[str, int] = {}
@@ -72,17 +81,17 @@ class Simulator:
             if udp_port is not None:
                 server = ours.enter_context(self._serve("udp", udp_port))
                 ours.callback(Bridge(server, self.cable, NetworkAddress()).close)
-            if trace is not None:
+            if trace is not None and not fst:
                 descriptors["trace"] = _create_private(trace)
                 inherited.callback(os.close, descriptors["trace"])
 
-            self.build = build(config, network, trace is not None, application, application_flags)
+            self.build = build(config, network, trace is not None, application, application_flags, bool(fst))
             image = inherited.enter_context(TemporaryFile())  # It has no name, since it may hold the link key.
             image.write(self.build.firmware.contents(link_key))
             image.seek(0)
             descriptors["firmware"] = image.fileno()
 
-            options = {"parent": os.getpid(), "clock": config.clock_hz, **descriptors}
+            options |= descriptors
             if seed is not None:
                 options["seed"] = seed % 2**64
             # In a session of its own, so that Ctrl-C reaches only the caller, which then ends it in order.
@@ -152,6 +161,16 @@ class Simulator:
             raise InputError(f"cannot listen on {LOOPBACK}:{port}: {error.strerror}") from error
         self.urls.append(f"{scheme}://{LOOPBACK}:{server.getsockname()[1]}")
         return server
+
+
+def _prepare_fst(path: Path, selection: Selection) -> dict[str, object]:
+    """Writes the view, unless the user has one, and returns the harness's options."""
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path}: an FST waveform needs an ordinary file")
+    os.close(_create_private(path))
+    with suppress(FileExistsError), view_path(path).open("x") as view:
+        view.write(selection.view(path))
+    return {"fst": path.resolve(), "scopes": " ".join(selection.scopes)}
 
 
 def _create_private(path: Path) -> int:

@@ -13,6 +13,7 @@ from migen import If, Signal, log2_int
 from monpro.sim.clock_gates import ClockGates
 from monpro.sim.signals import CLOCKS_FILE
 from monpro.sim.tile_module import share_tiles
+from monpro.sim.view import view_files
 from monpro.soc.bare import StreamPhy, bare_platform
 from monpro.soc.config import Config, NetworkAddress
 from monpro.soc.cores import CORES
@@ -128,7 +129,7 @@ class SimulatedSoC(MonproSoC):
         self.comb += self._pin(name, len(value)).eq(value)
 
 
-def elaborate(config: Config, network: bool, folder: Path) -> None:
+def elaborate(config: Config, network: bool, folder: Path, has_view: bool = False) -> None:
     """Writes the Verilog, the contents of its memories, and what the firmware needs to know of the SoC."""
     soc = SimulatedSoC(config, network)
     files = {"tile.v": share_tiles(soc.prime.datapath)} if "prime" in config.engines else {}
@@ -139,5 +140,7 @@ def elaborate(config: Config, network: bool, folder: Path) -> None:
     for source, *_ in soc.platform.sources:
         # The CPU marks signals as public, which keeps Verilator from optimising across its border.
         files[Path(source).name] = Path(source).read_text().replace("/* verilator public */", "")
+    if has_view:
+        files |= view_files(soc, output.ns, {name: text for name, text in files.items() if name.endswith(".v")})
     for name, text in files.items():
         (folder / name).write_text(text)

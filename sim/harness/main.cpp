@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <map>
 #include <memory>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 
@@ -51,11 +52,23 @@ std::unique_ptr<FlashPins> fitted_flash(const Arguments &arguments)
     return arguments.count("flash") != 0 ? std::make_unique<FlashPins>(descriptor(arguments, "flash")) : nullptr;
 }
 
+Waveform waveform(const Arguments &arguments)
+{
+    Waveform wanted{descriptor(arguments, "trace"), {}, {}, static_cast<uint32_t>(std::stoul(arguments.at("clock")))};
+    if (arguments.count("fst") != 0) {
+        wanted.path = arguments.at("fst");
+        std::istringstream scopes(arguments.at("scopes"));
+        for (std::string scope; scopes >> scope;)
+            wanted.scopes.push_back(scope);
+    }
+    return wanted;
+}
+
 class Bench
 {
   public:
     explicit Bench(const Arguments &arguments)
-        : model(descriptor(arguments, "trace")), noise(seed(arguments)),
+        : model(waveform(arguments)), noise(seed(arguments)),
           serial(descriptor(arguments, "uart"), descriptor(arguments, "uart-listener"),
                  std::stoul(arguments.at("clock"))),
           cable(descriptor(arguments, "ethernet")), control(descriptor(arguments, "control")),

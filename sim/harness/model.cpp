@@ -3,7 +3,13 @@
 #include "Vmonpro.h"
 #include "signals.h"
 #include "verilated_syms.h"
-#if VM_TRACE
+#if VM_TRACE_FST
+#include "verilated_fst_c.h"
+
+#include <stdexcept>
+
+#include <sys/stat.h>
+#elif VM_TRACE
 #include "verilated_vcd_c.h"
 #endif
 
@@ -14,10 +20,14 @@ struct Model::Parts {
     const IData *address = in_cpu<IData>("lastStagePc");
     const CData *accesses_memory = in_cpu<CData>("memory_to_writeBack_MEMORY_ENABLE");
     const IData *data_address = in_cpu<IData>("memory_to_writeBack_REGFILE_WRITE_DATA");
-#if VM_TRACE
+#if VM_TRACE_FST
+    VerilatedFstC waveform;
+#elif VM_TRACE
     VerilatedVcdC waveform;
-    uint64_t half_cycles = 0;
 #endif
+    bool is_dumping = true;
+    uint64_t half_cycles = 0;
+    uint64_t half_cycle_picoseconds = 5000;
 
     template <typename Data> const Data *in_cpu(const char *name) const
     {
@@ -30,19 +40,31 @@ struct Model::Parts {
         soc.sys_clk = static_cast<CData>(level);
         soc.eval();
 #if VM_TRACE
-        constexpr uint64_t picoseconds = 5000;
-        waveform.dump(picoseconds * half_cycles++);
+        if (is_dumping)
+            waveform.dump(half_cycle_picoseconds * half_cycles);
+        half_cycles++;
 #endif
     }
 };
 
-Model::Model([[maybe_unused]] int trace) : parts(std::make_unique<Parts>())
+Model::Model([[maybe_unused]] const Waveform &waveform) : parts(std::make_unique<Parts>())
 {
 #if VM_TRACE
     constexpr int all_levels = 99;
     parts->context.traceEverOn(true);
     parts->soc.trace(&parts->waveform, all_levels);
-    parts->waveform.open(("/dev/fd/" + std::to_string(trace)).c_str());
+#endif
+#if VM_TRACE_FST
+    parts->is_dumping = false;
+    parts->half_cycle_picoseconds = 500'000'000'000 / waveform.clock_hz;
+    for (const std::string &scope : waveform.scopes)
+        parts->waveform.dumpvars(all_levels, scope);
+    umask(S_IRWXG | S_IRWXO); // The writer makes the file anew, and others beside it.
+    parts->waveform.open(waveform.path.c_str());
+    if (!parts->waveform.isOpen())
+        throw std::runtime_error("cannot write the waveform");
+#elif VM_TRACE
+    parts->waveform.open(("/dev/fd/" + std::to_string(waveform.descriptor)).c_str());
 #endif
     parts->set_clock(false);
 }
@@ -89,6 +111,9 @@ void Model::tick(const Inputs &inputs, Outputs &outputs)
     outputs.flash_clk = soc.flash_clk != 0;
     outputs.flash_cs_n = soc.flash_cs_n != 0;
     outputs.flash_mosi = soc.flash_mosi != 0;
+#if VM_TRACE_FST
+    parts->is_dumping = outputs.request_begins || (parts->is_dumping && !outputs.sleeping && !outputs.in_reset);
+#endif
 }
 
 bool Model::retires(Retired &instruction) const
@@ -99,7 +124,7 @@ bool Model::retires(Retired &instruction) const
 
 void Model::flush_trace()
 {
-#if VM_TRACE
+#if VM_TRACE && !VM_TRACE_FST
     parts->waveform.flush();
 #endif
 }

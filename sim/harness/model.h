@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 // The ports of sim/top.py.
 struct Inputs {
@@ -68,11 +69,20 @@ struct Memory {
     size_t stride;
 };
 
+// Where the waveform goes, in a model that was built to write one.
+struct Waveform {
+    // A VCD has every cycle and signal.
+    int descriptor = -1;
+    // An FST has the cycles of requests, in these scopes. Its writer opens files by name.
+    std::string path;
+    std::vector<std::string> scopes;
+    uint32_t clock_hz = 0;
+};
+
 class Model
 {
   public:
-    // Writes a waveform to the file descriptor `trace` unless that is negative.
-    explicit Model(int trace);
+    explicit Model(const Waveform &waveform);
     ~Model();
 
     // Runs one clock cycle.

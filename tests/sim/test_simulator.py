@@ -1,6 +1,7 @@
 """The simulator's life cycle."""
 
 import contextlib
+import re
 import socket
 import stat
 import subprocess
@@ -8,11 +9,14 @@ import sys
 from dataclasses import replace
 
 import pytest
+import pywellen
 
+import monpro
 from monpro.errors import DeviceError, InputError
 from monpro.sim import build
 from monpro.sim.simulator import Simulator
 from monpro.soc.config import REFERENCE
+from tests import openssl
 from tests.firmware import exerciser
 from tests.firmware.exerciser import APPLICATION, PATIENCE_SECONDS, Exerciser
 from tests.sim.probe import Probe
@@ -94,3 +98,46 @@ def test_trace_is_a_private_waveform(tmp_path):
     waveform = trace.read_text()
     assert " uart_out_valid $end" in waveform
     assert "\n#10000\n" in waveform
+
+
+@pytest.mark.parametrize(
+    ("name", "parts", "cause"),
+    [("run.vcd", ["cpu"], "ends in .fst"), ("run.fst", ["prime"], "no part 'prime': choose from .*cpu")],
+)
+def test_parts_that_cannot_be_traced_are_refused(tmp_path, name, parts, cause):
+    with pytest.raises(InputError, match=cause):
+        Simulator(replace(REFERENCE, engines=frozenset()), trace=tmp_path / name, trace_parts=parts)
+    assert list(tmp_path.iterdir()) == []
+
+
+def signature_waveform(path, parts=()):
+    """Returns the signature's cycles, and the waveform's variables by name."""
+    with Simulator(uart_port=0, trace=path, trace_parts=parts) as simulator, monpro.open(simulator.urls[0]) as device:
+        device.load_key(openssl.private_key("P-256")).sign(b"data")
+        cycles = device.last_cycles
+    waveform = pywellen.Waveform(str(path))
+    return cycles, {variable.full_name: variable for variable in waveform.all_vars()}
+
+
+@pytest.mark.full
+def test_fst_has_the_names_of_the_source_and_only_the_chosen_parts(tmp_path, monkeypatch):
+    monkeypatch.setenv("MONPRO_TIMEOUT", "600")
+    _, variables = signature_waveform(path := tmp_path / "run.fst", ["prime.sequencer", "sha"])
+    assert {name.split(".")[3] for name in variables} == {"prime", "sha"}
+    assert "TOP.monpro.soc.prime.datapath.multiplying" not in variables
+    rounds = [value for _, value in variables["TOP.monpro.soc.prime.sequencer.rounds"].signal]
+    assert "".join(map(chr, range(39, 0, -1))) in "".join(map(chr, rounds)), "the comb counts its columns down"
+    shown = re.findall(r"(?m)^TOP[\w.]+", path.with_suffix(".gtkw").read_text())
+    assert shown
+    assert set(shown) <= set(variables)
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+    assert {file.name for file in tmp_path.iterdir()} == {"run.fst", "run.gtkw"}
+
+
+@pytest.mark.full
+def test_whole_waveform_of_loading_a_key_and_signing_is_within_100_megabytes(tmp_path, monkeypatch):
+    monkeypatch.setenv("MONPRO_TIMEOUT", "600")
+    cycles, variables = signature_waveform(path := tmp_path / "run.fst")
+    assert path.stat().st_size <= 100e6
+    edges = len(list(variables["TOP.monpro.soc.cpu.clk"].signal))
+    assert 2 * cycles < edges < 6 * cycles, "the start and the idle time are left out"

@@ -18,7 +18,10 @@ def register(commands: Commands) -> None:
     parser = family.add("serve", serve, "run a lasting simulator on 127.0.0.1, and print its URLs", _EXAMPLE)
     parser.add_argument("--uart-port", type=_port, default=0, metavar="N", help="TCP port (default: 0, any free one)")
     parser.add_argument("--udp-port", type=_port, metavar="N", help="serve Ethernet too; creates --link-key if missing")
-    parser.add_argument("--trace", type=Path, metavar="FILE", help="write a waveform, with mode 0600: it holds keys")
+    parser.add_argument("--trace", type=Path, metavar="FILE", help="write a waveform, .fst or VCD; it holds keys")
+    parser.add_argument(
+        "--trace-parts", default="", metavar="LIST", help="only these in an .fst, as cpu,prime.sequencer"
+    )
     parser.add_argument("--flash", metavar="FILE", help="the flash's file, made if missing (default: $MONPRO_FLASH)")
     add_soc_options(parser)
 
@@ -36,7 +39,10 @@ def serve(arguments: Arguments) -> None:
         link_key = ensure_link_key(key_file)
     ports = {"uart_port": arguments.uart_port, "udp_port": arguments.udp_port}
     flash = Path(path) if (path := arguments.flash or os.environ.get("MONPRO_FLASH")) else None
-    with Simulator(config, **ports, link_key=link_key, trace=arguments.trace, flash=flash) as simulator:
+    parts = [part.strip() for part in arguments.trace_parts.split(",") if part.strip()]
+    with Simulator(
+        config, **ports, link_key=link_key, trace=arguments.trace, trace_parts=parts, flash=flash
+    ) as simulator:
         signal.signal(signal.SIGUSR1, lambda *_: simulator.press_button())
         for url in simulator.urls:
             print(url, flush=True)
