@@ -42,7 +42,7 @@ def cached(kind: str, inputs: Iterable[str | Path], build: Callable[[Path], None
     `build` runs only if no program has done that work, and in one program at a time. A folder appears complete or not
     at all, and never changes.
     """
-    entry = cache_folder() / kind / _digest(inputs)
+    entry = cache_folder() / kind / digest_of(inputs)
     if not entry.is_dir():
         if kind in NOTICES and sys.stderr:
             with suppress(OSError):
@@ -58,7 +58,7 @@ def cached(kind: str, inputs: Iterable[str | Path], build: Callable[[Path], None
     return entry
 
 
-def _digest(inputs: Iterable[str | Path]) -> str:
+def digest_of(inputs: Iterable[str | Path]) -> str:
     digest = hashlib.sha256(version("monpro").encode())  # A release pins the versions of LiteX and the compiler.
     for item in inputs:
         content = item.name.encode() + b"\0" + item.read_bytes() if isinstance(item, Path) else item.encode()

@@ -5,6 +5,7 @@ from copy import copy
 from migen import ClockDomain, If, Instance, Signal
 
 from monpro.soc.boards.banks import PowerOfTwoBanks
+from monpro.soc.boards.macro_rom import MacroRom
 from monpro.soc.boards.steady import Steady
 from monpro.soc.boards.wiring import Wiring
 from monpro.soc.config import Config, NetworkAddress
@@ -31,8 +32,12 @@ class BoardSoC(MonproSoC):
             self._add_ethernet(wiring, address)
         if config.has_store:
             self._add_flash(wiring)
+        self.project_files: dict[str, str] = {}
+        """Further sources by name, once the SoC is finalised."""
         if config.family == "xilinx":
             PowerOfTwoBanks()(self)
+            (macros := MacroRom())(self)
+            self.project_files = macros.files
 
     def _add_clocks(self, wiring: Wiring) -> None:
         platform = wiring.platform

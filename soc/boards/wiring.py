@@ -93,6 +93,10 @@ def _arty(variant: str) -> Wiring:
     ]
     commands = platform.toolchain.additional_commands
     platform.toolchain.additional_commands = [command.replace("spix4", "spix1") for command in commands]
+    # For the ROM's macros, and the map that `updatemem` needs of them.
+    platform.toolchain.project_commands.append("set_property XPM_LIBRARIES XPM_MEMORY [current_project]")
+    platform.toolchain.pre_synthesis_commands.append("read_mem [glob *.mem]")
+    platform.toolchain.additional_commands.append("write_mem_info -force {build_name}.mmi")
     return Wiring(
         platform,
         S7PLL(speedgrade=-1),

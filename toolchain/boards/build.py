@@ -73,10 +73,15 @@ def write_sources(
     # With the CPU's Verilog beside it, the folder is a whole project that can move to another machine.
     platform = soc.platform
     platform.sources = [(Path(shutil.copy(path, folder)).name, *rest) for path, *rest in platform.sources]
+    platform.sources += [(name, "verilog", "work") for name in soc.project_files if name.endswith(".v")]
+    for stale in folder.glob("*.mem"):
+        stale.unlink()
     omit_hierarchy()
     with contextlib.chdir(folder):
         platform.add_source = lambda name: platform.sources.append((name, "verilog", "work"))
         soc.build(build_dir=".", build_name=TOP, run=False)
+    for name, text in soc.project_files.items():
+        (folder / name).write_text(text)
     verilog = folder / f"{TOP}.v"
     verilog.write_text(undated(verilog.read_text()))
     for script in folder.glob(f"build_{TOP}.*"):

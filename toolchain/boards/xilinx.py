@@ -7,6 +7,7 @@ from pathlib import Path
 from monpro.spec.errors import DeviceError
 from monpro.toolchain.boards.outcome import BLOCK_RAMS, DSPS, FLIP_FLOPS, LUTS, Outcome, Timing, Usage, domain_name
 from monpro.toolchain.boards.project import TOP, Project
+from monpro.toolchain.boards.xilinx_rom import RoutedDesign
 from monpro.toolchain.tools import find_program
 
 TOOLS: list[str] = []
@@ -50,14 +51,22 @@ def count_cells(cells: Mapping[str, int], device: str) -> Outcome:
 
 
 def _run_vivado(project: Project) -> Outcome:
-    project.announce("running Vivado")
-    log = project.log("vivado")
+    """Routes only if the folder has no routed design of this gateware."""
+    log, routed = project.log("vivado"), RoutedDesign(project)
     try:
-        project.run(*VIVADO_COMMAND)
+        is_routed = routed.is_current()
+        if is_routed:
+            routed.take_firmware()
+        else:
+            routed.forget()
+            project.announce("running Vivado")
+            project.run(*VIVADO_COMMAND)
         reports = [(project.folder / f"{TOP}_{name}.rpt").read_text() for name in ("utilization_place", "timing")]
         outcome = read_reports(*reports)
         outcome.check_timing(log)
         _check_hold_and_pulse_width(reports[1], log)
+        if not is_routed:
+            routed.keep()
     except BaseException:
         project.file("bit").unlink(missing_ok=True)  # Vivado writes one even if timing fails.
         raise

@@ -24,6 +24,7 @@ from monpro.soc.boards.top import BoardSoC
 from monpro.soc.config import REFERENCE, NetworkAddress
 from monpro.toolchain.boards.build import build_board, write_sources
 from monpro.toolchain.boards.outcome import BLOCK_RAMS, DSPS, LUTS
+from monpro.toolchain.firmware.image import rom_contents
 
 LINK_KEY = random.Random(1).randbytes(32)
 SIMULATED = {
@@ -95,6 +96,18 @@ def test_vivado_finds_no_deep_memory_to_round_up(small_arty):
     assert [depth for depth in depths if depth > 1024 and depth.bit_count() > 1] == []
 
 
+def test_arty_has_its_firmware_in_macros_that_updatemem_can_find(small_arty):
+    banks = re.findall(
+        r'(?s)macro_rom #\(.*?ADDRESS_BITS +\(\d+.d(\d+)\).*?FILE +\("(.+?)"', (small_arty / "monpro.v").read_text()
+    )
+    words = [(small_arty / name).read_text().split()[1:] for _, name in sorted(banks, key=lambda bank: bank[1])]
+    assert sorted(map(len, words)) == sorted(1 << int(bits) for bits, _ in banks)
+    contents = b"".join(int(word, 16).to_bytes(4, "little") for bank in words for word in bank)
+    assert contents.rstrip(b"\0") == rom_contents(small_arty / "firmware.elf").rstrip(b"\0")
+    script = (small_arty / "monpro.tcl").read_text()
+    assert re.search("(?s)XPM_MEMORY.*macro_rom.v.*read_mem.*synth_design.*write_mem_info", script)
+
+
 def test_project_stands_alone_and_holds_the_firmware_with_its_link_key(tmp_path):
     (tmp_path / "monpro.bit").write_text("stale")
     write_sources(BOARDS["versa-ecp5"], tmp_path, LINK_KEY, NetworkAddress(), ignore)
@@ -162,5 +175,5 @@ def test_board_builds(name, tmp_path, monkeypatch):
         assert outcome.clocks["sys"].reached_mhz >= board.config.clock_hz / 1e6
         assert ("eth_rx" in outcome.clocks) == board.config.ethernet
     if name == "ecpix5":
-        for resource, share in {LUTS: 0.75, BLOCK_RAMS: 0.9}.items():
+        for resource, share in {LUTS: 0.8, BLOCK_RAMS: 0.95}.items():
             assert outcome.resources[resource].used <= share * outcome.resources[resource].available

@@ -169,6 +169,48 @@ def test_vivado_bitstream_that_misses_timing_is_removed(vivado, tmp_path, slack,
     assert not (tmp_path / "monpro.bit").exists()
 
 
+VIVADO = """
+printf 'header of %s\\252\\231\\125\\146' $$ > monpro.bit; cat rom_bank0.mem rom_bank1.mem >> monpro.bit
+echo '<MemInfo><MemoryArray InstPath="rom_bank1/macro/base"/><MemoryArray InstPath="rom_bank0/macro/base"/></MemInfo>' \
+    > monpro.mmi
+"""
+UPDATEMEM = """
+echo "$@" > arguments; printf 'header of %s\\252\\231\\125\\146' $$ > "$7"; cat {banks} >> "$7"
+"""
+
+
+@pytest.fixture
+def rebuild(vivado, tmp_path, capsys):
+    """Each script writes a bitstream that is the ROM's files. Tells whether Vivado ran, and gives that."""
+    for name in ("monpro.v", "rom_bank0.mem", "rom_bank1.mem"):
+        (tmp_path / name).write_text("old")
+    vivado()
+
+    def rebuild(banks='"$9" "${13}"'):
+        for name, text in {"vivado": VIVADO, "updatemem": UPDATEMEM.format(banks=banks)}.items():
+            (tmp_path / "bin" / name).write_text(f"#!/bin/sh\nPATH={os.defpath}{text}")
+            (tmp_path / "bin" / name).chmod(0o755)
+        capsys.readouterr()
+        xilinx.implement(Project(tmp_path, digilent_arty.Platform("a7-100"), seed=1, announce=print))
+        return "running Vivado" in capsys.readouterr().out, (tmp_path / "monpro.bit").read_bytes()[-6:]
+
+    return rebuild
+
+
+def test_new_firmware_goes_through_updatemem_until_the_gateware_changes(rebuild, tmp_path):
+    assert rebuild() == (True, b"oldold")
+    (tmp_path / "rom_bank1.mem").write_text("new")
+    assert rebuild() == (False, b"oldnew")
+    assert "-data rom_bank1.mem -proc rom_bank1/macro/base" in (tmp_path / "arguments").read_text()
+    (tmp_path / "monpro.v").write_text("new")
+    assert rebuild() == (True, b"oldnew")
+
+
+def test_updatemem_that_disagrees_with_vivado_is_not_used(rebuild, tmp_path):
+    (tmp_path / "rom_bank1.mem").write_text("new")
+    assert [rebuild(banks='"${13}" "$9"') for _ in range(2)] == [(True, b"oldnew")] * 2
+
+
 @pytest.fixture
 def bitstream(tmp_path):
     (tmp_path / "monpro.bit").touch()
