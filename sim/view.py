@@ -22,7 +22,7 @@ def view_files(soc: Any, namespace: Any, verilog: Mapping[str, str]) -> dict[str
     for path, signal in _named_signals(soc):
         if signal in namespace.sigs and (name := f"monpro.{namespace.get_name(signal)}") in declared:
             sources[_unused(path, sources)] = name
-    instances = {("cpu",): ("VexRiscv", "VexRiscv")}
+    instances: dict[Path, tuple[str, str]] = {("cpu",): ("VexRiscv", "VexRiscv")}
     for index in range(len(soc.prime.datapath.array.tiles) if hasattr(soc, "prime") else 0):
         instances["prime", "datapath", "array", f"tiles{index}", "inside"] = "tile", f"tile{index}"
     widths = {path: declared[source] for path, source in sources.items()}
@@ -42,7 +42,8 @@ def _named_signals(soc: Any) -> Iterator[tuple[Path, Signal]]:
     """A signal has the name of each attribute that holds it, or else its variable's, in the module that drives it."""
     modules: dict[int, tuple[Path, Any]] = {id(soc): ((), soc)}
     named: set[Signal] = set()
-    for path, module in (waiting := [((), soc)]):
+    waiting: list[tuple[Path, Any]] = [((), soc)]
+    for path, module in waiting:
         held = {name: value for name, value in vars(module).items() if name not in _MIGENS_OWN}
         held |= {type(sub).__name__.lower(): sub for name, sub in module._submodules if name is None}
         for inner, value in _parts(path, held, depth=3):

@@ -48,7 +48,8 @@ class MacroRom(ModuleTransformer):
     def transform_fragment(self, _module: Any, fragment: Any) -> None:
         memories = sorted((each for each in fragment.specials if isinstance(each, Memory)), key=attrgetter("duid"))
         for bank in (memory for memory in memories if memory.name_override.partition("_")[0] == "rom"):
-            name, ports = bank.name_override, {}
+            name = bank.name_override
+            ports: dict[str, Any] = {}
             words = [*(bank.init or []), *[0] * bank.depth][: bank.depth]
             self.files[f"{name}.mem"] = "@0\n" + "".join(f"{word:08x}\n" for word in words)
             for index, port in enumerate(bank.ports):
