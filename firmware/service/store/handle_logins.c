@@ -142,10 +142,22 @@ static size_t run_inner(struct request *request, struct reader reader, uint32_t 
     const struct writer outer = request->reply;
     request->reply = (struct writer){reply + 1, reply + 1, outer.end - (AEAD_TAG_BYTES / 4), false};
     reply[0] = request_run_inner(request, &reader);
-    request_keep_refusal(request, reply);
+    request->is_refused |= reply[0] != STATUS_OK;
     const size_t size = (size_t)(request->reply.next - reply) * 4;
     request->reply = outer;
     return size;
+}
+
+/* Whether the inner status, where the host will find it, reads as success. */
+__attribute__((cold, noinline)) static bool tells_of_success(const struct request *request, const struct aead_key *key,
+                                                             const struct with_login_fields *fields)
+{
+    uint32_t success[1 + (AEAD_TAG_BYTES / 4)];
+    success[0] = STATUS_OK;
+    if (fields->is_sealed) {
+        aead_seal(key, fields->counter, BYTES_OF_TEXT(""), success, sizeof *success);
+    }
+    return request->reply.start[1] == success[0];
 }
 
 enum status handle_with_login(struct request *request, const struct with_login_fields *fields)
@@ -170,6 +182,7 @@ enum status handle_with_login(struct request *request, const struct with_login_f
     if (fields->is_sealed) {
         aead_seal(&sending, fields->counter, BYTES_OF_TEXT(""), inner, inner_size);
     }
+    request->is_refused = request->is_refused && tells_of_success(request, &sending, fields);
     store_follow_logins();
-    return STATUS_OK;
+    return request->is_refused ? STATUS_FAULT : STATUS_OK;
 }

@@ -91,3 +91,11 @@ def test_no_skipped_instruction_of_a_decision_grants_access(name):
         outcomes = Counter(trial.outcome for trial in Campaign(device, SCENES[name]).skipping_in(deciding))
     assert set(outcomes) <= set(HARMLESS)
     assert outcomes[SILENT] > 0
+
+
+@pytest.mark.full
+def test_no_skipped_instruction_in_sealing_a_refusal_makes_it_read_as_success():
+    with blank_device() as device:
+        trials = list(Campaign(device, SCENES["not-admin"]).skipping_in(["chacha_xor"]))
+    assert {trial.outcome for trial in trials} <= set(HARMLESS)
+    assert len(trials) > 100
