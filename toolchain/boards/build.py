@@ -35,8 +35,8 @@ def build_board(
     for tool in flow.TOOLS:
         find_tool(tool)
     with _private_files():
-        project = Project(folder, write_sources(board, folder, link_key, address, announce), seed, announce)
-        outcome: Outcome = flow.implement(project)
+        platform = write_sources(board, folder, link_key, address, announce)
+        outcome: Outcome = flow.implement(Project(folder, platform, seed, announce, board.config.clock_hz))
     if "prime" in board.config.engines and outcome.resources[DSPS].used < board.config.lanes:
         raise DeviceError(f"only {outcome.resources[DSPS].used:g} DSPs are used for {board.config.lanes} lanes")
     return outcome

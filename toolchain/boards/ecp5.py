@@ -63,6 +63,7 @@ def _inputs(project: Project) -> list[str | Path]:
     """All that the routed design depends on. The Verilog has the ROM's depth."""
     files = [project.folder / source for source, *_ in project.platform.sources]
     files += [path for path in sorted(project.folder.glob("*.init")) if path.name != ROM_FILE]
+    files += sorted(Path(__file__).with_name("floorplan").glob("*.py"))
     commands = [*project.synthesis_script(SYNTHESIS), *_nextpnr_options(project)]
     return [*map(tool_identity, ROUTING_TOOLS), *commands, project.file("lpf"), *files]
 
@@ -87,6 +88,8 @@ def _route_into(entry: Path, project: Project, rom_depth: int) -> None:
     finally:
         rom.write_text(firmware)
 
+    project.announce("choosing the sites of block RAMs and multipliers")
+    _pin_blocks(project)
     project.announce("placing")
     routed = project.run(NEXTPNR, *_nextpnr_options(project), may_fail=True, progress=Progress().step_for)
     log = project.log(NEXTPNR)
@@ -97,6 +100,16 @@ def _route_into(entry: Path, project: Project, rom_depth: int) -> None:
     outcome.check_timing(log)
     for result in (project.file("config"), *map(project.log, ROUTING_TOOLS)):
         shutil.copy(result, entry)
+
+
+def _pin_blocks(project: Project) -> None:
+    from monpro.toolchain.boards import floorplan  # It needs the `boards` extra, and the other commands do not.
+
+    family, size, _, package = project.platform.toolchain.nextpnr_ecp5_parse_device(project.platform.device)
+    chip = floorplan.Chip.read(f"{family}-{size}".upper(), package)
+    floorplan.pin_blocks(
+        project.file("json"), TOP, project.file("lpf").read_text(), chip, project.clock_hz, project.seed
+    )
 
 
 def read_log(log: str) -> Outcome:

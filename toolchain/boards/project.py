@@ -9,6 +9,7 @@ from importlib.metadata import requires, version
 from pathlib import Path
 from typing import Any
 
+from monpro.soc.config import REFERENCE
 from monpro.spec.errors import DeviceError, InputError
 from monpro.toolchain.tools import find_program
 
@@ -23,6 +24,7 @@ class Project:
     platform: Any
     seed: int
     announce: Callable[[str], None]
+    clock_hz: int = REFERENCE.clock_hz
 
     def file(self, suffix: str) -> Path:
         return self.folder / f"{TOP}.{suffix}"

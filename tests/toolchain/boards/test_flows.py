@@ -61,6 +61,7 @@ def route(install, tmp_path, monkeypatch):
 
     def route(status=0, log=NEXTPNR_LOG, seed=1, **figures):
         install("yosys")
+        monkeypatch.setattr(ecp5, "_pin_blocks", lambda _project: None)  # That script leaves no netlist.
         install("nextpnr-ecp5", log.format(**{"block_rams": 104, "ethernet": 130, "system": 80} | figures), status)
         route.packed = install("ecppack")
         platform = lambdaconcept_ecpix5.Platform()
@@ -82,7 +83,8 @@ def test_last_timing_report_counts(route):
 
 def test_progress_is_shown_and_never_goes_back(route, capsys):
     route()
-    steps = ["synthesising", "placing", "routing", "routing, 30%", "routing, 100%"]
+    steps = ["synthesising", "choosing the sites of block RAMs and multipliers", "placing", "routing"]
+    steps += ["routing, 30%", "routing, 100%"]
     assert capsys.readouterr().out.splitlines()[:-2] == steps
 
 
