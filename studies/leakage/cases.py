@@ -13,13 +13,14 @@ from random import Random
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.decrepit.ciphers.algorithms import TripleDES
 from cryptography.hazmat.primitives.asymmetric import ec, utils
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from cryptography.hazmat.primitives.hashes import SHA256
 
 from monpro.keyfile.objects import curve_object
 from monpro.spec.algorithms import KeyKind, Scheme
-from monpro.spec.domains import ED25519_ORDER, Curve
+from monpro.spec.domains import ED25519_ORDER, Curve, Group
 from monpro.spec.wire import CipherMode
 from monpro.studies.leakage.rig import Case, Routine
 from monpro.studies.methods import gf2
@@ -59,6 +60,31 @@ def ecdsa(curve: Curve, secrets: Random, constants: Random, same_result: bool) -
 
     given = KeyKind.EC, curve.code, _encoded_multiple(curve, 1), b"", Scheme.ECDSA, digest
     return Case(Routine.SIGN, given, [scalar.to_bytes(curve.order_bytes)], accepts)
+
+
+def loading(curve: Curve, secrets: Random, constants: Random, same_result: bool) -> Case:
+    """A signature after the trace shows that the key is there."""
+    return replace(ecdsa(curve, secrets, constants, same_result), routine=Routine.LOAD)
+
+
+def ed25519(secrets: Random, constants: Random, same_result: bool) -> Case:
+    """The public key and the signature follow from the secret, and so count with it."""
+    key, message = Ed25519PrivateKey.from_private_bytes(secrets.randbytes(32)), constants.randbytes(64)
+    given = KeyKind.ED25519, 0, key.public_key().public_bytes_raw(), b"", Scheme.EDDSA, message
+    return Case(Routine.SIGN_MESSAGE, given, [key.private_bytes_raw()], lambda reply: reply == [key.sign(message)])
+
+
+def diffie_hellman(group: Group, secrets: Random, constants: Random, same_result: bool) -> Case:
+    exponent, logarithm = (draw.randrange(1 << 255, 1 << 256) for draw in (secrets, constants))
+    if same_result:
+        logarithm *= pow(exponent, -1, group.prime // 2)
+    peer = pow(group.generator, logarithm, group.prime)
+    return Case(
+        Routine.DERIVE,
+        [KeyKind.DH, group.code, b"", b"", 0, peer.to_bytes(group.prime_bytes)],
+        [exponent.to_bytes(32)],
+        lambda reply: reply == [pow(peer, exponent, group.prime).to_bytes(group.prime_bytes)],
+    )
 
 
 def ecdh(curve: Curve, secrets: Random, constants: Random, same_result: bool) -> Case:

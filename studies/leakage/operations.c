@@ -5,6 +5,8 @@
 #include "port.h"
 #include "routine.h"
 
+#include <string.h>
+
 enum { HANDLE = 1, OWNER = 1 };
 
 static struct record key_in_use;
@@ -58,6 +60,45 @@ static enum status derive(struct writer *reply)
 
 const struct routine routine_sign = {store_key, sign, NULL};
 const struct routine routine_derive = {store_key, derive, NULL};
+
+static enum status sign_message(struct writer *reply)
+{
+    if (!keys_fetch_cached(HANDLE, &key_in_use)) {
+        return STATUS_KEY_DAMAGED;
+    }
+    struct ed25519_signing signing;
+    ed25519_start_signing(&signing, &key_in_use.key.material.ed25519);
+    const enum status status = ed25519_end_first_pass(&signing, message);
+    return put_key_away(status != STATUS_OK ? status
+                                            : ed25519_sign(&signing, &key_in_use.key.material.ed25519, message, reply));
+}
+
+const struct routine routine_sign_message = {store_key, sign_message, NULL};
+
+static struct reader waiting_given, waiting_secret;
+
+static enum status set_key_aside(struct reader *given, struct reader *secret)
+{
+    static uint32_t words[1 + CURVE_MAX_WORDS];
+    const size_t count = (size_t)(secret->end - secret->next);
+    if (count > sizeof words / sizeof *words) {
+        return STATUS_MALFORMED;
+    }
+    memcpy(words, secret->next, count * sizeof *words);
+    waiting_given = *given;
+    waiting_secret = (struct reader){words, words + count, false};
+    given->next = given->end;
+    secret->next = secret->end;
+    return STATUS_OK;
+}
+
+static enum status load(struct writer *reply)
+{
+    (void)reply;
+    return store_key(&waiting_given, &waiting_secret);
+}
+
+const struct routine routine_load = {set_key_aside, load, sign};
 
 static uint32_t cipher;
 

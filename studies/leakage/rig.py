@@ -45,6 +45,8 @@ class Routine(IntEnum):
     TOY = 7
     COMB = 8
     WINDOWS = 9
+    SIGN_MESSAGE = 10
+    LOAD = 11
 
 
 @dataclass(frozen=True)

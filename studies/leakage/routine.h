@@ -13,10 +13,11 @@ struct routine {
 };
 
 /* In operations.c. */
-extern const struct routine routine_sign, routine_derive, routine_cipher, routine_hmac;
+extern const struct routine routine_sign, routine_sign_message, routine_derive, routine_load, routine_cipher,
+    routine_hmac;
 
 /* In steps.c. */
-extern const struct routine routine_prime_point, routine_binary_point, routine_power;
+extern const struct routine routine_prime_point, routine_binary_point, routine_power, routine_comb, routine_windows;
 
 /* In toys.c. */
-extern const struct routine routine_toy, routine_comb, routine_windows;
+extern const struct routine routine_toy;

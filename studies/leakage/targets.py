@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from monpro.keyfile.names import find_curve
+from monpro.keyfile.names import find_curve, find_group
 from monpro.spec.errors import InputError
 from monpro.spec.wire import CipherMode
 from monpro.studies.leakage import cases
@@ -24,6 +24,9 @@ _ROWS = [
     Target("x25519-derive", cases.x25519),
     Target("rsa-1024-sign", cases.rsa),
     Target("b163-derive", partial(cases.ecdh, _B163)),
+    Target("ed25519-sign", cases.ed25519),
+    Target("ffdhe2048-derive", partial(cases.diffie_hellman, find_group("ffdhe2048"))),
+    Target("p256-load", partial(cases.loading, _P256)),
     Target("3des-cbc-encrypt", partial(cases.cipher, CipherMode.DES3_CBC)),
     Target("aes-128-cbc-encrypt", partial(cases.cipher, CipherMode.AES_CBC)),
     Target("hmac-sha256", cases.authentication),
