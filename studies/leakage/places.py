@@ -20,6 +20,8 @@ class Loop:
 
     engine: str
     microprogram: str
+    step: int = 1
+    """From one round that is taken to the next, starting with the second."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,8 @@ def _rounds_of(loop: Loop, names: NDArray[np.str_], rounds: NDArray[np.uint32]) 
     """Each trace ends where the sequencer counts a round, and is as long as the shortest. The first is left out."""
     is_counted = (rounds[1:] + 1 == rounds[:-1]) & (names[:-1] == f"microprogram {loop.microprogram}")
     ends = np.flatnonzero(is_counted) + 1
-    starts = ends[1:] - np.diff(ends).min()
+    ends, length = ends[1 :: loop.step], np.diff(ends).min()
+    starts = ends - length
     return Places([loop.engine], [names[starts[-1] : ends[-1]]], tuple(starts.tolist()), len(names) - int(ends[-1]))
 
 

@@ -171,17 +171,16 @@ static enum status store_power(struct writer *reply)
 
 const struct routine routine_power = {prepare_power, raise, store_power};
 
-/* Each window has a base, and so a table, of its own. Traces that shared one would not be independent. */
-static enum status raise_to_each_window(struct writer *reply)
+/* Each byte has a base, and so a table, of its own. Traces that shared one would not be independent. */
+static enum status raise_to_each_byte(struct writer *reply)
 {
-    enum { WINDOW_BITS = 4, IN_A_WORD = 32 / WINDOW_BITS };
     (void)reply;
-    for (uint32_t i = IN_A_WORD; i < (PRIME_WORDS - 1) * IN_A_WORD; i++) {
-        slice = (blinded[i / IN_A_WORD] >> (i % IN_A_WORD * WINDOW_BITS)) % (1u << WINDOW_BITS);
+    for (size_t i = sizeof *blinded; i < sizeof prime - sizeof *blinded; i++) {
+        slice = ((const uint8_t *)blinded)[i];
         modular_multiply(RESIDUE_A, RESIDUE_A, RESIDUE_A);
-        modular_power(RESIDUE_B, RESIDUE_A, (struct natural){&slice, WINDOW_BITS});
+        modular_power(RESIDUE_B, RESIDUE_A, short_scalar);
     }
     return STATUS_OK;
 }
 
-const struct routine routine_windows = {prepare_power, raise_to_each_window, store_power};
+const struct routine routine_windows = {prepare_power, raise_to_each_byte, store_power};

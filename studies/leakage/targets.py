@@ -36,7 +36,9 @@ _ROWS = [
     Target("rsa-1024-modulus", cases.power_modulus),
     Target("p256-comb-round", partial(cases.comb, _P256), Loop("prime", "comb_multiply")),
     Target("x25519-ladder-round", cases.x25519, Loop("prime", "ladder")),
-    Target("rsa-1024-window-round", cases.power_windows, Loop("prime", "power_narrow")),
+    Target(
+        "rsa-1024-window-round", cases.power_windows, Loop("prime", "power_narrow", step=2)
+    ),  # The first squares a 1.
     Target("b163-ladder-round", partial(cases.ecdh, _B163), Loop("binary", "ladder")),
 ]
 TARGETS = {target.name: target for target in _ROWS}
