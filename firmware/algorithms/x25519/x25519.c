@@ -76,6 +76,8 @@ static enum status multiply(struct x25519_key *key, const uint8_t point[X25519_B
     const uint32_t *shares = area.words;
     if (shares == NULL) {
         find_swaps(number, key->scalar);
+    } else {
+        bytes_erase(number, sizeof number); /* The result must not overwrite the peer's point. */
     }
     const struct background_task renewal = {shares_renew_beside, &area};
     modular_set_background_task(&renewal);
