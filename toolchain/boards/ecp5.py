@@ -2,11 +2,12 @@
 
 import re
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 from monpro.toolchain.boards import ecp5_rom
 from monpro.toolchain.boards.outcome import BLOCK_RAMS, DSPS, FLIP_FLOPS, LUTS, Outcome, Timing, Usage, domain_name
-from monpro.toolchain.boards.project import TOP, Project, tool_identity
+from monpro.toolchain.boards.project import TOP, Project, missing_board_tools, tool_identity
 from monpro.toolchain.cache import cached
 
 NEXTPNR = "nextpnr-ecp5"
@@ -80,6 +81,8 @@ def _nextpnr_options(project: Project) -> list[str]:
 
 
 def _route_into(entry: Path, project: Project, rom_depth: int) -> None:
+    if not find_spec("scipy"):  # Better now than after synthesis.
+        raise missing_board_tools("scipy")
     rom = project.folder / ROM_FILE
     firmware = rom.read_text()
     try:
