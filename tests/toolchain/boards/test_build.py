@@ -21,7 +21,7 @@ from monpro.sim.simulator import Simulator
 from monpro.soc.boards import wiring
 from monpro.soc.boards.table import BOARDS
 from monpro.soc.boards.top import BoardSoC
-from monpro.soc.config import REFERENCE, NetworkAddress
+from monpro.soc.config import REFERENCE, NetworkAddress, widened
 from monpro.toolchain.boards.build import build_board, write_sources
 from monpro.toolchain.boards.outcome import BLOCK_RAMS, DSPS, LUTS
 from monpro.toolchain.firmware.image import rom_contents
@@ -158,10 +158,12 @@ def test_configuration_passes_the_self_test(config):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("name", BOARDS)
+@pytest.mark.parametrize("name", [*BOARDS, "ecpix5 wide", "arty wide"])
 def test_board_builds(name, tmp_path, monkeypatch):
     monkeypatch.setenv("MONPRO_CACHE", str(tmp_path / "cache"))
-    board = BOARDS[name]
+    board = BOARDS[name.removesuffix(" wide")]
+    if name not in BOARDS:
+        board = replace(board, config=widened(board.config))
     outcome = build_board(board, tmp_path, LINK_KEY, NetworkAddress(), seed=1, announce=ignore)
     assert outcome.resources[DSPS].used >= board.config.lanes
     assert all(stat.S_IMODE(path.stat().st_mode) & 0o077 == 0 for path in tmp_path.glob("monpro*"))
