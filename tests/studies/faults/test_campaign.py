@@ -67,7 +67,7 @@ def test_engine_that_takes_another_scalar_gives_no_signature(signing, register, 
     """Its point is on the curve all the same."""
     device, rehearsal = signing
     signals = read_signals(device.simulator.build.program.parent)
-    (name,) = (each.name for each in signals if each.part == "prime" and re.search(f"_{register}0?$", each.name))
+    (name,) = (each.name for each in signals if each.part == "prime" and re.search(f"(?<!was)_{register}$", each.name))
     (after,) = device.disturb(rehearsal, [(rehearsal.response.cycles // 2, ("upset", name, 0, bit))])
     assert after.response.status == STATUS_CODES["fault"]
 
