@@ -1,7 +1,7 @@
 """Chooses the sites of an ECP5 design's block RAMs and multipliers, before nextpnr places the rest around them.
 
 nextpnr gives each such block the first free site that a random search finds. In a part that is nine tenths full, the
-last ones land across the chip from their logic, which costs half as much wire again and a fifth of the clock.
+last ones land across the chip from their logic, and the design needs a third more wire.
 """
 
 import json
