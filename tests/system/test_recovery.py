@@ -104,17 +104,21 @@ def test_reset_in_mid_call_is_an_error_and_old_keys_reach_no_new_ones(simulator,
     openssl.assert_verifies(openssl.private_key("P-256", 1), new.sign(MESSAGE), MESSAGE)
 
 
+def with_parity(word):
+    return word | word.bit_count() % 2 << 32
+
+
 def test_hung_engine_is_an_error_and_then_works_with_the_same_key(simulator, served):
     key, peer, probe = served.load_key(p256()), openssl.private_key("P-256", 1), Probe(simulator)
     program = assemble(REFERENCE.has_ed25519, pairs=True)
-    code = program.encode()
+    code = [with_parity(word) for word in program.encode()]
     (microcode,) = (name for name in probe.memories if "microcode" in name and probe.words(name) == code)
     call = program.c_constants()["RUN_POINT_MULTIPLY"]
     start = next(address for address in range(len(code)) if Instruction.jump(Control.CALL, address).encode() == call)
 
     def toggle_endless_loop():
-        for bit in range(32):
-            if (code[start] ^ Instruction.jump(Control.JUMP, start).encode()) >> bit & 1:
+        for bit in range(33):
+            if (code[start] ^ with_parity(Instruction.jump(Control.JUMP, start).encode())) >> bit & 1:
                 probe.flip(microcode, start, bit)
 
     toggle_endless_loop()
