@@ -112,7 +112,8 @@ class BranchingDevice(Device):
         self.simulator.ask("pause_at", cycle)
         if unsent:
             self._send(unsent)
-        self.simulator.ask("resume")
+        else:  # Never both: the request may have reached its pause already.
+            self.simulator.ask("resume")
         while not (where := self.simulator.ask("paused")):
             pass
         return where == b"within"
