@@ -139,5 +139,5 @@ def test_whole_waveform_of_loading_a_key_and_signing_is_within_100_megabytes(tmp
     monkeypatch.setenv("MONPRO_TIMEOUT", "600")
     cycles, variables = signature_waveform(path := tmp_path / "run.fst")
     assert path.stat().st_size <= 100e6
-    edges = len(list(variables["TOP.monpro.soc.cpu.clk"].signal))
-    assert 2 * cycles < edges < 6 * cycles, "the start and the idle time are left out"
+    instructions = len(list(variables["TOP.monpro.soc.cpu.lastStagePc"].signal))
+    assert cycles < instructions < 2 * cycles, "two such requests, and not the start"
