@@ -43,7 +43,11 @@ static enum status renew(const struct share_area *area)
     mix(area, words, fresh);
     words[count] = add_up(-add_up(-words[count], words, count), twin, count);
     mix(area, twin, fresh);
-    return verdict(status, natural_equal(words, twin, count), STATUS_FAULT);
+    const bool agree = natural_equal(words, twin, count);
+    /* Every store reads the cache at its own index, so a copy left there could follow the other share's word. */
+    bytes_erase(fresh, sizeof fresh);
+    bytes_erase(twin, sizeof twin);
+    return verdict(status, agree, STATUS_FAULT);
 }
 
 enum status shares_split(struct share_area area)
