@@ -83,8 +83,8 @@ def choose_sites(netlist: Netlist, chip: Chip, period_ns: float, seed: int) -> d
     }
 
 
-def spread(netlist: Netlist, size: Point, groups: list[Blocks], period_ns: float, seed: int) -> Floats:
-    """Returns each cell's point, and leaves the blocks' sites in `groups`."""
+def spread(netlist: Netlist, size: Point, groups: list[Blocks], period_ns: float, seed: int) -> None:
+    """Leaves the blocks' sites in `groups`."""
     points = np.random.default_rng(abs(seed)).normal(np.array(size) / 2, 2, (len(netlist.areas), 2))
     pads = slice(len(netlist.names), None)
     points[pads] = netlist.pads
@@ -110,7 +110,6 @@ def spread(netlist: Netlist, size: Point, groups: list[Blocks], period_ns: float
         slope[pads] = 0
         settled, before = np.clip(points - slope / stiffness[:, None], 0, size), settled
         points = np.clip(settled + MOMENTUM * (settled - before), 0, size)
-    return points
 
 
 def _wire_slope(netlist: Netlist, points: Floats, weights: Floats, smoothing: float) -> Floats:
