@@ -74,7 +74,7 @@ def write_sources(
     platform = soc.platform
     platform.sources = [(Path(shutil.copy(path, folder)).name, *rest) for path, *rest in platform.sources]
     platform.sources += [(name, "verilog", "work") for name in soc.project_files if name.endswith(".v")]
-    for stale in folder.glob("*.mem"):
+    for stale in folder.glob("rom*.mem"):
         stale.unlink()
     omit_hierarchy()
     with contextlib.chdir(folder):

@@ -59,7 +59,7 @@ class RoutedDesign:
             raise DeviceError(f"{_TOOL} is not on the PATH; it comes with Vivado")
         instances = [each.get("InstPath", "") for each in ElementTree.parse(project.file("mmi")).iter("MemoryArray")]
         banks = []
-        for file in sorted(project.folder.glob("*.mem")):
+        for file in sorted(project.folder.glob("rom*.mem")):
             places = [path for path in instances if path.partition("/")[0] == file.stem]
             if len(places) != 1:
                 raise DeviceError(f"{project.file('mmi')} has {len(places)} memories for {file.name}")

@@ -110,6 +110,7 @@ def test_arty_has_its_firmware_in_macros_that_updatemem_can_find(small_arty):
 
 def test_project_stands_alone_and_holds_the_firmware_with_its_link_key(tmp_path):
     (tmp_path / "monpro.bit").write_text("stale")
+    (tmp_path / "own.mem").write_text("the user's")
     write_sources(BOARDS["versa-ecp5"], tmp_path, LINK_KEY, NetworkAddress(), ignore)
     verilog = (tmp_path / "monpro.v").read_text()
     assert all((tmp_path / name).exists() for name in ["VexRiscv.v", *re.findall(r'readmemh\("(.+?)"', verilog)])
@@ -118,6 +119,7 @@ def test_project_stands_alone_and_holds_the_firmware_with_its_link_key(tmp_path)
     assert f"rom[0:{len(words) - 1}]" in verilog
     assert re.search(r'FREQUENCY PORT "eth_clocks\d?_rx" 125', (tmp_path / "monpro.lpf").read_text())
     assert not (tmp_path / "monpro.bit").exists()
+    assert (tmp_path / "own.mem").read_text() == "the user's"
 
 
 @pytest.mark.full
