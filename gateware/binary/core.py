@@ -23,11 +23,13 @@ class BinaryEngine(Engine):
             sizes = ", ".join(map(str, geometry.DIGIT_SIZES))
             raise ValueError(f"the binary engine takes digits of {sizes} bits, not {digit_size}")
         super().__init__(BinaryDatapath(digit_size), assemble(digit_size))
+        self.digit_size = CSRConstant(digit_size, name="digit_size")
+
+    def _add_setting(self) -> None:
         degrees = ", ".join(str(modulus.degree) for modulus in geometry.WIRED)
         self.modulus = CSRStorage(
             len(self.datapath.modulus), name="modulus", description=f"The wired modulus, of degree {degrees}."
         )
-        self.digit_size = CSRConstant(digit_size, name="digit_size")
         self.comb += self.datapath.modulus.eq(self.modulus.storage)
 
     def c_constants(self) -> dict[str, int]:

@@ -44,7 +44,7 @@ class Engine(LiteXModule):
     With `streams`, the last quarter is a `PartStream` into the operand RAM: its first word moves the next part, and
     writing its second seeks.
 
-    These registers come first in every engine, so one driver serves them all.
+    These registers have the same offsets in every engine, so one driver serves them all.
 
     Ports:
         bus  slave  Wishbone. A write is acknowledged in its first cycle and a read in its fifth, or in its second if it
@@ -57,8 +57,8 @@ class Engine(LiteXModule):
         self._program, self._streams = program, streams
         # Or a stock SoC would map their memories among the CSRs.
         self.autocsr_exclude = {"datapath", "sequencer", "ram"}
-        self._add_registers()
         self.datapath = ResetInserter()(datapath)
+        self._add_registers()
         self.sequencer = ResetInserter()(Sequencer(program.encode(), datapath.issue))
         self.ram = OperandRam(len(datapath.operands.left), datapath.operands.depth)
 
@@ -109,9 +109,13 @@ class Engine(LiteXModule):
         self.ev = EventManager()
         self.ev.done = EventSourcePulse(name="done", description="The engine is no longer busy.")
         self.ev.finalize()
+        self._add_setting()
         self.tally = CSRStatus(
             32, name="tally", description="The XOR of the scalar's words, in the bits taken so far, and of the cursor."
         )
+
+    def _add_setting(self) -> None:
+        """Adds the one register of an engine's own, at the offset that it was released with."""
 
     def _connect_sequencer(self) -> None:
         sequencer, status, cycles = self.sequencer, self.status.fields, self.cycles.status

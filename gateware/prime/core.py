@@ -25,7 +25,9 @@ class PrimeEngine(Engine):
         self._lanes = lanes
         super().__init__(PrimeDatapath(lanes), assemble(ed25519, pairs=lanes >= geometry.PAIR_LANES), streams=True)
         self.lanes = CSRConstant(lanes, name="lanes")  # For csr.json.
-        layout = geometry.layout_for(lanes // geometry.TILE_LANES)
+
+    def _add_setting(self) -> None:
+        layout = geometry.layout_for(self._lanes // geometry.TILE_LANES)
         self.layout = CSRStorage(
             name="layout",
             description="How operands lie on the lanes. Set the modulus again after a change.",
