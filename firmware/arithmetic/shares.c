@@ -19,7 +19,7 @@ __attribute__((noinline)) static void mix(const struct share_area *area, uint32_
 {
     area->mix(words, fresh, area->width);
     for (size_t i = 0; i < area->seed_words; i++) {
-        words[(2 * area->width) + i] ^= fresh[area->width + i];
+        words[shares_seed_index(area) + i] ^= fresh[area->width + i];
     }
 }
 

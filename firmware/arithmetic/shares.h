@@ -31,7 +31,13 @@ struct share_area {
     void (*mix)(uint32_t *words, const uint32_t *fresh, size_t width);
 };
 
-/* The `mix` of `struct shares`. */
+/* Where the seed starts in an area's words. */
+static inline size_t shares_seed_index(const struct share_area *area)
+{
+    return 2 * area->width;
+}
+
+/* An area's `mix` for a secret that is held as a `struct shares`. */
 void shares_mix_sum(uint32_t *words, const uint32_t *fresh, size_t width);
 
 /* For a secret of `count` words. */

@@ -73,7 +73,7 @@ enum status ec_share(struct ec_key *key)
     struct hash hash;
     hash_choose(&hash, HASH_SHA256);
     hash_digest(&hash, (struct bytes){(const uint8_t *)plain, count * sizeof *plain},
-                (uint8_t *)&key->scalar[2 * area.width]);
+                (uint8_t *)&key->scalar[shares_seed_index(&area)]);
     hash_erase();
     return shares_split(area);
 }

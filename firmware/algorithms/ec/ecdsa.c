@@ -162,7 +162,8 @@ enum status ecdsa_sign(struct ec_key *key, enum hash_id hash, const struct bytes
     bool must_retry = true;
     for (uint32_t attempt = 0; status == STATUS_OK && must_retry; attempt++) {
         if (is_hedged) {
-            const struct bytes seed = {(const uint8_t *)&key->scalar[2 * signing.area.width], 4 * EC_SEED_WORDS};
+            const uint32_t *words = &key->scalar[shares_seed_index(&signing.area)];
+            const struct bytes seed = {(const uint8_t *)words, 4 * EC_SEED_WORDS};
             status = nonce_hedged(signing.k, seed, signing.z, attempt, order.bits);
         } else {
             _Alignas(uint32_t) uint8_t octets[CURVE_MAX_BYTES];
