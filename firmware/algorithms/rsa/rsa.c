@@ -190,6 +190,9 @@ static enum status raise_to_d(struct rsa_key *key, uint32_t *out, const uint32_t
     if (status != STATUS_OK) {
         return status;
     }
+    if (WEAKENED(NO_RANDOMNESS)) {
+        power.blinding.base[0] = 1; /* Zero would blind the result away. */
+    }
     const struct background_task beside_powers = {renew_and_reread, &power};
     struct halves *const halves = &power.halves;
     halves->prepare = prepare_half;
