@@ -47,6 +47,8 @@ test-tools: setup
 	@scripts/install_tools.sh openssl ssh-keygen sshd dtc iverilog git cryptopp pkcs11-tool p11tool libp11
 
 PROTOCOL_TESTS := $(patsubst %,tests/system/test_%.py,binary_curves cipher ecdsa integers key_agreement rsa)
+SMALL_PROFILE_TESTS := $(PROTOCOL_TESTS) $(patsubst %,tests/system/test_%.py,binary_fields erasure key_generation network \
+	randomness recovery rsa_padding)
 
 test-full: lint test-tools
 	@scripts/install_tools.sh jarsigner nginx zlib
@@ -54,6 +56,7 @@ test-full: lint test-tools
 	for link in udp lossy; do $(BIN)/pytest --numprocesses auto -m "not full" --link $$link $(PROTOCOL_TESTS) || exit; done
 	@# That one test looks at the device's own handles, which `serve` hides.
 	$(BIN)/pytest --numprocesses auto -m "not full" --link serve -k "not stale_handle_never" $(PROTOCOL_TESTS)
+	$(BIN)/pytest --numprocesses auto -m "not full" --profile small $(SMALL_PROFILE_TESTS)
 
 bitstream: setup
 	$(BIN)/monpro build $(BOARD)

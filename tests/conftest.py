@@ -1,21 +1,25 @@
 import os
 import signal
 from contextlib import ExitStack
+from dataclasses import replace
 
 import pytest
 
 import monpro
 from monpro.link.link_key import ensure_link_key, read_link_key
 from monpro.sim.simulator import Simulator
+from monpro.soc.boards.table import SMALL
 from monpro.soc.config import REFERENCE
 from monpro.toolchain.ports import chosen_port
 from tests.relays import lossy_network
 
 LINKS = ("uart", "udp", "lossy", "serve")
+PROFILES = {"reference": REFERENCE, "small": replace(SMALL, clock_hz=REFERENCE.clock_hz)}
 
 
 def pytest_addoption(parser):
     parser.addoption("--link", choices=LINKS, default="uart", help="how `device` is reached")
+    parser.addoption("--profile", choices=PROFILES, default="reference", help="another runs the tests that can take it")
 
 
 def pytest_configure():
@@ -29,7 +33,9 @@ def pytest_report_header():
     return f"firmware port: {chosen_port(REFERENCE)}"
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("profile") != "reference":
+        items[:] = [item for item in items if "profile" in item.fixturenames]
     for item in items:
         if item.get_closest_marker("full") is None:
             item.add_marker(pytest.mark.timeout(300))
@@ -43,7 +49,12 @@ def link_key_file(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def device(pytestconfig, link_key_file):
+def profile(pytestconfig):
+    return PROFILES[pytestconfig.getoption("profile")]
+
+
+@pytest.fixture(scope="session")
+def device(pytestconfig, profile, link_key_file):
     """One device for the whole run. Close the keys that you load: it has only eight slots."""
     link, url = pytestconfig.getoption("link"), "sim"
     with ExitStack() as stack:
@@ -52,21 +63,23 @@ def device(pytestconfig, link_key_file):
 
             url = stack.enter_context(serving(link_key_file.with_name("serve"), url)).url
         elif link != "uart":
-            url = stack.enter_context(Simulator(udp_port=0, link_key=read_link_key(link_key_file))).urls[-1]
+            url = stack.enter_context(Simulator(profile, udp_port=0, link_key=read_link_key(link_key_file))).urls[-1]
+        elif profile != REFERENCE:
+            url = stack.enter_context(Simulator(profile, uart_port=0)).urls[0]
         if link == "lossy":
             url = stack.enter_context(lossy_network(url, seed=1))
         yield stack.enter_context(monpro.open(url, link_key_file))
 
 
 @pytest.fixture(scope="session")
-def device_url():
+def device_url(profile):
     """A served simulator, for tests that open and close their own connections, one at a time."""
-    with Simulator(uart_port=0) as simulator:
+    with Simulator(profile, uart_port=0) as simulator:
         yield simulator.urls[0]
 
 
 @pytest.fixture
-def simulator(link_key_file):
+def simulator(profile, link_key_file):
     """A fresh device to disturb, with its UART at `urls[0]` and its Ethernet at `urls[1]`."""
-    with Simulator(uart_port=0, udp_port=0, link_key=read_link_key(link_key_file)) as fresh:
+    with Simulator(profile, uart_port=0, udp_port=0, link_key=read_link_key(link_key_file)) as fresh:
         yield fresh
