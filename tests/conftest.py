@@ -36,6 +36,7 @@ def pytest_report_header():
 def pytest_collection_modifyitems(config, items):
     if config.getoption("profile") != "reference":
         items[:] = [item for item in items if "profile" in item.fixturenames]
+        return  # With no time limit: binary curves in software take minutes.
     for item in items:
         if item.get_closest_marker("full") is None:
             item.add_marker(pytest.mark.timeout(300))

@@ -127,7 +127,10 @@ def test_partial_block_is_refused_and_leaves_the_chain_alone(device):
         assert cipher.encrypt(bytes(8)) == expected(bytes(8))
 
 
-@pytest.mark.parametrize("wrong", [{"mode": 0}, {"mode": 3}, {"key": KEY[:20]}, {"iv": IV[:4]}, {"mode": 2}])
+@pytest.mark.parametrize(
+    "wrong",
+    [{"mode": 0}, {"mode": 3}, {"key": KEY[:20]}, {"iv": IV[:4]}, {"mode": 2}, {"mode": max(wire.CipherMode) + 1}],
+)
 def test_device_makes_its_own_checks(device, wrong):
     with pytest.raises(monpro.InputError):
         device._call(wire.OPEN_CIPHER, **{"mode": wire.CipherMode.DES3_CBC, "key": KEY, "iv": IV} | wrong)

@@ -66,12 +66,12 @@ static enum status check(enum cipher_mode mode, struct bytes key, struct bytes i
     if (mode < CIPHER_DES3_CBC || mode > CIPHER_AES_CTR) {
         return STATUS_OUT_OF_RANGE;
     }
-    if (is_aes(mode) ? !HAS_AES : !HAS_DES) {
-        return STATUS_NO_ENGINE;
-    }
     const bool has_iv = mode != CIPHER_DES3_ECB && mode != CIPHER_AES_ECB;
     const bool is_key_size = is_aes(mode) ? aes_is_key_size(key.size) : des_is_key_size(key.size);
-    return is_key_size && iv.size == (has_iv ? block_size(mode) : 0) ? STATUS_OK : STATUS_UNSUPPORTED_SIZE;
+    if (!is_key_size || iv.size != (has_iv ? block_size(mode) : 0)) {
+        return STATUS_UNSUPPORTED_SIZE;
+    }
+    return (is_aes(mode) ? HAS_AES : HAS_DES) ? STATUS_OK : STATUS_NO_ENGINE;
 }
 
 enum status cipher_open(uint32_t owner, enum cipher_mode mode, struct bytes key, struct bytes iv, uint32_t *handle)
