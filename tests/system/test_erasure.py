@@ -77,10 +77,12 @@ def holders(probe, secrets):
 
 
 @pytest.mark.parametrize("link", [0, pytest.param(1, marks=pytest.mark.full)], ids=["uart", "udp"])
-def test_close_leaves_nothing(simulator, link_key_file, link):
-    probe = Probe(simulator)
+def test_close_leaves_nothing(simulator, profile, link_key_file, link):
+    probe, is_built = Probe(simulator), {"ed25519": profile.has_ed25519, "aes": "aes" in profile.engines}
     with monpro.open(simulator.urls[link], link_key_file) as device:
         for name, use in USES.items():
+            if not is_built.get(name, True):
+                continue
             holder, secrets = use(device)
             assert name in ("3des", "aes") or "ram" in probe.find(secrets[0])
             holder.close()
@@ -170,15 +172,16 @@ def test_reset_in_mid_operation_leaves_nothing(simulator):
         assert holders(probe, secrets) == set()
 
 
-def test_close_clears_the_engines_whose_limbs_no_search_would_match(simulator):
+def test_close_clears_the_engines_whose_limbs_no_search_would_match(simulator, profile):
     probe = Probe(simulator)
+    curve, memories = ("B-163", 3) if "binary" in profile.engines else ("P-256", 2)
 
     def engines_in_use():
         probe.settle()
         return {name for name in probe.memories if ("operands" in name or "scalar" in name) and any(probe.words(name))}
 
     with monpro.open(simulator.urls[0]) as device:
-        with device.load_key(openssl.private_key("B-163")) as key:
+        with device.load_key(openssl.private_key(curve)) as key:
             key.sign(b"a message")
-            assert len(engines_in_use()) >= 3
+            assert len(engines_in_use()) >= memories
         assert engines_in_use() == set()
