@@ -10,12 +10,12 @@ import pytest
 
 import monpro
 from monpro.gateware.engine.isa import Control, Instruction
+from monpro.gateware.prime.geometry import PAIR_LANES
 from monpro.gateware.prime.programs import assemble
 from monpro.link.address import split_address
 from monpro.link.frames import frame
 from monpro.link.packet import Packet
 from monpro.sim.simulator import Simulator
-from monpro.soc.config import REFERENCE
 from monpro.spec import wire
 from monpro.spec.wire import Packet as Kind
 from tests import openssl
@@ -108,9 +108,9 @@ def with_parity(word):
     return word | word.bit_count() % 2 << 32
 
 
-def test_hung_engine_is_an_error_and_then_works_with_the_same_key(simulator, served):
+def test_hung_engine_is_an_error_and_then_works_with_the_same_key(simulator, profile, served):
     key, peer, probe = served.load_key(p256()), openssl.private_key("P-256", 1), Probe(simulator)
-    program = assemble(REFERENCE.has_ed25519, pairs=True)
+    program = assemble(profile.has_ed25519, pairs=profile.lanes >= PAIR_LANES)
     code = [with_parity(word) for word in program.encode()]
     (microcode,) = (name for name in probe.memories if "microcode" in name and probe.words(name) == code)
     call = program.c_constants()["RUN_POINT_MULTIPLY"]
