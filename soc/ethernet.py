@@ -33,7 +33,7 @@ def _stage(description: Any) -> Any:
 
 
 class StagedPort(LiteXModule):
-    """The MAC as LiteEth's IP layer sees it, with a stage in each direction. It drops whole frames while `silent`."""
+    """The MAC as one of LiteEth's layers sees it, with a stage in each direction. It drops whole frames while `silent`."""
 
     def __init__(self, port: Any, silent: Signal) -> None:
         self.rx, self.tx = _stage(port.source.description), _stage(port.sink.description)
@@ -122,7 +122,8 @@ class Ethernet(LiteXModule):
         self.crossing = FrameCrossing(phy)
         in_system_domain = ClockDomainsRenamer({"eth_rx": "sys", "eth_tx": "sys"})
         self.mac = mac = in_system_domain(LiteEthMAC(self.crossing, dw=8, tx_cdc_depth=8, rx_cdc_depth=8))
-        self.arp = ArpResponder(mac, mac_address, ip_address, packets)
+        self.arp_port = StagedPort(mac.crossbar.get_port(ethernet_type_arp), packets.silent.storage)
+        self.arp = ArpResponder(self.arp_port, mac_address, ip_address, packets)
         self.return_path = ReturnPath()
         self.ip_port = StagedPort(mac.crossbar.get_port(ethernet_type_ip), packets.silent.storage)
         station = self.ip_port.rx.source.sender_mac
