@@ -2,7 +2,6 @@
 data addresses. The generator moves on between requests, so each is also blinded differently."""
 
 import hashlib
-import hmac
 import itertools
 import random
 import socket
@@ -16,6 +15,7 @@ from monpro.keyfile.names import find_group
 from monpro.link.address import split_address
 from monpro.spec import wire
 from tests.system import curves
+from tests.system.nonces import first_nonce_is_accepted
 from tests.system.probed import probed_device
 from tests.system.rsa_keys import from_primes, next_prime, oaep_block, prime
 
@@ -118,24 +118,6 @@ def decrypt_good_and_bad_paddings(meter):
 def test_oaep_shows_neither_validity_nor_length(meter):
     decrypt_good_and_bad_paddings(meter)
     meter.assert_uniform()
-
-
-def first_nonce_is_accepted(curve, scalar, digest):
-    """Follows RFC 6979, section 3.2, with SHA-256."""
-    bits, size = curve.order.bit_length(), curve.order_bytes
-
-    def leftmost(string):
-        return int.from_bytes(string) >> max(0, 8 * len(string) - bits)
-
-    key, value, stream = bytes(32), b"\1" * 32, b""
-    for half in (b"\0", b"\1"):
-        material = scalar.to_bytes(size) + (leftmost(digest) % curve.order).to_bytes(size)
-        key = hmac.digest(key, value + half + material, "sha256")
-        value = hmac.digest(key, value, "sha256")
-    while len(stream) < size:
-        value = hmac.digest(key, value, "sha256")
-        stream += value
-    return 0 < leftmost(stream) < curve.order
 
 
 def digests_without_rejection(curve, scalar):

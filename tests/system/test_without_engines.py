@@ -1,16 +1,21 @@
 """The protocols on the software back ends, on the SoC. tests/firmware/arithmetic has the breadth."""
 
+import hashlib
+import itertools
 from random import Random
 
 import pytest
 
 from monpro import DeviceError
 from monpro.keyfile.names import find_curve
+from monpro.keyfile.numbers import EcPrivate
+from monpro.keyfile.read import parse_key
 from monpro.soc.config import WITHOUT_ENGINES, Config
 from monpro.spec import wire
 from monpro.studies.bench.measure import SimulatedDevice
 from monpro.studies.methods import gf2
 from tests import openssl
+from tests.system.nonces import first_nonce_is_accepted
 
 MESSAGE = b"no engine"
 
@@ -40,13 +45,22 @@ def test_binary_product_takes_the_same_cycles_for_any_operands(plain, f):
     assert len(cycles) == 1
 
 
+def messages_without_rejection(private):
+    """Two of them. K-163 rejects every other nonce."""
+    messages = (b"%d" % number for number in itertools.count())
+    if isinstance(private, EcPrivate):
+        curve, scalar = private.curve, private.scalar
+        messages = (each for each in messages if first_nonce_is_accepted(curve, scalar, hashlib.sha256(each).digest()))
+    return itertools.islice(messages, 2)
+
+
 @pytest.mark.parametrize(
     "algorithm", ["P-192", *(pytest.param(name, marks=pytest.mark.full) for name in ("K-163", "rsa-1024"))]
 )
 def test_signature_is_valid_and_takes_the_same_cycles_for_any_message(plain, algorithm):
     pem, cycles = openssl.private_key(algorithm), set()
     with plain.load_key(pem) as key:
-        for message in MESSAGE, MESSAGE[::-1]:
+        for message in messages_without_rejection(parse_key(pem)):
             openssl.assert_verifies(pem, key.sign(message), message)
             cycles.add(plain.last_cycles)
     assert len(cycles) == 1
