@@ -33,7 +33,7 @@ def _stage(description: Any) -> Any:
 
 
 class StagedPort(LiteXModule):
-    """The MAC as one of LiteEth's layers sees it, with a stage in each direction. It drops whole frames while `silent`."""
+    """The MAC as LiteEth's IP or ARP sees it, with a stage in each direction. It drops whole frames while `silent`."""
 
     def __init__(self, port: Any, silent: Signal) -> None:
         self.rx, self.tx = _stage(port.source.description), _stage(port.sink.description)
