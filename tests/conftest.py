@@ -22,7 +22,9 @@ def pytest_addoption(parser):
     parser.addoption("--profile", choices=PROFILES, default="reference", help="another runs the tests that can take it")
 
 
-def pytest_configure():
+def pytest_configure(config):
+    if config.getoption("link") == "serve" and config.getoption("profile") != "reference":
+        raise pytest.UsageError("--link serve serves only the reference profile")
     # On a loaded machine, a served simulator can take longer between heartbeats than a host waits.
     os.environ.setdefault("MONPRO_TIMEOUT", "60")
     # A shell's background job ignores Ctrl-C, and the commands under test would inherit that.
