@@ -21,7 +21,7 @@ from monpro.sim.simulator import Simulator
 from monpro.soc.boards import wiring
 from monpro.soc.boards.table import BOARDS
 from monpro.soc.boards.top import BoardSoC
-from monpro.soc.config import REFERENCE, NetworkAddress, widened
+from monpro.soc.config import KIB, REFERENCE, NetworkAddress, widened
 from monpro.toolchain.boards.build import build_board, write_sources
 from monpro.toolchain.boards.outcome import BLOCK_RAMS, DSPS, LUTS
 from monpro.toolchain.firmware.image import rom_contents
@@ -125,12 +125,19 @@ def test_project_stands_alone_and_holds_the_firmware_with_its_link_key(tmp_path)
 @pytest.mark.full
 def test_small_board_without_engines_gets_the_ram_that_software_needs(tmp_path):
     board = BOARDS["versa-ecp5"]
-    cramped = replace(board, config=replace(board.config, engines=frozenset()))
-    with pytest.raises(monpro.DeviceError, match="too little RAM for the stack"):
-        write_sources(cramped, tmp_path, LINK_KEY, NetworkAddress(), ignore)
     chosen = apply_soc_options(Namespace(engines=frozenset()), board.config)
     write_sources(replace(board, config=chosen), tmp_path, LINK_KEY, NetworkAddress(), ignore)
     assert (tmp_path / "firmware.elf").exists()
+    assert chosen.ram_size > board.config.ram_size
+
+
+@pytest.mark.full
+def test_ram_without_room_for_the_stack_is_refused(tmp_path):
+    """The data alone would fit, as the stack takes more than is missing."""
+    board = BOARDS["versa-ecp5"]
+    cramped = replace(board.config, ram_size=board.config.ram_size - 4 * KIB)
+    with pytest.raises(monpro.DeviceError, match="will not fit in region 'ram'"):
+        write_sources(replace(board, config=cramped), tmp_path, LINK_KEY, NetworkAddress(), ignore)
 
 
 @pytest.mark.full
