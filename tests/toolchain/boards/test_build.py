@@ -158,11 +158,15 @@ def test_reference_boards_build_what_the_simulator_runs():
 
 @pytest.mark.full
 @pytest.mark.parametrize("config", SIMULATED, ids=SIMULATED.values())
-def test_configuration_passes_the_self_test(config):
-    with Simulator(config, uart_port=0) as simulator, monpro.open(simulator.urls[0]) as device:
+def test_configuration_passes_the_self_test(config, tmp_path):
+    flash = tmp_path / "flash" if config.has_store else None
+    with Simulator(config, uart_port=0, flash=flash) as simulator, monpro.open(simulator.urls[0]) as device:
         outcomes = {name: selftest.outcome(check, device) for name, check in selftest.checks()}
     has = {"3DES-CBC": "des" in config.engines, "AES-128-CBC": "aes" in config.engines, "Ed25519": config.has_ed25519}
     skipped = {name: selftest.SKIPPED for name in has if not has[name]}
+    skipped["clock"] = "skipped: the device is simulated"
+    if not config.has_store:
+        skipped["flash"] = "skipped: the device has no flash for keys"
     assert {name: outcome for name, outcome in outcomes.items() if outcome != selftest.PASSED} == skipped
 
 
