@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from monpro.soc.boards.table import Board
-from monpro.soc.config import NetworkAddress
+from monpro.soc.config import WIDE_LANES, Config, NetworkAddress
 from monpro.soc.header import firmware_inputs
 from monpro.spec.errors import DeviceError, InputError
 from monpro.toolchain.boards import ecp5, xilinx
 from monpro.toolchain.boards.outcome import DSPS, Outcome
 from monpro.toolchain.boards.project import TOP, Project, find_tool, missing_board_tools
+from monpro.toolchain.boards.xilinx_rom import BANK_FILES
 from monpro.toolchain.firmware.build import written_inputs
 from monpro.toolchain.ports import build_firmware
 from monpro.toolchain.verilog import omit_hierarchy, undated
@@ -27,10 +28,11 @@ def build_board(
     folder: Path,
     link_key: bytes | None,
     address: NetworkAddress,
-    seed: int,
+    seed: int | None,
     announce: Callable[[str], None],
 ) -> Outcome:
     """Fills `folder`, and fails if the design does not fit or misses timing. No older bitstream is left there."""
+    seed = default_seed(board.config) if seed is None else seed
     flow = FLOWS[board.config.family]
     for tool in flow.TOOLS:
         find_tool(tool)
@@ -40,6 +42,11 @@ def build_board(
     if "prime" in board.config.engines and outcome.resources[DSPS].used < board.config.lanes:
         raise DeviceError(f"only {outcome.resources[DSPS].used:g} DSPs are used for {board.config.lanes} lanes")
     return outcome
+
+
+def default_seed(config: Config) -> int:
+    """The one that docs/boards.md has figures for. With seed 1, nextpnr's router crawls on the wide configuration."""
+    return 2 if config.lanes == WIDE_LANES else 1
 
 
 def write_sources(
@@ -74,7 +81,7 @@ def write_sources(
     platform = soc.platform
     platform.sources = [(Path(shutil.copy(path, folder)).name, *rest) for path, *rest in platform.sources]
     platform.sources += [(name, "verilog", "work") for name in soc.project_files if name.endswith(".v")]
-    for stale in folder.glob("rom*.mem"):
+    for stale in folder.glob(BANK_FILES):
         stale.unlink()
     omit_hierarchy()
     with contextlib.chdir(folder):

@@ -12,6 +12,7 @@ from monpro.toolchain.boards.project import Project
 from monpro.toolchain.cache import digest_of
 from monpro.toolchain.tools import find_program
 
+BANK_FILES = "rom*.mem"
 _TOOL = "updatemem"
 _SYNC_WORD = bytes.fromhex("aa995566")
 
@@ -59,7 +60,7 @@ class RoutedDesign:
             raise DeviceError(f"{_TOOL} is not on the PATH; it comes with Vivado")
         instances = [each.get("InstPath", "") for each in ElementTree.parse(project.file("mmi")).iter("MemoryArray")]
         banks = []
-        for file in sorted(project.folder.glob("rom*.mem")):
+        for file in sorted(project.folder.glob(BANK_FILES)):
             places = [path for path in instances if path.partition("/")[0] == file.stem]
             if len(places) != 1:
                 raise DeviceError(f"{project.file('mmi')} has {len(places)} memories for {file.name}")

@@ -30,7 +30,7 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("--no-link-key", action="store_true", help="keep Ethernet off until `configure` gives a key")
     parser.add_argument("--clock", type=_clock_hz, metavar="MHZ", help="the system clock (default: the board's)")
-    parser.add_argument("--seed", type=int, default=1, metavar="N", help="for nextpnr's placer (default: 1)")
+    parser.add_argument("--seed", type=int, metavar="N", help="for nextpnr's placer (default: the tested one)")
     parser.add_argument("--revision", type=_revision, help="as printed on a ULX3S (default: 3.1.7)")
     add_soc_options(parser)
 

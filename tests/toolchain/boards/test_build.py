@@ -177,7 +177,7 @@ def test_board_builds(name, tmp_path, monkeypatch):
     board = BOARDS[name.removesuffix(" wide")]
     if name not in BOARDS:
         board = replace(board, config=widened(board.config))
-    outcome = build_board(board, tmp_path, LINK_KEY, NetworkAddress(), seed=1, announce=ignore)
+    outcome = build_board(board, tmp_path, LINK_KEY, NetworkAddress(), seed=None, announce=ignore)
     assert outcome.resources[DSPS].used >= board.config.lanes
     assert all(stat.S_IMODE(path.stat().st_mode) & 0o077 == 0 for path in tmp_path.glob("monpro*"))
     operand_stores = re.findall(r"mapping memory monpro\.operands\w* via (.+)", (tmp_path / "yosys.log").read_text())
