@@ -36,7 +36,8 @@ def find_python(version, folder):
 
 
 def git_url(_folder):
-    return f"git+{ROOT.as_uri()}"
+    """With a host, without which Python 3.11's pip takes no extras."""
+    return ROOT.as_uri().replace("file://", "git+file://localhost")
 
 
 def wheel(folder):
