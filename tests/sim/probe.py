@@ -116,15 +116,20 @@ class Probe(Disturbances):
         lanes = [contents.pop(name) for name in sorted(contents) if "ways_0_data_symbol" in name]
         return contents | {"data_cache": bytes(byte for word in zip(*lanes, strict=True) for byte in word)}
 
-    def find(self, secret):
+    def find(self, secret, apart_from=None):
         """The memories that hold any 8 consecutive bytes of `secret`: as given, reversed, or with each word swapped.
 
-        An engine's limbs are not bytes: look at those with `words`.
+        An engine's limbs are not bytes: look at those with `words`. `apart_from` is a variable to pass over.
         """
         forms = [secret, secret[::-1]]
         forms += [b"".join(form[at : at + 4][::-1] for at in range(0, len(form), 4)) for form in forms]
         pieces = {form[at : at + 8] for form in forms for at in range(len(form) - 7)}
-        return {name for name, content in self.dump().items() if any(piece in content for piece in pieces)}
+        contents = self.dump()
+        if apart_from:
+            place, ram = self.symbols[apart_from], contents["ram"]
+            start = place.start - self.symbols["ram_start"].start
+            contents["ram"] = ram[:start] + bytes(len(place)) + ram[start + len(place) :]
+        return {name for name, content in contents.items() if any(piece in content for piece in pieces)}
 
     @contextmanager
     def addresses(self):

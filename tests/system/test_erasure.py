@@ -118,18 +118,23 @@ def agreed(kind):
     ("kind", "use"),
     [("P-256", ecdsa_nonce), ("rsa-1024", rsa_half), *((kind, agreed(kind)) for kind in ("P-256", "B-163", "x25519"))],
 )
-def test_using_a_key_leaves_nothing_stale_in_ram_or_the_cache(simulator, kind, use):
+def test_using_a_key_leaves_nothing_stale_in_ram_or_the_cache(simulator, profile, kind, use):
     """Such a request does not overwrite the data cache, which must then hold nothing that RAM has let go."""
     probe, private = Probe(simulator), openssl.private_key(kind)
+    software_operands = None if "binary" in profile.engines else "state"  # Of software/binary/field.c.
     with monpro.open(simulator.urls[0]) as device, device.load_key(private) as key:
         use(key, private)
         before = generator_secrets(probe)
         result = use(key, private)
         spent = before - generator_secrets(probe)
         assert len(spent) >= 14, "the generator has not moved on"
-        assert probe.find(result) <= {"operands", "operands_1"}  # The engines are scrubbed when a key is erased.
+        assert probe.find(result, apart_from=software_operands) <= {"operands", "operands_1"}
         cache = probe.dump()["data_cache"]
-        assert not any(piece in cache for piece in spent)
+        operands = ram_variable(probe, software_operands) if software_operands else b""  # One is a blinding factor.
+        assert not any(piece in cache for piece in spent if piece not in operands)
+        key.close()
+        assert probe.find(result) == set()
+        assert not any(piece in content for content in probe.dump().values() for piece in spent)
 
 
 def test_exported_key_leaves_nothing(simulator):
