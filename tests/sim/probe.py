@@ -108,6 +108,11 @@ class Probe(Disturbances):
         raw, stride = self.ask("read", memory), self.memories[memory].stride
         return [int.from_bytes(raw[start : start + stride], "little") for start in range(0, len(raw), stride)]
 
+    def in_ram(self, variable):
+        """Its bytes' offsets in the memory `ram`."""
+        place, start = self.symbols[variable], self.symbols["ram_start"].start
+        return range(place.start - start, place.stop - start)
+
     def dump(self):
         """The bytes of every memory once the device rests, the CPU's caches and registers included."""
         self.settle()
@@ -126,9 +131,8 @@ class Probe(Disturbances):
         pieces = {form[at : at + 8] for form in forms for at in range(len(form) - 7)}
         contents = self.dump()
         if apart_from:
-            place, ram = self.symbols[apart_from], contents["ram"]
-            start = place.start - self.symbols["ram_start"].start
-            contents["ram"] = ram[:start] + bytes(len(place)) + ram[start + len(place) :]
+            place, ram = self.in_ram(apart_from), contents["ram"]
+            contents["ram"] = ram[: place.start] + bytes(len(place)) + ram[place.stop :]
         return {name for name, content in contents.items() if any(piece in content for piece in pieces)}
 
     @contextmanager

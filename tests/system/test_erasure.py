@@ -90,8 +90,8 @@ def test_close_leaves_nothing(simulator, profile, link_key_file, link):
 
 
 def ram_variable(probe, name):
-    place, start = probe.symbols[name], probe.symbols["ram_start"].start
-    return probe.dump()["ram"][place.start - start : place.stop - start]
+    place = probe.in_ram(name)
+    return probe.dump()["ram"][place.start : place.stop]
 
 
 def generator_secrets(probe):
