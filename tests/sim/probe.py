@@ -41,9 +41,9 @@ class Disturbances:
 
     def flip_variable(self, symbol, bit):
         """Flips the RAM's copy of a firmware variable; `bit` counts from its first byte. The cache may hide it."""
-        place = self._probe.symbols[symbol]
+        place = self._probe.in_ram(symbol)
         assert 0 <= bit < 8 * len(place)
-        self.flip("ram", *divmod(8 * (place.start - self._probe.symbols["ram_start"].start) + bit, 32))
+        self.flip("ram", *divmod(8 * place.start + bit, 32))
 
     def fill(self, memory, value):
         assert memory in self._probe.memories

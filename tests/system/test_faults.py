@@ -71,8 +71,8 @@ OPERATIONS = {
 def targets(probe, place):
     """The memory words that the operation uses, as (memory, word, bits). Flips anywhere else would prove nothing."""
     if place in ("key", "copy"):
-        start, ram = probe.symbols["ram_start"].start, probe.words("ram")
-        kept, copy = ((probe.symbols[name].start - start) // 4 for name in ("key_store", "key_in_use"))
+        ram = probe.words("ram")
+        kept, copy = (probe.in_ram(name).start // 4 for name in ("key_store", "key_in_use"))
         used = [word for word in range(len(probe.symbols["key_store"]) // 4) if ram[kept + word]]
         return [("ram", (kept if place == "key" else copy) + word, 32) for word in used]
     memories = [name for name in probe.memories if place in name]

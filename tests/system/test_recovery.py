@@ -179,13 +179,12 @@ def test_ten_thousand_requests_leave_the_device_as_it_began(simulator, served, c
         with served.load_key(p256()) as key:
             signed = key.sign(MESSAGE), served.last_cycles
         probe = Probe(simulator)
-        ram, base = probe.dump()["ram"], probe.symbols["ram_start"].start
-        table = probe.symbols["key_store"]
+        ram, table = probe.dump()["ram"], probe.in_ram("key_store")
         return (
             signed,
             served.info() | {"uptime_cycles": None},
             served.keys(),
-            ram[table.start - base : table.stop - base],
+            ram[table.start : table.stop],
         )
 
     before, workload = state(), Workload(served, 1)

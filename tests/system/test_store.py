@@ -202,7 +202,7 @@ def test_stored_key_and_login_leave_the_ram(kept_flash, ending):
 
         def secrets_in_ram():
             assert not probe.find(scalar.to_bytes(32))
-            ram, start = probe.dump()["ram"], probe.symbols["master"].start - probe.symbols["ram_start"].start
+            ram, start = probe.dump()["ram"], probe.in_ram("master").start
             pin_keys = probe.find(keys.unwrapping_key) | probe.find(keys.handshake_key)
             return bool(shares_of(scalar, P256.order, ram)), any(ram[start : start + 32]), bool(pin_keys)
 
