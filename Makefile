@@ -47,8 +47,8 @@ test-tools: setup
 	@scripts/install_tools.sh openssl ssh-keygen sshd dtc iverilog git cryptopp pkcs11-tool p11tool libp11
 
 PROTOCOL_TESTS := $(patsubst %,tests/system/test_%.py,binary_curves cipher ecdsa integers key_agreement rsa)
-SMALL_PROFILE_TESTS := $(PROTOCOL_TESTS) $(patsubst %,tests/system/test_%.py,binary_fields erasure key_generation network \
-	randomness recovery rsa_padding)
+SMALL_PROFILE_TESTS := $(PROTOCOL_TESTS) $(patsubst %,tests/system/test_%.py,binary_fields blinding constant_time erasure \
+	faults key_generation network randomness recovery rsa_padding)
 
 test-full: lint test-tools
 	@scripts/install_tools.sh jarsigner nginx zlib

@@ -37,7 +37,9 @@ def pytest_report_header():
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("profile") != "reference":
-        items[:] = [item for item in items if "profile" in item.fixturenames]
+        items[:] = [
+            item for item in items if "profile" in item.fixturenames and not item.get_closest_marker("reference")
+        ]
         return  # With no time limit: binary curves in software take minutes.
     for item in items:
         if item.get_closest_marker("full") is None:

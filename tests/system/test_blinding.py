@@ -19,10 +19,11 @@ OPERATIONS = {
 }
 
 
-def varying_memories(device, probe):
+def varying_memories(device, probe, names=OPERATIONS):
     """For each operation, which of the engine's memories two runs leave different."""
     found = {}
-    for name, (private, run) in OPERATIONS.items():
+    for name in names:
+        private, run = OPERATIONS[name]
         with device.load_key(private) as key:
             answers, contents = set(), []
             for _ in range(2):
@@ -34,10 +35,11 @@ def varying_memories(device, probe):
     return found
 
 
-def test_exponents_and_scalars_are_blinded_and_x25519s_coordinates():
-    with probed_device() as opened:
-        found = varying_memories(*opened)
-    assert found == {name: {"operands"} if name == "x25519" else {"scalar", "operands"} for name in OPERATIONS}
+def test_exponents_and_scalars_are_blinded_and_x25519s_coordinates(profile):
+    names = [name for name in OPERATIONS if name != "binary ecdsa" or "binary" in profile.engines]
+    with probed_device(profile=profile) as opened:
+        found = varying_memories(*opened, names)
+    assert found == {name: {"operands"} if name == "x25519" else {"scalar", "operands"} for name in names}
 
 
 @pytest.mark.full

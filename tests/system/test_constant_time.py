@@ -19,7 +19,7 @@ from tests.system.nonces import first_nonce_is_accepted
 from tests.system.probed import probed_device
 from tests.system.rsa_keys import from_primes, next_prime, oaep_block, prime
 
-full = pytest.mark.full
+full, reference = pytest.mark.full, pytest.mark.reference
 
 
 class Meter:
@@ -57,8 +57,8 @@ class Meter:
 
 
 @pytest.fixture(scope="module")
-def probed():
-    with probed_device() as opened:
+def probed(profile):
+    with probed_device(profile=profile) as opened:
         yield opened
 
 
@@ -160,6 +160,7 @@ def test_x25519(meter):
     meter.assert_uniform()
 
 
+@reference
 def test_ed25519(meter):
     for fill in (bytes, lambda size: b"\xff" * size, random.Random(8032).randbytes):
         with meter.load(numbers.Ed25519Private(fill(32))) as key:
@@ -176,14 +177,18 @@ def test_diffie_hellman(meter):
     meter.assert_uniform()
 
 
-def test_making_a_curve_key(meter):
+def test_making_a_curve_key(meter, profile):
     """P-256 rejects one scalar or nonce in 2^32, and the others none."""
-    for algorithm in ("x25519", "ed25519", "P-256") * 2:
+    algorithms = ("x25519", "ed25519", "P-256") if profile.has_ed25519 else ("x25519", "P-256")
+    for algorithm in algorithms * 2:
         meter.measure(algorithm, meter.device.generate_key, algorithm).close()
     meter.assert_uniform()
 
 
-@pytest.mark.parametrize(("name", "block_size"), [("3des-cbc", 8), ("aes-192-cbc", 16), ("aes-192-ctr", 16)])
+@pytest.mark.parametrize(
+    ("name", "block_size"),
+    [("3des-cbc", 8), *(pytest.param(name, 16, marks=reference) for name in ("aes-192-cbc", "aes-192-ctr"))],
+)
 def test_ciphers(meter, name, block_size):
     for fill in (bytes, random.Random(3).randbytes):
         with meter.measure("open", meter.device.cipher, name, fill(24), fill(block_size)) as cipher:

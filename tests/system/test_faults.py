@@ -108,8 +108,8 @@ def trials(device, probe, operation, place, count, before_cycle=None):
 
 
 @pytest.fixture(scope="module")
-def probed():
-    with probed_device() as opened:
+def probed(profile):
+    with probed_device(profile=profile) as opened:
         yield opened
 
 
@@ -121,6 +121,7 @@ def test_a_few_flips_give_no_wrong_result(probed, name, place):
     assert trials(*probed, OPERATIONS[name](), place, 4)["wrong"] == 0
 
 
+@pytest.mark.reference
 @pytest.mark.parametrize("step", [8, pytest.param(1, marks=pytest.mark.full)])
 def test_no_flip_in_an_ed25519_stream_gives_a_wrong_signature(probed, step):
     """The stream waits in RAM between the passes. A signature with another challenge would give the key away."""

@@ -20,10 +20,10 @@ def oaep_outputs(device):
         return key.encrypt(b""), key.encrypt(b"")
 
 
-def test_info_says_what_feeds_the_source_and_only_a_seed_repeats(device):
+def test_info_says_what_feeds_the_source_and_only_a_seed_repeats(device, profile):
     outputs = []
     for seed in (1, 1, 2):
-        with probed_device(seed=seed) as (seeded, _):
+        with probed_device(profile=profile, seed=seed) as (seeded, _):
             assert seeded.info()["entropy"] == "seeded"
             outputs.append(oaep_outputs(seeded))
     assert device.info()["entropy"] == "operating system"
@@ -32,8 +32,8 @@ def test_info_says_what_feeds_the_source_and_only_a_seed_repeats(device):
 
 
 @pytest.mark.parametrize("noise", BAD_NOISE)
-def test_source_that_is_bad_from_the_start_is_never_used(noise):
-    with probed_device() as (device, probe):
+def test_source_that_is_bad_from_the_start_is_never_used(profile, noise):
+    with probed_device(profile=profile) as (device, probe):
         probe.stick_noise(BAD_NOISE[noise])
         probe.reset()
         assert device.info()["entropy"] == "failed"
@@ -41,9 +41,10 @@ def test_source_that_is_bad_from_the_start_is_never_used(noise):
             device.generate_key("x25519")
 
 
-def test_source_that_fails_in_use_stops_all_that_needs_it_until_reset():
+def test_source_that_fails_in_use_stops_all_that_needs_it_until_reset(profile):
+    algorithms = ["rsa-1024", "P-256", "x25519", *(["ed25519"] if profile.has_ed25519 else [])]
     signature = openssl.sign(rsa_keys.pem(RSA), b"signed")
-    with probed_device() as (device, probe):
+    with probed_device(profile=profile) as (device, probe):
         rsa, curve, x25519 = map(device.load_key, (RSA, P192, X25519))
         peer, ciphertext = curve.public_numbers(), rsa.encrypt(b"")
         probe.stick_noise(0)
@@ -58,7 +59,7 @@ def test_source_that_fails_in_use_stops_all_that_needs_it_until_reset():
             (curve.exchange, peer),
             (x25519.exchange, numbers.X25519Public(bytes([9] * 32))),
             (device.load_key, P192),
-            *((device.generate_key, algorithm) for algorithm in ("rsa-1024", "P-256", "x25519", "ed25519")),
+            *((device.generate_key, algorithm) for algorithm in algorithms),
         ]:
             with pytest.raises(monpro.DeviceError, match="entropy source failed"):
                 call(argument)

@@ -49,10 +49,10 @@ def served(simulator):
 
 
 @pytest.mark.parametrize("steps", [0, pytest.param(60, marks=pytest.mark.full)])
-def test_noisy_serial_port_gives_right_answers(steps):
+def test_noisy_serial_port_gives_right_answers(profile, steps):
     draw = random.Random(steps)
     with (
-        Simulator() as simulator,
+        Simulator(profile) as simulator,
         pseudo_terminal(simulator.uart, lambda data: damage_bytes(draw, data, 1 / 1000)) as port,
         monpro.open(port) as device,
     ):
