@@ -143,9 +143,14 @@ def test_no_flip_in_an_ed25519_stream_gives_a_wrong_signature(probed, step):
     assert outcomes["wrong"] == 0 < outcomes["error"], outcomes
 
 
+def marked_for_reference(values, *chosen):
+    return [pytest.param(value, marks=pytest.mark.reference) if value in chosen else value for value in values]
+
+
+# The small profile's requests are so long that a flip at a random cycle seldom comes before the key is fetched.
 @pytest.mark.full
-@pytest.mark.parametrize("place", PLACES)
-@pytest.mark.parametrize("name", OPERATIONS)
+@pytest.mark.parametrize("place", marked_for_reference(PLACES, "key"))
+@pytest.mark.parametrize("name", marked_for_reference(OPERATIONS, "ECDSA B-163", "ECDH K-163", "Ed25519"))
 def test_a_thousand_flips_give_no_wrong_result(probed, name, place):
     """Run with -s to see the counts."""
     outcomes = trials(*probed, OPERATIONS[name](), place, math.ceil(1000 / (len(OPERATIONS) * len(PLACES))))
@@ -169,12 +174,18 @@ def test_what_gets_through_without_a_defence(weaknesses, name, place, gets_throu
     assert (outcomes["wrong"] > 0) == gets_through, outcomes
 
 
-@pytest.mark.full
-def test_only_the_checksum_stops_a_damaged_key(probed):
+@pytest.mark.parametrize("name", ["RSA-1024", "ECDSA P-256", "X25519"])
+def test_key_that_is_damaged_before_its_use_is_erased(probed, name):
     """The flips come first: once a request has fetched the key, it works on its copy."""
+    outcomes = trials(*probed, OPERATIONS[name](), "key", 3, before_cycle=1)
+    assert outcomes == {"the key was damaged in the device's memory and has been erased": 3}
+
+
+@pytest.mark.full
+def test_only_the_checksum_stops_a_damaged_key(probed, profile):
     signing = OPERATIONS["ECDSA P-256"]()
     assert trials(*probed, signing, "key", 25, before_cycle=1)["wrong"] == 0
-    with probed_device("no_checksum") as opened:
+    with probed_device("no_checksum", profile=profile) as opened:
         assert trials(*opened, signing, "key", 25, before_cycle=1)["wrong"] > 0
 
 
