@@ -121,6 +121,11 @@ class Probe(Disturbances):
         lanes = [contents.pop(name) for name in sorted(contents) if "ways_0_data_symbol" in name]
         return contents | {"data_cache": bytes(byte for word in zip(*lanes, strict=True) for byte in word)}
 
+    def variable(self, name):
+        """The RAM's copy of a firmware variable, once the device rests."""
+        place = self.in_ram(name)
+        return self.dump()["ram"][place.start : place.stop]
+
     def find(self, secret, apart_from=None):
         """The memories that hold any 8 consecutive bytes of `secret`: as given, reversed, or with each word swapped.
 

@@ -89,14 +89,9 @@ def test_close_leaves_nothing(simulator, profile, link_key_file, link):
             assert holders(probe, secrets) == set(), name
 
 
-def ram_variable(probe, name):
-    place = probe.in_ram(name)
-    return probe.dump()["ram"][place.start : place.stop]
-
-
 def generator_secrets(probe):
     """Its key and value, and the bytes that it has drawn ahead. Only what looks random is kept."""
-    state = ram_variable(probe, "generator") + ram_variable(probe, "reserve")
+    state = probe.variable("generator") + probe.variable("reserve")
     return {piece for at in range(0, len(state), 4) if len(set(piece := state[at : at + 8])) >= 7}
 
 
@@ -130,7 +125,7 @@ def test_using_a_key_leaves_nothing_stale_in_ram_or_the_cache(simulator, profile
         assert len(spent) >= 14, "the generator has not moved on"
         assert probe.find(result, apart_from=software_operands) <= {"operands", "operands_1"}
         cache = probe.dump()["data_cache"]
-        operands = ram_variable(probe, software_operands) if software_operands else b""  # One is a blinding factor.
+        operands = probe.variable(software_operands) if software_operands else b""  # One is a blinding factor.
         assert not any(piece in cache for piece in spent if piece not in operands)
         key.close()
         assert probe.find(result) == set()

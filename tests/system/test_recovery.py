@@ -178,13 +178,12 @@ def test_ten_thousand_requests_leave_the_device_as_it_began(simulator, served, c
     def state():
         with served.load_key(p256()) as key:
             signed = key.sign(MESSAGE), served.last_cycles
-        probe = Probe(simulator)
-        ram, table = probe.dump()["ram"], probe.in_ram("key_store")
+        table = Probe(simulator).variable("key_store")
         return (
             signed,
             served.info() | {"uptime_cycles": None},
             served.keys(),
-            ram[table.start : table.stop],
+            table,
         )
 
     before, workload = state(), Workload(served, 1)
