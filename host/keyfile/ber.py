@@ -16,6 +16,7 @@ _OID = 0x06
 _NEVER_EMPTY = (0x01, 0x02, 0x03, _OID, 0x0A)
 # A tag, which may go on for more bytes, and the first byte of the length.
 _HEADER = re.compile(rb"(?>[\x1f\x3f\x5f\x7f\x9f\xbf\xdf\xff][\x80-\xff]{0,4}[\0-\x7f]|.).", re.DOTALL)
+_NO_FILLER = re.compile(rb"[^\0\t\n\r ]")
 _INDEFINITE = 0x80
 _END_OF_CONTENTS = b"\0\0"
 _TAG_LETTERS = {0x02: "i", 0x03: "b", 0x04: "o", 0x24: "o", _OID: "d", 0x30: "s", 0x31: "t", 0xA0: "0", 0xA1: "1"}
@@ -44,6 +45,15 @@ def split(data: bytes) -> list[bytes]:
 
 def leading_value(data: bytes) -> bytes:
     return data[: _Walk(data).value(0, len(data), 0)[1]]
+
+
+def values(data: bytes) -> list[bytes]:
+    """The values that follow each other in a binary file, which may have white space or zeros after each."""
+    walk, found, position = _Walk(data), [], 0
+    while start := _NO_FILLER.search(data, position):
+        position = walk.value(start.start(), len(data), 0)[1]
+        found.append(data[start.start() : position])
+    return found
 
 
 def is_sequence(data: bytes) -> bool:

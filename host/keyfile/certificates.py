@@ -1,34 +1,41 @@
-"""Certificates and chains, kept whole."""
+"""Certificates, kept whole: alone, in a row, or in a bundle of PKCS #7, CMS or Netscape."""
 
-import base64
-import textwrap
+import re
+
+from asn1crypto import pem
 
 from monpro.errors import InputError
 from monpro.keyfile import ber
-from monpro.keyfile.pem import find_blocks
-from monpro.keyfile.pkcs7 import certificates_in
+from monpro.keyfile.contents import refusing
+from monpro.keyfile.pem import Block, find_blocks
 from monpro.keyfile.text import decode_base64, decode_text
 
 _SEQUENCE_OF_ALL = b"\x30\x83"
-_SIGNED_SHAPE = "ssb"
+_SIGNED_DATA = "1.2.840.113549.1.7.2"
+_NETSCAPE_SEQUENCE = "2.16.840.1.113730.2.5"
+# A version, a serial number, an algorithm, the issuer, the validity, the subject and the key.
+_CERTIFIED_FIELDS = re.compile("0?isssss")
 
 
 def read_certificates(data: bytes) -> list[bytes]:
     """The DER of each certificate in PEM, DER, bare base64 or a PKCS #7 bundle. Other PEM blocks are passed over."""
     text = decode_text(data)
-    try:
-        if blocks := find_blocks(text):
-            parts = [block.body for block in blocks if block.label.endswith(("CERTIFICATE", "PKCS7", "CMS", "DATA"))]
-        else:
-            parts = [decode_base64(text) or data]
-        found = [certificate for part in parts for item in split_all(part) for certificate in _unbundled(item)]
-    except InputError:
-        raise
-    except (ValueError, LookupError, TypeError):
-        raise InputError("not a certificate, or a damaged one: expected PEM, DER or PKCS #7") from None
+    with refusing("not a certificate, or a damaged one: expected PEM, DER or PKCS #7"):
+        blocks = find_blocks(text)
+        found = certificates_among(blocks) if blocks else certificates_of(decode_base64(text) or data)
     if not found:
         raise InputError("the file has no certificate")
     return list(dict.fromkeys(found))
+
+
+def certificates_among(blocks: list[Block]) -> list[bytes]:
+    bodies = [block.body for block in blocks if block.label.endswith(("CERTIFICATE", "PKCS7", "CMS", "DATA"))]
+    return [certificate for body in bodies for certificate in certificates_of(body)]
+
+
+def certificates_of(der: bytes) -> list[bytes]:
+    """Passes over requests, and what OpenSSL adds to a trusted certificate."""
+    return [item for value in ber.values(der) for item in _unbundled(value) if _is_certificate(item)]
 
 
 def split_all(der: bytes) -> list[bytes]:
@@ -37,16 +44,24 @@ def split_all(der: bytes) -> list[bytes]:
 
 
 def certificate_pem(der: bytes) -> bytes:
-    lines = textwrap.wrap(base64.b64encode(der).decode(), 64)
-    return "\n".join(["-----BEGIN CERTIFICATE-----", *lines, "-----END CERTIFICATE-----", ""]).encode()
+    return bytes(pem.armor("CERTIFICATE", der))
 
 
 def _unbundled(der: bytes) -> list[bytes]:
-    from asn1crypto.x509 import Certificate
-
-    parts = ber.split(der)
-    if not parts[0].startswith(ber.SEQUENCE):
-        return certificates_in(der)
-    if ber.shape(parts) == _SIGNED_SHAPE and Certificate.load(der, strict=True).public_key.dump():
+    if ber.shape(ber.split(der)) != "d0":
         return [der]
-    return []  # What OpenSSL adds to a trusted certificate.
+    kind, content = ber.typed_content(der)
+    if kind == _NETSCAPE_SEQUENCE:
+        return ber.split(content)
+    lists = [field for field in ber.split(content) if ber.shape([field]) == "0"] if kind == _SIGNED_DATA else []
+    # The other choices are attribute certificates, which hold no key.
+    return [choice for field in lists for choice in ber.split(field) if choice.startswith(ber.SEQUENCE)]
+
+
+def _is_certificate(der: bytes) -> bool:
+    if ber.shape(fields := ber.split(der)) != "ssb":
+        return False
+    certified = ber.shape(ber.split(fields[0]))
+    if not _CERTIFIED_FIELDS.match(certified) and certified not in ("iss", "iss0"):
+        raise ValueError("neither a certificate nor a request")
+    return certified not in ("iss", "iss0")

@@ -7,6 +7,8 @@ from asn1crypto import algos, core, keys
 
 from monpro.errors import InputError
 from monpro.keyfile import ber, numbers, points, schema
+from monpro.keyfile.certificates import certificates_of
+from monpro.keyfile.contents import KeyFile
 from monpro.keyfile.names import find_curve, find_hash
 from monpro.keyfile.passphrase import Passphrases
 from monpro.spec.domains import CURVES, GROUPS, Curve, Group
@@ -16,31 +18,31 @@ PARAMETERS_ONLY = "the key file holds only parameters, not a key"
 _PKCS12_VERSION = core.Integer(3).dump()
 
 
-def read_der(der: bytes, passphrases: Passphrases) -> numbers.ParsedKey:
+def read_der(der: bytes, passphrases: Passphrases) -> KeyFile:
     """Tells the structures apart by the types of their fields, so a wrong PEM label does no harm."""
     fields = ber.split(der)
     if not der.startswith(ber.SEQUENCE):
         raise ValueError("unknown structure")
     match ber.shape(fields):
         case "sb":
-            return _public_key_info(der)
+            return KeyFile(_public_key_info(der))
         case "ssb":
-            return read_certificate(der)
+            return KeyFile(read_certificate(der), lambda: certificates_of(der))
         case "ii" | "iii":
-            return _rsa_public(der, None)
+            return KeyFile(_rsa_public(der, None))
         case "so":
             from monpro.keyfile.encryption import sealed_pkcs8
 
-            return read_private(passphrases.unlock(sealed_pkcs8(der).open))
+            return KeyFile(read_private(passphrases.unlock(sealed_pkcs8(der).open)))
         case "is" | "iss" if fields[0] == _PKCS12_VERSION:
             from monpro.keyfile.pkcs12 import read_pkcs12
 
             return read_pkcs12(der, passphrases)
         case "d0":
-            from monpro.keyfile.pkcs7 import read_bundle
+            from monpro.keyfile.chain import key_of_bundle
 
-            return read_bundle(der)
-    return read_private(der)
+            return KeyFile(key_of_bundle(certificates_of(der)), lambda: certificates_of(der))
+    return KeyFile(read_private(der))
 
 
 def read_private(der: bytes) -> numbers.PrivateKey:

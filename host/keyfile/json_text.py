@@ -5,9 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from monpro.errors import InputError
-from monpro.keyfile.limits import MAX_DEPTH
-
-TOO_DEEP = f"the key file is nested too deeply: the limit is {MAX_DEPTH} levels"
+from monpro.keyfile.limits import MAX_DEPTH, TOO_DEEP
 
 
 @dataclass(repr=False)

@@ -20,6 +20,8 @@ MAX_SCRYPT_WIDTH = 1024
 # The encrypted parts of a PKCS #12 bundle may together cost as much as one derivation at its limit.
 MAX_BUNDLE_PARTS = 64
 
+TOO_DEEP = f"the key file is nested too deeply: the limit is {MAX_DEPTH} levels"
+
 
 def check_count(count: int, limit: int, what: str) -> None:
     if not 1 <= count <= limit:

@@ -22,7 +22,7 @@ def from_object(key: object) -> ParsedKey:
         der = key.public_bytes(encoding, serialization.PublicFormat.SubjectPublicKeyInfo)
     else:
         raise InputError(f"a key is the bytes of a key file or a `cryptography` key, not {type(key).__name__}")
-    return read_der(der, Passphrases([]))
+    return read_der(der, Passphrases([])).key
 
 
 def curve_object(curve: Curve) -> ec.EllipticCurve:

@@ -4,6 +4,7 @@
 """
 
 import contextlib
+import functools
 import hashlib
 import hmac
 from collections.abc import Callable
@@ -11,10 +12,10 @@ from dataclasses import dataclass, field
 
 from monpro.errors import InputError
 from monpro.keyfile import ber, stretching
+from monpro.keyfile.contents import KeyFile, refusing
 from monpro.keyfile.der import read_certificate, read_private
 from monpro.keyfile.encryption import Sealed, read_derivation, read_hmac, sealed_pkcs8, sealed_under
 from monpro.keyfile.limits import MAX_BUNDLE_PARTS
-from monpro.keyfile.numbers import ParsedKey
 from monpro.keyfile.passphrase import PassphraseError, Passphrases
 
 _DATA = "1.2.840.113549.1.7.1"
@@ -72,19 +73,9 @@ class _Bags:
                 raise InputError("the key file holds several private keys: keep only the one to use")
 
 
-def read_pkcs12(der: bytes, passphrases: Passphrases) -> ParsedKey:
-    """Gives the bundle's private key, or else its first certificate's public key."""
-    _version, safe, *mac = ber.split(der)
-    kind, wrapped = ber.typed_content(safe)
-    if kind != _DATA:
-        raise InputError("PKCS #12 bundles that are signed, instead of having a passphrase, are not supported")
-    content = ber.octets(wrapped)
-    bags, hidden = _Bags(), []
-    for kind, part in map(ber.typed_content, ber.split(content)):
-        if kind == _DATA:
-            bags.add(ber.octets(part))
-        elif kind == _ENCRYPTED_DATA:
-            hidden.append(part)
+def read_pkcs12(der: bytes, passphrases: Passphrases) -> KeyFile:
+    """The key is the bundle's private key, or else its first certificate's public key."""
+    content, bags, hidden, mac = _outline(der)
     parts = [] if bags.keys else _sealed_parts(hidden)
 
     mac_fits = _mac_test(mac[0], content) if mac else None
@@ -102,13 +93,43 @@ def read_pkcs12(der: bytes, passphrases: Passphrases) -> ParsedKey:
             raise PassphraseError("the passphrase fits the bundle's MAC, but its content has another")
         raise passphrases.error()
 
-    for sealed in parts:
-        bags.add(unseal(sealed))
+    @functools.cache
+    def certificates() -> list[bytes]:
+        for sealed in _sealed_parts(hidden):
+            bags.add(unseal(sealed))
+        return bags.certificates
+
+    if not bags.keys:  # The key may be in an encrypted part too.
+        certificates()
     for key in bags.keys:
-        return read_private(unseal(key) if isinstance(key, Sealed) else key)
+        return KeyFile(read_private(unseal(key) if isinstance(key, Sealed) else key), certificates)
     for certificate in bags.certificates:
-        return read_certificate(certificate)
+        return KeyFile(read_certificate(certificate), certificates)
     raise InputError("the PKCS #12 bundle holds no key and no certificate")
+
+
+def may_hold_key(data: bytes) -> bool:
+    """False only for a sound bundle that has neither a key nor an encrypted part, which could hide one."""
+    with contextlib.suppress(InputError), refusing("damaged"):
+        _content, bags, hidden, _mac = _outline(ber.leading_value(data))
+        return bool(bags.keys or hidden)
+    return True
+
+
+def _outline(der: bytes) -> tuple[bytes, _Bags, list[bytes], list[bytes]]:
+    """Gives what the MAC covers, the bags in the clear, the encrypted parts, and the MAC if there is one."""
+    _version, safe, *mac = ber.split(der)
+    kind, wrapped = ber.typed_content(safe)
+    if kind != _DATA:
+        raise InputError("PKCS #12 bundles that are signed, instead of having a passphrase, are not supported")
+    content = ber.octets(wrapped)
+    bags, hidden = _Bags(), []
+    for kind, part in map(ber.typed_content, ber.split(content)):
+        if kind == _DATA:
+            bags.add(ber.octets(part))
+        elif kind == _ENCRYPTED_DATA:
+            hidden.append(part)
+    return content, bags, hidden, mac
 
 
 def _sealed_parts(encrypted: list[bytes]) -> list[Sealed]:

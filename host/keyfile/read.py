@@ -1,13 +1,14 @@
 """Recognises the form of a key file and hands it to that form's reader."""
 
 import re
-import struct
 
 from monpro.errors import InputError
 from monpro.keyfile import ber, numbers
 from monpro.keyfile.bare import read_bare_point, refuse_bare_point
+from monpro.keyfile.certificates import certificates_among, certificates_of
+from monpro.keyfile.contents import KeyFile, refusing
 from monpro.keyfile.der import PARAMETERS_ONLY, read_der, read_private
-from monpro.keyfile.json_text import TOO_DEEP, read_json, read_json_amid_text
+from monpro.keyfile.json_text import read_json, read_json_amid_text
 from monpro.keyfile.limits import MAX_FILE_BYTES, MAX_WRAPPINGS
 from monpro.keyfile.names import ED25519, X25519, find_point_curve
 from monpro.keyfile.passphrase import Passphrases, as_passphrases
@@ -29,20 +30,27 @@ def parse_key(
 
     `curve` is that of a bare point. Any other key must then be on it too.
     """
+    return read_key_file(source, passphrase, curve).key
+
+
+def read_key_file(
+    source: object, passphrase: bytes | str | Passphrases | None = None, curve: str | None = None
+) -> KeyFile:
+    """As `parse_key`, but also gives the certificates that come with the key."""
     curve = None if curve is None else find_point_curve(curve)
     if isinstance(source, str):
         source = source.encode(errors="replace")
     if isinstance(source, numbers.ParsedKey):
-        key = source
+        found = KeyFile(source)
     elif isinstance(source, bytes | bytearray | memoryview):
-        key = _read_file(bytes(source), as_passphrases(passphrase), curve)
+        found = _read_file(bytes(source), as_passphrases(passphrase), curve)
     else:
         from monpro.keyfile.objects import from_object
 
-        key = from_object(source)
-    if curve and curve != (own := _curve_of(key)):
+        found = KeyFile(from_object(source))
+    if curve and curve != (own := _curve_of(found.key)):
         raise InputError(f"the key is on {own or 'no curve'}, but --curve names {curve}")
-    return key
+    return found
 
 
 def _curve_of(key: numbers.ParsedKey) -> str | None:
@@ -53,44 +61,38 @@ def _curve_of(key: numbers.ParsedKey) -> str | None:
     return X25519 if isinstance(key, numbers.X25519Public | numbers.X25519Private) else None
 
 
-def _read_file(data: bytes, passphrases: Passphrases, curve: str | None) -> numbers.ParsedKey:
+def _read_file(data: bytes, passphrases: Passphrases, curve: str | None) -> KeyFile:
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"the key file is too large: the limit is {MAX_FILE_BYTES >> 20} MiB")
-    try:
-        key = _read(data, passphrases, curve, 0)
-    except InputError:
-        raise
-    except RecursionError:
-        raise InputError(TOO_DEEP) from None
-    except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, struct.error):
-        # The parsers' own messages may quote the key.
-        raise InputError("the key file is damaged, or holds no key") from None
-    match key:
+    with refusing("the key file is damaged, or holds no key"):
+        found = _read(data, passphrases, curve, 0)
+    match found.key:
         case numbers.X25519Public(value) | numbers.X25519Private(value) if len(value) != numbers.X25519_BYTES:
             raise InputError(f"an X25519 key has {numbers.X25519_BYTES} bytes, not {len(value)}")
         case numbers.Ed25519Public(value) | numbers.Ed25519Private(value) if len(value) != numbers.ED25519_BYTES:
             raise InputError(f"an Ed25519 key has {numbers.ED25519_BYTES} bytes, not {len(value)}")
-    return key
+    return found
 
 
-def _read(data: bytes, passphrases: Passphrases, curve: str | None, wrappings: int) -> numbers.ParsedKey:
+def _read(data: bytes, passphrases: Passphrases, curve: str | None, wrappings: int) -> KeyFile:
     if wrappings > MAX_WRAPPINGS:
         raise InputError(f"the key file is wrapped more often than the limit of {MAX_WRAPPINGS} times")
     if der := _der_of_file(data):
         # Inside hex or base64, a byte too many is damage.
-        return read_der(data if wrappings else der, passphrases)
+        found = read_der(data if wrappings else der, passphrases)
+        return KeyFile(found.key, lambda: found.carried() + certificates_of(data[len(der) :]))
     if key := _read_other_binary(data, passphrases):
-        return key
+        return KeyFile(key)
     text = decode_text(data).strip()
     if not text and not wrappings:
         raise InputError("the key file is empty")
-    if key := _read_text(text, passphrases):
-        return key
+    if in_text := _read_text(text, passphrases):
+        return in_text
     if inner := decode_hex(text) or decode_base64(text):
         return _read(inner, passphrases, curve, wrappings + 1)
     may_be_point = wrappings > 0 or not is_plain_text(data)
     if may_be_point and curve and (key := read_bare_point(data, curve)):
-        return key
+        return KeyFile(key)
     if data.startswith(ber.SEQUENCE) and not is_plain_text(data):
         return read_der(data, passphrases)
     if may_be_point:
@@ -100,9 +102,9 @@ def _read(data: bytes, passphrases: Passphrases, curve: str | None, wrappings: i
 
 def _read_other_binary(data: bytes, passphrases: Passphrases) -> numbers.ParsedKey | None:
     if data.startswith(_SSH_PRIVATE_BLOB):
-        return _read_block(Block("OPENSSH PRIVATE KEY", data), passphrases)
+        return _read_block(Block("OPENSSH PRIVATE KEY", data), passphrases).key
     if _SSH_PUBLIC_BLOB.match(data):
-        return _read_block(Block("SSH2 PUBLIC KEY", data), passphrases)
+        return _read_block(Block("SSH2 PUBLIC KEY", data), passphrases).key
     if data.startswith(_MICROSOFT_PVK) or _MICROSOFT_BLOB.match(data):
         from monpro.keyfile.microsoft import read_blob, read_pvk
 
@@ -110,16 +112,17 @@ def _read_other_binary(data: bytes, passphrases: Passphrases) -> numbers.ParsedK
     return None
 
 
-def _read_text(text: str, passphrases: Passphrases) -> numbers.ParsedKey | None:
+def _read_text(text: str, passphrases: Passphrases) -> KeyFile | None:
     document = read_json(text)
     if blocks := _find_keys("\n".join(document.strings) if document else text):
-        return _read_block(_choose(blocks), passphrases)
+        found = _read_block(_choose(blocks), passphrases)
+        return KeyFile(found.key, lambda: found.carried() + certificates_among(blocks))
     if text.startswith("PuTTY-User-Key-File"):
         raise InputError("the key file is a PuTTY key: convert it with `puttygen KEY -O private-openssh -o NEW`")
     if document or '"kty"' in text or (text.startswith(("{", "[")) and "\ufffd" not in text):
         from monpro.keyfile.jwk import read_jwk
 
-        return read_jwk((document or read_json_amid_text(text)).web_keys)
+        return KeyFile(read_jwk((document or read_json_amid_text(text)).web_keys))
     return None
 
 
@@ -158,16 +161,16 @@ def _choose(blocks: list[Block]) -> Block:
     raise InputError(f"the key file holds a {blocks[0].label} block, not a key or a certificate")
 
 
-def _read_block(block: Block, passphrases: Passphrases) -> numbers.ParsedKey:
+def _read_block(block: Block, passphrases: Passphrases) -> KeyFile:
     if block.cipher is not None:
         from monpro.keyfile.encryption import sealed_pem
 
-        return read_private(passphrases.unlock(sealed_pem(block).open))
+        return KeyFile(read_private(passphrases.unlock(sealed_pem(block).open)))
     if "SSH" in block.label:
         from monpro.keyfile import openssh
 
         if block.label.endswith("PUBLIC KEY"):
-            return openssh.read_public(block.body)
-        return openssh.read_private(block.body, passphrases)
+            return KeyFile(openssh.read_public(block.body))
+        return KeyFile(openssh.read_private(block.body, passphrases))
     # The trust settings follow the certificate.
     return read_der(ber.leading_value(block.body) if block.label == "TRUSTED CERTIFICATE" else block.body, passphrases)
