@@ -11,13 +11,17 @@ from typing import BinaryIO
 
 from monpro.cli.terminal import named
 from monpro.errors import InputError
-from monpro.keyfile.text import decode_printable, decode_text
+from monpro.keyfile.text import decode_printable, decode_text, is_plain_text
 
 FORMATS = ("binary", "hex", "base64")
 MAX_VALUE_BYTES = 64 << 10
 
 # One block of ciphertext takes this many characters; two blocks in binary look like them once in 10^9 times.
 _FEWEST_DIGITS = 12
+# So many random bytes are text about once in a million times.
+_FEWEST_TEXT_BYTES = 16
+# Only so many are judged, so that a stray byte further on does not make text binary.
+_OPENING_BYTES = 64
 _URL_SAFE = str.maketrans("-_", "+/")
 
 
@@ -36,6 +40,22 @@ def format_of(head: bytes) -> str:
         if re.fullmatch(r"[A-Za-z0-9+/_-]+={0,2}", digits):
             return "base64"
     return "binary"
+
+
+def is_text(data: bytes) -> bool:
+    """Whether it is printable: UTF-8, which may break off within a character, or ASCII in a wider encoding."""
+    text = codecs.getincrementaldecoder("utf-8-sig")("surrogateescape").decode(data)
+    return "".join(text.split()).isprintable() or is_plain_text(data)
+
+
+def may_be_encoded(head: bytes, unit: int) -> bool:
+    """Whether the start of some data could be text that stands for a multiple of `unit` bytes."""
+    if not head or not is_text(head[:_OPENING_BYTES]):
+        return False
+    if len(head) >= _FEWEST_TEXT_BYTES or head.isspace():
+        return True
+    decoded = decode_printable(head)
+    return decoded != head and len(decoded) % unit == 0
 
 
 def decode_chunks(chunks: Iterable[bytes], form: str, name: str) -> Iterator[bytes]:

@@ -11,9 +11,9 @@ from monpro.cli.connection import open_device
 from monpro.cli.files import input_name, open_input, open_output, read_input
 from monpro.cli.parser import DEVICE_PREFIX, Arguments, Commands
 from monpro.cli.terminal import named, note
-from monpro.cli.text_input import FORMATS, decode_chunks, format_of
+from monpro.cli.text_input import FORMATS, decode_chunks, format_of, is_text, may_be_encoded
 from monpro.errors import Error, InputError, InvalidCiphertext
-from monpro.keyfile.text import decode_base64, decode_hex, decode_text, is_plain_text
+from monpro.keyfile.text import decode_base64, decode_hex, decode_text
 from monpro.spec.wire import BULK_BYTES
 
 # The limit of SP 800-67, revision 2.
@@ -31,18 +31,18 @@ def register(commands: Commands) -> None:
         "cipher",
         cipher,
         "encrypt or decrypt a file with AES, or for existing systems with 3DES",
-        "monpro cipher --alg aes-256-ctr --key aes.key --iv 000102030405060708090a0b0c0d0e0f --in data --out data.enc",
+        'monpro cipher --alg aes-256-ctr --key key --iv "$(openssl rand -hex 16 | tee msg.iv)" --in msg --out msg.enc',
     )
     parser.add_argument(
         "--alg", required=True, type=_cipher_name, choices=CIPHERS, metavar="NAME", help=", ".join(CIPHERS)
     )
     parser.add_argument("--key", required=True, type=_key_path, metavar="FILE", help="holds the key, raw or in hex")
-    parser.add_argument("--key-format", choices=FORMATS, help="(default: binary if it has a key's length, else hex)")
-    parser.add_argument("--iv", metavar="HEX", help="one block, for CBC and CTR")
+    parser.add_argument("--key-format", choices=FORMATS, help="needed for base64, and for text of a key's length")
+    parser.add_argument("--iv", metavar="HEX", help="one block, for CBC and CTR; a new random one for each message")
     parser.add_argument("--decrypt", action="store_true", help="decrypt, not encrypt")
     parser.add_argument("--no-pad", action="store_true", help="no PKCS#7 padding: the input is whole blocks")
     parser.add_input("the input")
-    parser.add_argument("--in-format", choices=FORMATS, help="(default: binary, but a padded ciphertext may be any)")
+    parser.add_argument("--in-format", choices=FORMATS, help="needed for a CTR or --no-pad ciphertext that is text")
     parser.add_output("the output")
 
 
@@ -77,7 +77,7 @@ def _key_path(path: str) -> str:
 
 
 def _read_key(path: str, form: str | None, kind: CipherKind) -> bytes:
-    """Unless told, a file of a key's length is the key itself, and any other is hex."""
+    """Unless told, a file of a key's length is the key itself if it is not text, and any other is hex."""
     if path.startswith(DEVICE_PREFIX) and not os.path.lexists(path):
         raise InputError(named(path, "the device keeps no 3DES or AES keys by name: give a key file"))
     data, name = read_input(path, _MAX_KEY_FILE_BYTES, f"{kind.title} key file"), input_name(path)
@@ -89,9 +89,11 @@ def _read_key(path: str, form: str | None, kind: CipherKind) -> bytes:
         cause = f"is 16 bytes in hex, and {kind.key_rule}; if it is the raw key, give --key-format binary"
         raise InputError(named(name, cause))
     if form is None and len(data) in kind.key_sizes:
-        if readings["hex"] or may_be_base64 or (is_plain_text(data) and data.endswith(b"\n")):
-            looks = "hex" if readings["hex"] else "base64" if may_be_base64 else "a line of text"
-            note(f"warning: {name} looks like {looks}, but is read as {len(data)} raw bytes; see --key-format")
+        if readings["hex"] or may_be_base64 or is_text(data):
+            looks = "hex" if readings["hex"] else "base64" if may_be_base64 else "text"
+            choice = "base64, or binary" if may_be_base64 else "binary"
+            cause = f"has a raw key's length, but looks like {looks}: give --key-format {choice} if it is the raw key"
+            raise InputError(named(name, cause))
         return data
     key = readings[form or "hex"]
     if key is None:
@@ -127,11 +129,7 @@ def _check_length(size: int, arguments: Arguments) -> None:
 def _read_chunks(file: BinaryIO, arguments: Arguments) -> Iterator[bytes]:
     """Gives the decoded input. What its start or a file's length shows to be wrong is refused at once."""
     head, name = file.read(BULK_BYTES), input_name(arguments.input)
-    form = arguments.in_format or (format_of(head) if arguments.decrypt else "binary")
-    if form != "binary" and (arguments.no_pad or CIPHERS[arguments.alg].is_stream) and not arguments.in_format:
-        # Bare blocks need not look random, and CTR's ciphertext may be a single byte.
-        note(f"warning: {name} looks like {form}, but is read as binary; see --in-format")
-        form = "binary"
+    form = arguments.in_format or (_ciphertext_format(head, arguments) if arguments.decrypt else "binary")
     if form == "binary" and arguments.input not in (None, "-") and os.path.isfile(arguments.input):
         _check_length(os.path.getsize(arguments.input), arguments)
     rest = iter(lambda: file.read(BULK_BYTES), b"") if len(head) == BULK_BYTES else ()
@@ -140,6 +138,18 @@ def _read_chunks(file: BinaryIO, arguments: Arguments) -> Iterator[bytes]:
     if arguments.decrypt and first.startswith(_OPENSSL_SALTED):
         raise InputError(named(name, "was made from a passphrase by `openssl enc`, and `cipher` takes only a key"))
     return itertools.chain([first], chunks)
+
+
+def _ciphertext_format(head: bytes, arguments: Arguments) -> str:
+    """Only a padded ciphertext is taken as text unasked: elsewhere nothing would show that the guess was wrong."""
+    kind, form = CIPHERS[arguments.alg], format_of(head)
+    if form != "binary" and not (arguments.no_pad or kind.is_stream):
+        return form
+    if form != "binary" or may_be_encoded(head, 1 if kind.is_stream else kind.block_size):
+        looks, choice = ("text", "hex or base64") if form == "binary" else (form, form)
+        cause = f"looks like {looks}: give --in-format {choice}, or binary if it is the raw ciphertext"
+        raise InputError(named(input_name(arguments.input), cause))
+    return form
 
 
 def _as_requests(chunks: Iterator[bytes], arguments: Arguments) -> Iterator[bytes]:

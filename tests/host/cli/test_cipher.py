@@ -10,6 +10,7 @@ from tests import openssl
 
 KEY, IV = random.Random(0).randbytes(24), random.Random(1).randbytes(8)
 CBC = f"--alg 3des-cbc --key key --iv {IV.hex()}"
+CTR = f"--alg aes-192-ctr --key key --iv {IV.hex() * 2}"
 MESSAGE = b"Eleven byte"
 
 
@@ -74,10 +75,22 @@ def test_hex_key_file_in_its_usual_forms(run, content):
     assert run(CBC, key=content) == (0, openssl.des3(KEY, IV, MESSAGE), "")
 
 
-def test_key_file_of_a_keys_length_is_raw_even_if_it_looks_like_hex(run):
-    status, output, messages = run(CBC, key=b"0123456789abcdef")
-    assert (status, output) == (0, openssl.des3(b"0123456789abcdef", IV, MESSAGE))
-    assert "read as 16 raw bytes" in messages
+@pytest.mark.parametrize(
+    "key",
+    [
+        b"0123456789abcdef",
+        b"correct horse battery st",
+        b"fifteen letters\n",
+        "pässwörter, zwei".encode()[:16],
+        "seven 7".encode("utf-16"),
+        base64.b64encode(KEY[:16]),
+    ],
+)
+def test_text_of_a_keys_length_is_raw_only_when_told(run, key):
+    result = run(CBC, key=key)
+    assert_refused(result, 2, "--key-format")
+    assert key[2:8].decode("latin-1") not in result[2]
+    assert run(f"{CBC} --key-format binary", key=key) == (0, openssl.des3(key, IV, MESSAGE), "")
 
 
 @pytest.mark.parametrize(
@@ -98,7 +111,7 @@ def test_bad_key_file_is_refused(run, content, cause):
 
 def test_key_in_base64_is_never_taken_unasked(run):
     assert_refused(run(CBC, key=base64.b64encode(KEY)), 2, "--key-format base64")
-    assert "looks like base64" in run(CBC, key=base64.b64encode(KEY[:16]))[2]
+    assert_refused(run(CBC, key=base64.b64encode(KEY[:16])), 2, "--key-format base64")
     for key in (KEY, KEY[:16]):
         assert run(f"{CBC} --key-format base64", key=base64.b64encode(key)) == (0, openssl.des3(key, IV, MESSAGE), "")
     assert_refused(run(f"{CBC} --key-format hex", key=KEY[:8].hex().encode()), 2, "holds 8 bytes in hex")
@@ -117,10 +130,47 @@ def test_text_that_breaks_off_is_refused(run):
     assert_refused(run(f"{CBC} --decrypt", lines + b"Regards, Ann\n"), 2, "in: is not base64 throughout")
 
 
-def test_bare_blocks_are_text_only_when_told(run):
+@pytest.mark.parametrize("size", [1, 2, 8, 9, BULK_BYTES])
+@pytest.mark.parametrize(
+    ("form", "encode"),
+    [
+        ("base64", base64.encodebytes),
+        ("base64", lambda data: base64.urlsafe_b64encode(data).rstrip(b"=")),
+        ("base64", lambda data: base64.b64encode(data).decode().encode("utf-16")),
+        ("hex", lambda data: data.hex().encode()),
+        ("hex", lambda data: data.hex(":").encode("utf-8-sig") + b"\r\n"),
+    ],
+)
+def test_ctr_decrypts_text_only_when_told(run, size, form, encode):
+    plaintext, options = random.Random(size).randbytes(size), f"{CTR} --decrypt"
+    text = encode(openssl.aes("aes-192-ctr", KEY, IV * 2, plaintext))
+    assert_refused(run(options, text), 2, "--in-format")
+    assert run(f"{options} --in-format {form}", text) == (0, plaintext, "")
+
+
+@pytest.mark.parametrize("ciphertext", [b"Q", b"a!", b"\x80ab", b"two, three"])
+def test_short_ctr_ciphertext_that_is_no_hex_or_base64_is_binary(run, ciphertext):
+    assert run(f"{CTR} --decrypt", ciphertext) == (0, openssl.aes("aes-192-ctr", KEY, IV * 2, ciphertext), "")
+
+
+@pytest.mark.parametrize("options", [CTR, CBC, f"{CBC} --no-pad"], ids=["ctr", "padded", "bare"])
+@pytest.mark.parametrize("frame", ['"{}"', "-----BEGIN DATA-----\n{}\n-----END DATA-----\n", "Chiffré : {}", "{}\x1a"])
+def test_ciphertext_within_other_text_is_never_read_as_binary(run, options, frame):
+    text = frame.format(base64.b64encode(openssl.des3(KEY, IV, bytes(60))).decode()).encode()
+    assert_refused(run(f"{options} --decrypt", text.ljust(128)), 2, "--in-format")
+
+
+def test_example_draws_its_iv(capfd):
+    with pytest.raises(SystemExit):
+        main(["cipher", "--help"])
+    assert '--iv "$(openssl rand' in capfd.readouterr().out
+
+
+def test_bare_blocks_that_look_like_text_need_their_format(run):
     digits, options = b"0123456789abcdef", f"{CBC} --decrypt --no-pad"
-    status, output, messages = run(options, digits)
-    assert (status, output, "--in-format" in messages) == (0, openssl.des3(KEY, IV, digits, "-d", "-nopad"), True)
+    assert_refused(run(options, digits), 2, "--in-format hex, or binary")
+    assert_refused(run(options, base64.b64encode(IV).rstrip(b"=")), 2, "--in-format")
+    assert run(f"{options} --in-format binary", digits) == (0, openssl.des3(KEY, IV, digits, "-d", "-nopad"), "")
     expected = openssl.des3(KEY, IV, bytes.fromhex(digits.decode()), "-d", "-nopad")
     assert run(f"{options} --in-format hex", digits) == (0, expected, "")
 
