@@ -1,6 +1,7 @@
 """The device's UART, reached through a serial port, a socket or a private simulator."""
 
 import errno
+import logging
 import os
 import select
 import socket
@@ -9,9 +10,10 @@ import time
 from abc import ABC, abstractmethod
 from collections import deque
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from monpro.errors import DeviceError, InputError
+from monpro.errors import DeviceError, Error, InputError
 from monpro.link.address import split_address
 from monpro.link.frames import Deframer, frame
 from monpro.link.ports import USB_SCHEME, find_port
@@ -26,6 +28,8 @@ _SIMULATOR_PATIENCE_SECONDS = 60.0
 _READ_BYTES = 4096
 _POLL_SECONDS = 0.05
 _RECONNECT_SECONDS = 1.0
+_RESTART_SECONDS = 1.0
+_log = logging.getLogger("monpro")
 
 if sys.platform == "win32":
     _TERMINAL_ERRORS = ()
@@ -131,9 +135,23 @@ class SimulatorUart(SocketUart):
     def __init__(self, patience: float, config: Config = REFERENCE, flash: str | None = None) -> None:
         from monpro.sim.simulator import Simulator
 
-        self._simulator = Simulator(config, flash=Path(flash) if flash else None)
+        self._start = partial(Simulator, config, flash=Path(flash) if flash else None)
+        self._simulator, self._started_at = self._start(), time.monotonic()
         # A simulator that dies closes its socket, so silence only means a loaded machine.
         super().__init__(self._simulator.uart, max(patience, _SIMULATOR_PATIENCE_SECONDS))
+
+    def reopen(self) -> None:
+        """A shared simulator that has died starts again, like a board that is plugged in again."""
+        if self.is_private or time.monotonic() < self._started_at + _RESTART_SECONDS:
+            raise ConnectionError("the other end closed the link")
+        self.close()
+        self._started_at = time.monotonic()
+        try:
+            self._simulator = self._start()
+        except Error as error:
+            raise ConnectionError(str(error)) from None
+        self._use(self._simulator.uart)
+        _log.warning("sim: the simulator had ended, and was started again")
 
     def close(self) -> None:
         super().close()

@@ -1,5 +1,6 @@
 """A program's end of `serve`'s socket."""
 
+import hashlib
 import json
 import socket
 import time
@@ -156,9 +157,8 @@ class ServedCaller(Caller):
         self._pin = b""
 
     def _log_in_with_pin(self, found: wire.UserReply, pin: bytes) -> None:
-        if len(pin) > PIN_BYTES:
-            raise InputError(f"`monpro serve` takes PINs of at most {PIN_BYTES} bytes")
-        self._pin = pin
+        # scrypt takes a PIN only as the key of HMAC-SHA-256, for which a long key and its hash are the same (RFC 2104).
+        self._pin = pin if len(pin) <= PIN_BYTES else hashlib.sha256(pin).digest()
         self._log_in_with_keys(PinKeys(found.stretching, b"", b""), found)
 
     def _log_in_with_keys(self, keys: PinKeys, found: wire.UserReply) -> None:
@@ -166,7 +166,7 @@ class ServedCaller(Caller):
         try:
             reply = self.client.call(LOG_IN, name=self.user.encode(), pin=self._pin, credential=credential)
         except InputError as error:
-            self.forget(str(error))
+            self._note_refusal(error, keys, found)
             raise
         self.role, self._login = Role(reply.role), _HeldByServe(self.epoch)
         self._remembered, self.pin_source = Remembered(keys, found.revocations), None

@@ -15,7 +15,7 @@ from monpro.serve.channel import Malformed
 from monpro.serve.requests import CREDENTIAL_BYTES
 from monpro.serve.routing import Answer, on_any
 from monpro.spec import wire
-from monpro.store.caller import Caller
+from monpro.store.caller import Caller, is_postponement
 from monpro.store.pins import PinKeys, pin_bytes
 
 _stretched: "weakref.WeakValueDictionary[bytes, PinKeys]" = weakref.WeakValueDictionary()
@@ -31,13 +31,15 @@ class Logins:
         self._callers: dict[Board, Caller] = {}
         self._untried: set[Board] = set()
         self._name = self._pin = self._credential = b""
+        self._stretched: dict[bytes, PinKeys] = {}
+        """For the boards that are untried, so that each further try is cheap."""
         self._joining = threading.RLock()
 
     def caller_on(self, board: Board) -> Caller:
         return self._callers.get(board) or self._callers.setdefault(board, Caller(board.client))
 
     def catch_up(self, board: Board) -> None:
-        """Logs in to a board that was down or lacked the user. Call it outside any turn: it may stretch the PIN."""
+        """Logs in to a board that could not take the login before. Call it outside any turn: it may stretch the PIN."""
         if board in self._untried:
             with self._joining, suppress(InputError):
                 if board in self._untried:
@@ -64,7 +66,7 @@ class Logins:
     def log_out(self) -> None:
         callers, self._callers = self._callers, {}
         self._untried.clear()
-        self._pin = self._credential = b""
+        self._forget_pin()
         for board, caller in callers.items():
             if caller.role:
                 with suppress(DeviceError), board.turn():
@@ -83,7 +85,8 @@ class Logins:
             except InputError as error:
                 if not is_first and str(error).endswith(str(error_named("wrong_pin"))):
                     board.refused_keys.add(digest)
-                self._tried(board)
+                if not is_postponement(error):
+                    self._tried(board)
                 raise
             self._tried(board)
             return Response(0, 0, wire.RoleReply(caller.role or 0))
@@ -91,11 +94,17 @@ class Logins:
     def _tried(self, board: Board) -> None:
         self._untried.discard(board)
         if not self._untried:
-            self._pin = self._credential = b""
+            self._forget_pin()
+
+    def _forget_pin(self) -> None:
+        self._pin = self._credential = b""
+        self._stretched.clear()
 
     def _keys_for(self, stretching: bytes) -> PinKeys:
         if self._pin:
-            return _stretch(self._pin, stretching)
+            return self._stretched.get(stretching) or self._stretched.setdefault(
+                stretching, _stretch(self._pin, stretching)
+            )
         if (keys := PinKeys.from_credential(self._credential)).stretching != stretching:
             raise InputError(f"the PIN of {self._name.decode()} has changed; log in again")
         return keys

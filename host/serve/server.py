@@ -5,19 +5,22 @@ import struct
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from typing import NoReturn
 
 from monpro.device import Device
 from monpro.errors import DeviceError, Error, InputError
 from monpro.link.connection import Flight, Progress
+from monpro.link.message import error_named
 from monpro.link.relay import Relay, RelayedConnection
 from monpro.serve.board import Board
 from monpro.serve.channel import FRAME_BYTES, GREETING, PKCS11_GREETING, Channel, Frame, Kind, Malformed
 from monpro.serve.directory import Directory
 from monpro.serve.session import Session
-from monpro.serve.sockets import accept_forever, receive_exactly
+from monpro.serve.sockets import accept_forever, has_hung_up, receive_exactly
 from monpro.spec import wire
 
 _GREETING_SECONDS = 60.0
@@ -44,9 +47,9 @@ class Server:
             raise InputError(f"`monpro serve` has no board {board_url}, only {urls}")
         return Session(boards, self._directory)
 
-    def open_device(self) -> Device:
-        """A client within this process, with a login and handles of its own."""
-        return _LocalDevice(self)
+    def open_device(self, is_abandoned: Callable[[], bool] = lambda: False) -> Device:
+        """A client within this process, with a login and handles of its own. `is_abandoned` stops a generation."""
+        return _LocalDevice(self.url, _LocalRelay(self, is_abandoned))
 
     def _serve(self, client: socket.socket) -> None:
         client.settimeout(_GREETING_SECONDS)
@@ -62,8 +65,11 @@ class Server:
     def _serve_pkcs11(self, client: socket.socket) -> None:
         from monpro.pkcs11.server import serve_client
 
+        def open_device() -> Device:
+            return devices.enter_context(self.open_device(partial(has_hung_up, client)))
+
         with ExitStack() as devices:
-            serve_client(client, lambda: devices.enter_context(self.open_device()), self._default_user)
+            serve_client(client, open_device, self._default_user)
 
     def _converse(self, channel: Channel) -> None:
         kind, number, board_url = channel.receive()
@@ -155,18 +161,26 @@ class _Conversation:
 
 
 class _LocalConnection(RelayedConnection):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, is_abandoned: Callable[[], bool]) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._is_abandoned = session, is_abandoned
 
     def _send(self, flight: Flight) -> None:
         """It runs when its reply is wanted."""
 
     def _receive(self, oldest: Flight, progress: Progress | None) -> bytes | Error:
+        def report(done: int) -> None:
+            if self._is_abandoned():
+                raise _Cancelled
+            if progress:
+                progress(done)
+
         try:
-            return b"" if oldest.is_abandoned else self._session.answer(oldest.request, progress)
+            return b"" if oldest.is_abandoned else self._session.answer(oldest.request, report)
         except Error as error:
             return error
+        except _Cancelled:
+            return error_named("cancelled")
 
     def _cancel(self) -> None:
         """What has not run never will."""
@@ -180,18 +194,18 @@ class _LocalRelay(Relay):
     patience = 0.0
     is_private = True
 
-    def __init__(self, server: Server) -> None:
-        self._server = server
+    def __init__(self, server: Server, is_abandoned: Callable[[], bool]) -> None:
+        self._server, self._is_abandoned = server, is_abandoned
 
     def connect(self) -> RelayedConnection:
-        return _LocalConnection(self._server.open_session())
+        return _LocalConnection(self._server.open_session(), self._is_abandoned)
 
 
 class _LocalDevice(Device):
     """It does not take the daemon's own PIN file from the environment."""
 
-    def __init__(self, server: Server) -> None:
-        self._attach(server.url, _LocalRelay(server))
+    def __init__(self, url: str, relay: _LocalRelay) -> None:
+        self._attach(url, relay)
 
 
 def _revive(board: Board) -> NoReturn:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import select
 import socket
 import stat
 import threading
@@ -81,6 +82,13 @@ def receive_exactly(stream: socket.socket, size: int) -> bytes:
             raise ConnectionResetError("the other end closed the socket")
         data += piece
     return data
+
+
+def has_hung_up(client: socket.socket) -> bool:
+    """It reads nothing, and does not wait."""
+    hang_ups = select.poll()
+    hang_ups.register(client, select.POLLHUP)
+    return bool(hang_ups.poll(0))
 
 
 def _serve_one(serve: Callable[[socket.socket], None], client: socket.socket) -> None:

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -123,11 +123,13 @@ class Caller:
         with self.operation():
             self.log_out()
             self.user, self.expects_store = user, True
-            self._log_in_with_pin(self._found(self.client.run(wire.FIND_USER, {"name": name})), pin)
+            found = self._found(self.client.run(wire.FIND_USER, {"name": name}))
+            with self._now_or_never():
+                self._log_in_with_pin(found, pin)
 
     def log_in_with(self, user: str, keys: "PinKeys", found: wire.UserReply) -> None:
         """For a caller that is logged out, and has stretched the PIN without holding up the client."""
-        with self.operation():
+        with self.operation(), self._now_or_never():
             self.user = user
             self._log_in_with_keys(keys, found)
 
@@ -148,6 +150,22 @@ class Caller:
         """For the user's own new PIN."""
         if self._remembered:
             self._remembered = Remembered(keys, self._remembered.revocations)
+
+    @contextmanager
+    def _now_or_never(self) -> Iterator[None]:
+        """A login that was asked for, and was refused, must not come about later."""
+        try:
+            yield
+        except InputError as error:
+            self.forget(str(error))
+            raise
+
+    def _note_refusal(self, refusal: InputError, keys: "PinKeys", found: wire.UserReply) -> None:
+        """A PIN that the device did not look at is offered again, or others' wrong PINs would stop a service."""
+        if is_postponement(refusal):
+            self._remembered, self.pin_source = Remembered(keys, found.revocations), None
+        else:
+            self.forget(str(refusal))
 
     def _has_ended(self, login: object, reply: Response[wire.Reply]) -> bool:
         has_ended = reply.status == STATUS_CODES["login_ended"]
@@ -200,9 +218,9 @@ class Caller:
             login = self._shake_hands(self.user.encode(), keys.handshake_key)
         except InputError as error:
             waits = str(error) == str(error_named("must_wait"))
-            refusal = f"{self.user}: {error}{f' {found.wait_seconds} s more' * waits}"
-            self.forget(refusal)
-            raise InputError(refusal) from None
+            refusal = InputError(f"{self.user}: {error}{f' {found.wait_seconds} s more' * waits}")
+            self._note_refusal(refusal, keys, found)
+            raise refusal from None
         finished = self.client.run(wire.FINISH_LOGIN, {"unwrapping_key": keys.unwrapping_key}, None, login)
         self.role = Role(self.unwrap(finished).role)
         self._login, self._remembered, self.pin_source = login, Remembered(keys, found.revocations), None
@@ -218,6 +236,11 @@ class Caller:
         if (result := handshake.finish(self.unwrap(reply).response)) is None:
             raise DeviceError(f"{self.client.url}: the device did not prove that it knows the user")
         return Login(int.from_bytes(result[0], "little"), result[1], self.epoch)
+
+
+def is_postponement(refusal: InputError) -> bool:
+    """Whether a login was refused for earlier wrong PINs, and not for its own. Through `serve` only the words tell."""
+    return any(str(error_named(status)) in str(refusal) for status in ("must_wait", "user_locked"))
 
 
 def now() -> int:

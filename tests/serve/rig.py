@@ -97,3 +97,11 @@ def logged_in(url, user, **options):
 
 def run(*arguments, **settings):
     return subprocess.run([MONPRO, *map(str, arguments)], capture_output=True, text=True, **settings)
+
+
+def tool(folder, *command, check=True, **settings):
+    """Runs another program in `folder`, with the agent whose socket is there."""
+    environment = {"PATH": os.environ["PATH"], "HOME": str(folder), "SSH_AUTH_SOCK": str(folder / "agent")}
+    result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, **settings)
+    assert result.returncode == 0 or not check, result.stderr
+    return result

@@ -13,7 +13,7 @@ import pytest
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import padding
 
-from tests.serve.rig import MONPRO, daemon, logged_in, run
+from tests.serve.rig import MONPRO, daemon, logged_in, run, tool
 from tests.test_manual import blocks
 
 on_the_simulator = pytest.mark.parametrize("board", ["simulated"], indirect=True)
@@ -29,13 +29,6 @@ def agent(folder, as_alice):
     with daemon(*as_alice, "agent", "--socket", folder / "agent") as process:
         assert process.line == f"SSH_AUTH_SOCK={folder / 'agent'}"
         yield folder / "agent"
-
-
-def tool(folder, *command, check=True, **settings):
-    environment = {"PATH": os.environ["PATH"], "HOME": str(folder), "SSH_AUTH_SOCK": str(folder / "agent")}
-    result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, **settings)
-    assert result.returncode == 0 or not check, result.stderr
-    return result
 
 
 def offered(folder):

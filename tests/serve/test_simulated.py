@@ -2,12 +2,14 @@
 
 import io
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from cryptography.hazmat.primitives import hashes
@@ -50,6 +52,17 @@ def test_ciphers_are_a_clients_own_and_an_interrupted_keygen_keeps_no_slot(folde
         key.verify(key.sign(b"text"), b"text")
         assert device.last_cycles > 0
         assert device.info()["free_key_slots"] == wire.KEY_SLOTS - 1
+
+
+def test_its_own_simulator_is_started_again(folder, flashes, keys):
+    environment = os.environ | {"MONPRO_FLASH": shutil.copy(flashes[0], folder)}
+    with serving(folder / "serve", "sim", env=environment) as serve, logged_in(serve.url, "alice") as device:
+        key = device.key("p256")
+        for message in (b"once", b"twice"):
+            threads = Path(f"/proc/{serve.pid}/task").iterdir()
+            (simulator,) = "".join((thread / "children").read_text() for thread in threads).split()
+            os.kill(int(simulator), signal.SIGKILL)
+            keys["p256"].public_key().verify(key.sign(message), message, ECDSA)
 
 
 @pytest.mark.full
