@@ -46,7 +46,7 @@ class _OnDevice:
         self._key = key
 
     def private_numbers(self) -> NoReturn:
-        raise _Unsupported("the private key never leaves the device")
+        raise _Unsupported("the device does not hand out a private key")
 
     def private_bytes(self, *_: Any, **__: Any) -> NoReturn:
         self.private_numbers()
@@ -77,15 +77,17 @@ class _RsaKey(_OnDevice, rsa.RSAPrivateKey):
         return self._key.sign_digest(digest, name, pss=salt_size is not None, salt_size=salt_size)
 
     def decrypt(self, ciphertext: bytes, padding: padding.AsymmetricPadding) -> bytes:
-        name, mgf1_name, label = _oaep_parameters(padding)
         try:
+            if _is_pkcs1(padding):
+                return self._key.decrypt(ciphertext, pkcs1=True)
+            name, mgf1_name, label = _oaep_parameters(padding)
             return self._key.decrypt(ciphertext, name, label=label, mgf1_hash=mgf1_name)
         except InvalidCiphertext as error:
             raise _DecryptionFailed(*error.args) from None
 
     def _salt_size(self, scheme: padding.AsymmetricPadding, hash_name: str, digest_size: int) -> int | None:
         """None stands for PKCS #1 v1.5."""
-        if isinstance(scheme, padding.PKCS1v15) and not self._pss_only:
+        if _is_pkcs1(scheme) and not self._pss_only:
             return None
         if not isinstance(scheme, padding.PSS):
             raise _Unsupported(f"this key cannot sign with the padding {scheme.name}")
@@ -171,9 +173,13 @@ def _hash_name(algorithm: object) -> str:
         raise _Unsupported(*error.args) from None
 
 
+def _is_pkcs1(scheme: padding.AsymmetricPadding) -> bool:
+    return isinstance(scheme, padding.PKCS1v15)
+
+
 def _oaep_parameters(scheme: padding.AsymmetricPadding) -> tuple[str, str, bytes]:
     if not isinstance(scheme, padding.OAEP) or not isinstance(scheme.mgf, padding.MGF1):
-        raise _Unsupported("the device decrypts only with OAEP and MGF1")
+        raise _Unsupported("the device decrypts only with PKCS #1 v1.5, or with OAEP and MGF1")
     return _hash_name(scheme.algorithm), _hash_name(scheme.mgf._algorithm), scheme._label or b""
 
 

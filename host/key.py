@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from monpro.adapter import CryptographyKey
 
 _DEFAULT_HASH = "sha256"
+_MOST_LEADING_ZEROS = 8
 _NO_HASH = "Ed25519 signs the message itself: it takes no hash and no digest"
 
 
@@ -169,13 +170,29 @@ class Key:
         return self._slots.use(self._slot, wire.ENCRYPT, message=message, **fields).ciphertext
 
     def decrypt(
-        self, data: Bytes, hash: str | None = None, *, label: Bytes = b"", mgf1_hash: str | None = None
+        self,
+        data: Bytes,
+        hash: str | None = None,
+        *,
+        label: Bytes = b"",
+        mgf1_hash: str | None = None,
+        pkcs1: bool = False,
     ) -> bytes:
-        """Raises the same `InvalidCiphertext` whatever is wrong with `data`."""
-        fields = self._oaep_fields(hash, label, mgf1_hash)
+        """RSA-OAEP raises the same `InvalidCiphertext` whatever is wrong with `data`.
+
+        With `pkcs1` it is PKCS #1 v1.5, and a wrong padding gives a substitute: bytes that look random, and depend
+        only on the key and `data`. That raises `InvalidCiphertext` only for a wrong length, or a number not below n.
+        """
         ciphertext = as_bytes(data, "the ciphertext")
-        fields["ciphertext"] = ciphertext if len(ciphertext) <= wire.INTEGER_BYTES else b""
-        reply = self._slots.use(self._slot, wire.DECRYPT, **fields)
+        ciphertext = ciphertext if len(ciphertext) <= wire.INTEGER_BYTES else b""
+        if pkcs1:
+            self._require_encryption()
+            if hash is not None or label or mgf1_hash is not None:
+                raise InputError("PKCS #1 v1.5 decryption takes no hash and no label")
+            message = self._slots.use(self._slot, wire.DECRYPT_PKCS1, ciphertext=ciphertext)
+            return message.padded[: message.size]
+        fields = self._oaep_fields(hash, label, mgf1_hash)
+        reply = self._slots.use(self._slot, wire.DECRYPT, ciphertext=ciphertext, **fields)
         if not reply.valid:
             raise error_named("invalid_ciphertext")
         return reply.padded[: reply.size]
@@ -301,11 +318,14 @@ class Key:
         mask_name = own_mask if mgf1_hash is None else find_hash(mgf1_hash)
         return {"hash": Hash[name.upper()], "mask_hash": Hash[mask_name.upper()], "digest": digest}
 
-    def _oaep_fields(self, asked: str | None, label: Bytes, mgf1_hash: str | None) -> Fields:
+    def _require_encryption(self) -> None:
         if Use.ENCRYPT not in self._slot.key_type.row.uses:
             raise InputError(f"encryption needs an RSA key, and this one is {self.algorithm}")
         if self._slot.pss:
             raise InputError("an RSA-PSS key is only for signatures")
+
+    def _oaep_fields(self, asked: str | None, label: Bytes, mgf1_hash: str | None) -> Fields:
+        self._require_encryption()
         return self._digest_fields(digest_of(as_bytes(label, "the label"), self._hash(asked)), asked, mgf1_hash)
 
     def _fixed_width(self, der: bytes) -> bytes:
@@ -324,6 +344,11 @@ class Key:
             return numbers.RsaPublic(key.n, key.e)
         with Key(self._slots, self._slots.load(key)) as loaded:
             return loaded.public_numbers()
+
+
+def with_leading_zeros(ciphertext: bytes, size: int) -> bytes:
+    """Some programs leave out an RSA ciphertext's leading zeros. One that lacks more than chance allows was cut."""
+    return ciphertext.rjust(size, b"\0") if len(ciphertext) >= size - _MOST_LEADING_ZEROS else ciphertext
 
 
 def _info_fields(info: Bytes) -> Fields:

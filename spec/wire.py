@@ -353,6 +353,12 @@ class PlaintextReply(Reply):
 
 
 @dataclass(frozen=True)
+class MessageReply(Reply):
+    padded: _Integer
+    size: int
+
+
+@dataclass(frozen=True)
 class SecretReply(Reply):
     secret: _Integer
 
@@ -728,6 +734,17 @@ END_FIRST_PASS = _command(
     0x2A, "end_first_pass", "Takes the rest of a message to sign, of any length.", (_STREAM, _PIECE), Reply, secret=True
 )
 CLOSE_STREAM = _command(0x2B, "close_stream", "Erases a stream that will not be finished.", (_STREAM,), Reply)
+DECRYPT_PKCS1 = _command(
+    0x2C,
+    "decrypt_pkcs1",
+    "RSA PKCS #1 v1.5. `padded` is the plaintext, then zeros up to the length of n. For a wrong padding it is a "
+    "substitute, and nothing tells the two apart.",
+    (_HANDLE, string("ciphertext")),
+    MessageReply,
+    secret=True,
+    use=Use.DECRYPT,
+    action="decrypt",
+)
 MODMUL = _command(0x30, "modmul", "a b mod n.", (string("a"), string("b"), string("n")), IntegerReply, secret=True)
 MODEXP = _command(0x31, "modexp", "a^e mod n.", (string("a"), string("e"), string("n")), IntegerReply, secret=True)
 TIME_PRODUCT = _command(

@@ -35,6 +35,7 @@ typedef enum status algorithm_sign(struct key *key, const struct sign_fields *fi
 typedef enum status algorithm_verify(const struct key *key, const struct verify_fields *fields);
 typedef enum status algorithm_encrypt(const struct key *key, const struct encrypt_fields *fields, struct writer *reply);
 typedef enum status algorithm_decrypt(struct key *key, const struct decrypt_fields *fields, struct writer *reply);
+typedef enum status algorithm_decrypt_pkcs1(struct key *key, struct bytes ciphertext, struct writer *reply);
 typedef enum status algorithm_derive(struct key *key, struct bytes peer, struct writer *reply);
 
 /* The fields that algorithm_public_key writes. */
@@ -60,6 +61,7 @@ struct algorithm {
     algorithm_derive *derive;
     algorithm_encrypt *encrypt;
     algorithm_decrypt *decrypt;
+    algorithm_decrypt_pkcs1 *decrypt_pkcs1;
     algorithm_public_key *public_key;
     algorithm_load *load;
     algorithm_generate *generate;

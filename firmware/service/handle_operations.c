@@ -48,6 +48,11 @@ enum status handle_decrypt(struct request *request, const struct decrypt_fields 
     return status != STATUS_OK ? status : request->algorithm->decrypt(&request->record->key, fields, &request->reply);
 }
 
+enum status handle_decrypt_pkcs1(struct request *request, const struct decrypt_pkcs1_fields *fields)
+{
+    return request->algorithm->decrypt_pkcs1(&request->record->key, fields->ciphertext, &request->reply);
+}
+
 enum status handle_derive(struct request *request, const struct derive_fields *fields)
 {
     request->has_only_used_key = true;

@@ -57,6 +57,9 @@ def test_rsa_salts_digests_and_labels(on_device):
     for asked, size in [(0, 0), (padding.PSS.DIGEST_LENGTH, 32), (padding.PSS.MAX_LENGTH, 94)]:
         signature = key.sign(hashlib.sha256(b"data").digest(), padding.PSS(MGF, asked), Prehashed(SHA256))
         public.verify(signature, b"data", padding.PSS(MGF, size), SHA256)
+    assert key.decrypt(public.encrypt(b"secret", padding.PKCS1v15()), padding.PKCS1v15()) == b"secret"
+    with pytest.raises(ValueError, match="not valid"):
+        key.decrypt(bytes(127), padding.PKCS1v15())
     masked = padding.OAEP(padding.MGF1(hashes.SHA1()), SHA256, None)
     assert key.decrypt(public.encrypt(b"secret", masked), masked) == b"secret"
     labelled = padding.OAEP(MGF, SHA256, b"label")
@@ -80,7 +83,7 @@ def test_what_the_device_will_not_do_is_unsupported(on_device):
     for attempt in (
         key.private_numbers,
         lambda: key.private_bytes(pem, pkcs8, serialization.NoEncryption()),
-        lambda: key.decrypt(bytes(128), padding.PKCS1v15()),
+        lambda: key.decrypt(bytes(128), padding.PSS(MGF, 0)),
         lambda: key.sign(b"", padding.PKCS1v15(), hashes.SHA3_256()),
         lambda: key.sign(b"", padding.PSS(padding.MGF1(hashes.SHA1()), 0), SHA256),
     ):

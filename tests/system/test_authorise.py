@@ -52,6 +52,7 @@ def test_pss_key_signs_as_its_parameters_allow(device, restricted, salt_size):
         (wire.VERIFY, {"scheme": Scheme.PKCS1}),
         (wire.ENCRYPT, {}),
         (wire.DECRYPT, {}),
+        (wire.DECRYPT_PKCS1, {}),
     ],
     ids=lambda value: getattr(value, "name", None) or "-".join(value),
 )
@@ -66,6 +67,7 @@ def test_pss_key_does_nothing_else(device, restricted, command, change):
         ("P-192", wire.SIGN, Scheme.PSS),
         ("P-192", wire.VERIFY, 35),
         ("P-192", wire.DECRYPT, 0),
+        ("P-192", wire.DECRYPT_PKCS1, 0),
     ],
 )
 def test_key_serves_only_its_rows_uses_and_schemes(device, algorithm, command, scheme):

@@ -14,7 +14,7 @@ from monpro.keyfile import numbers
 from monpro.keyfile.names import find_group
 from monpro.link.address import split_address
 from monpro.spec import wire
-from tests.system import curves
+from tests.system import curves, implicit_rejection
 from tests.system.nonces import first_nonce_is_accepted
 from tests.system.probed import probed_device
 from tests.system.rsa_keys import from_primes, next_prime, oaep_block, prime
@@ -117,6 +117,19 @@ def decrypt_good_and_bad_paddings(meter):
 
 def test_oaep_shows_neither_validity_nor_length(meter):
     decrypt_good_and_bad_paddings(meter)
+    meter.assert_uniform()
+
+
+@pytest.mark.parametrize("bits", [1024, pytest.param(2048, marks=full)])
+def test_pkcs1_decryption_shows_neither_validity_nor_length(meter, bits):
+    first, *others = rsa_keys(bits)
+    blocks = list(implicit_rejection.blocks(bits // 8).values())
+    for private, chosen in ((first, blocks), *((other, blocks[-1:]) for other in others)):
+        with meter.device.load_key(private) as key:
+            for block, _ in chosen:
+                ciphertext = implicit_rejection.encrypt_block(private, block)
+                plaintext = meter.measure("decrypt", key.decrypt, ciphertext, pkcs1=True)
+                assert plaintext == implicit_rejection.decrypt(private, ciphertext)
     meter.assert_uniform()
 
 

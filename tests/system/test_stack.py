@@ -27,6 +27,7 @@ def use_keys(device):
         for pss in False, True:
             key.verify(key.sign(b"data", pss=pss), b"data", pss=pss)
         assert key.decrypt(key.encrypt(b"data")) == b"data"
+        key.decrypt(bytes(128), pkcs1=True)
     for algorithm in "P-192", "B-163":
         with device.load_key(openssl.private_key(algorithm)) as key:
             key.verify(key.sign(b"data"), b"data")

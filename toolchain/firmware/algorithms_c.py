@@ -41,7 +41,8 @@ def generate() -> dict[str, str]:
 
 def _entries(row: Algorithm) -> list[str]:
     making = ["load"] * (not row.has_load_command) + ["generate"] * row.can_generate
-    return ["size", "public_key", *_store_entries(row), *making, *(str(use.name).lower() for use in row.uses)]
+    uses = [str(use.name).lower() for use in row.uses] + ["decrypt_pkcs1"] * (Use.DECRYPT in row.uses)
+    return ["size", "public_key", *_store_entries(row), *making, *uses]
 
 
 def _store_entries(row: Algorithm) -> list[str]:

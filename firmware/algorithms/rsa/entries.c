@@ -106,6 +106,15 @@ enum status rsa_on_decrypt(struct key *key, const struct decrypt_fields *fields,
     return status;
 }
 
+enum status rsa_on_decrypt_pkcs1(struct key *key, struct bytes ciphertext, struct writer *reply)
+{
+    struct rsa_key *rsa = &key->material.rsa;
+    uint32_t size = 0;
+    const enum status status = rsa_decrypt_pkcs1(rsa, ciphertext, write_space(reply, rsa_size(rsa)), &size);
+    write_number(reply, size);
+    return status;
+}
+
 void rsa_on_save(const struct key *key, struct writer *secret)
 {
     for (enum rsa_secret part = 0; part != RSA_SECRETS; part++) {

@@ -2,11 +2,12 @@
 
 #include <string.h>
 
+#include "algorithms/rsa/substitute.h"
 #include "mask.h"
 #include "random/random.h"
 #include "weaknesses.h"
 
-enum { PSS_TRAILER = 0xBC, SEPARATOR = 0x01, PKCS1_LEAST_PADDING = 11 };
+enum { PSS_TRAILER = 0xBC, SEPARATOR = 0x01 };
 
 static enum status check_hashes(enum hash_id hash, enum hash_id mask_hash, struct bytes digest)
 {
@@ -363,5 +364,36 @@ enum status rsa_decrypt(struct rsa_key *key, const struct rsa_oaep *oaep, struct
     shift_down(message, layout.longest_message, zeros & valid);
     plaintext->valid = valid & 1U;
     plaintext->size = (layout.longest_message - zeros) & valid;
+    return STATUS_OK;
+}
+
+/* EME-PKCS1-v1_5 (RFC 8017, 7.2.2) is 00 02, eight or more bytes that are not zero, 00 and the message.
+ * Returns the mask of whether `encoded` is that. If so, `size` is the message's. */
+static uint32_t find_pkcs1_message(struct bytes encoded, uint32_t *size)
+{
+    uint32_t wrong_bits = encoded.data[0] | (encoded.data[1] ^ 2U);
+    size_t i = 2;
+    for (; i < PKCS1_LEAST_PADDING - 1; i++) {
+        wrong_bits |= mask_if_zero(encoded.data[i]);
+    }
+    uint32_t found = 0;
+    *size = 0;
+    for (; i < encoded.size; i++) {
+        *size += found & 1U;
+        found |= mask_if_zero(encoded.data[i]);
+    }
+    return mask_if_zero(wrong_bits) & found;
+}
+
+enum status rsa_decrypt_pkcs1(struct rsa_key *key, struct bytes ciphertext, uint8_t *message, uint32_t *size)
+{
+    const enum status status =
+        ciphertext.size == rsa_size(key) ? rsa_private(key, ciphertext.data, message) : STATUS_OUT_OF_RANGE;
+    if (status != STATUS_OK) {
+        return status == STATUS_OUT_OF_RANGE ? STATUS_INVALID_CIPHERTEXT : status;
+    }
+    const uint32_t valid = find_pkcs1_message((struct bytes){message, ciphertext.size}, size);
+    rsa_substitute_unless(valid, key, ciphertext.data, message, size);
+    shift_down(message, ciphertext.size, ciphertext.size - *size);
     return STATUS_OK;
 }

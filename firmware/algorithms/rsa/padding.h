@@ -45,3 +45,9 @@ struct rsa_plaintext {
  * addresses do not depend on what it decrypts to. */
 enum status rsa_decrypt(struct rsa_key *key, const struct rsa_oaep *oaep, struct bytes ciphertext, uint8_t *message,
                         struct rsa_plaintext *plaintext);
+
+/* RSAES-PKCS1-v1_5 with implicit rejection. Writes rsa_size() bytes to `message`: the plaintext, then zeros.
+ * A wrong padding gives STATUS_OK and the substitute of substitute.h, in the same time and at the same addresses.
+ * `size` is secret until it is in the reply. Only what anyone can see gives STATUS_INVALID_CIPHERTEXT: a ciphertext
+ * that has the wrong length, or is not below n. */
+enum status rsa_decrypt_pkcs1(struct rsa_key *key, struct bytes ciphertext, uint8_t *message, uint32_t *size);

@@ -11,6 +11,9 @@ _Static_assert(RSA_MAX_BITS == NATURAL_MAX_BITS, "a modulus fills the longest nu
 #define RSA_MIN_PRIME_BITS 128u
 #define RSA_MAX_EXPONENT_BITS 256u
 
+/* The bytes that PKCS #1 v1.5 adds at least: 00, the block's type, eight of padding, and 00. */
+enum { PKCS1_LEAST_PADDING = 11 };
+
 /* How much longer shares make a key at most: each half's exponent becomes a share area. */
 #define RSA_SHARING_WORDS (SHARES_ARE_BUILT ? NATURAL_MAX_WORDS + 1 + (2 * SHARE_AREA_WORDS(1, 0)) : 0)
 

@@ -1,11 +1,14 @@
 """`encrypt` and `decrypt`."""
 
+import os
+
 from monpro.cli.connection import open_key
 from monpro.cli.files import input_name, open_input, open_output, read_input
 from monpro.cli.parser import Arguments, Commands, Parser, hash_name
 from monpro.cli.terminal import naming
 from monpro.cli.text_input import read_printable
 from monpro.errors import InputError, InvalidCiphertext
+from monpro.key import with_leading_zeros
 from monpro.spec.wire import INTEGER_BYTES
 
 
@@ -23,16 +26,22 @@ def register(commands: Commands) -> None:
     _add_hashes(parser)
 
     parser = commands.add(
-        "decrypt", decrypt, "decrypt with RSA-OAEP", "monpro decrypt --key key.pem --in secret.enc --out secret.bin"
+        "decrypt",
+        decrypt,
+        "decrypt with RSA-OAEP or PKCS #1 v1.5",
+        "monpro decrypt --key key.pem --in secret.enc --out secret.bin",
     )
     parser.add_key("the private key")
     parser.add_input("the ciphertext: binary, base64 or hex")
     parser.add_output("the plaintext")
+    parser.add_argument(
+        "--pkcs1", action="store_true", help="PKCS #1 v1.5, where a wrong padding gives random-looking bytes, no error"
+    )
     _add_hashes(parser)
 
 
 def _add_hashes(parser: Parser) -> None:
-    parser.add_hash(default="sha256")
+    parser.add_hash(default=None)
     parser.add_argument(
         "--mgf1-hash", type=hash_name, metavar="HASH", help="the mask's hash (default: --hash); Java's is often sha1"
     )
@@ -46,6 +55,8 @@ def encrypt(arguments: Arguments) -> None:
 
 
 def decrypt(arguments: Arguments) -> None:
+    if arguments.pkcs1 and (arguments.hash or arguments.mgf1_hash):
+        raise InputError("--pkcs1 takes no --hash and no --mgf1-hash")
     with (
         open_input(arguments.input) as file,
         open_output(arguments.output, private=True) as write,
@@ -53,7 +64,15 @@ def decrypt(arguments: Arguments) -> None:
         naming(arguments.key, InputError),
         naming(input_name(arguments.input), InvalidCiphertext),
     ):
-        # OpenSSL takes a ciphertext without its leading zeros too, as some libraries write it.
+        if arguments.pkcs1 and _is_same_file(arguments.input, arguments.output):
+            raise InputError("--pkcs1 cannot tell a wrong key from the right one, so --out must not be the input")
         bits = int(key.algorithm.removeprefix("rsa-")) if key.algorithm.startswith("rsa-") else 0
-        ciphertext = read_printable(file).rjust((bits + 7) // 8, b"\0")
-        write(key.decrypt(ciphertext, hash=arguments.hash, mgf1_hash=arguments.mgf1_hash))
+        ciphertext = with_leading_zeros(read_printable(file), (bits + 7) // 8)
+        write(key.decrypt(ciphertext, hash=arguments.hash, mgf1_hash=arguments.mgf1_hash, pkcs1=arguments.pkcs1))
+
+
+def _is_same_file(source: str | None, target: str | None) -> bool:
+    try:
+        return os.path.samefile(0 if source is None or source == "-" else source, target or "")
+    except OSError:
+        return False

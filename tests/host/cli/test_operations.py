@@ -12,8 +12,10 @@ import pytest
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import padding
 
+from monpro.keyfile.read import parse_key
 from tests import openssl
 from tests.host.keyfile import ssh_keygen
+from tests.system import implicit_rejection
 
 DATA = bytes(range(256)) * 5000
 
@@ -62,6 +64,20 @@ def test_oaep(shell):
     assert shell.fail(1, "decrypt --key rsa.pem --in data --out file") == "data: the ciphertext is not valid"
     assert shell["file"] == b"secret"
     assert shell.fail(2, "encrypt --key rsa.pem --in data").startswith("data: is too large")
+
+
+def test_pkcs1_decryption(shell):
+    shell["file"] = ciphertext = openssl.run("pkeyutl", "-encrypt", "-inkey", shell["rsa.pem"], stdin=b"secret")
+    assert shell.run("decrypt --pkcs1 --key rsa.pem --in file") == b"secret"
+    wrong = bytes(4) + ciphertext[4:]
+    substitute = implicit_rejection.decrypt(parse_key(shell["rsa.pem"]), wrong)
+    assert shell.run("decrypt --pkcs1 --key rsa.pem", wrong) == substitute
+    assert shell.run("decrypt --pkcs1 --key rsa.pem", wrong[4:]) == substitute
+    for cut in (b"", ciphertext[:100]):
+        assert shell.fail(1, "decrypt --pkcs1 --key rsa.pem", cut).endswith("the ciphertext is not valid")
+    assert "--hash" in shell.fail(2, "decrypt --pkcs1 --hash sha1 --key rsa.pem --in file")
+    assert "must not be the input" in shell.fail(2, "decrypt --pkcs1 --key rsa.pem --in file --out ./file")
+    assert shell["file"] == ciphertext
 
 
 def test_oaep_with_mgf1_over_another_hash(shell):
