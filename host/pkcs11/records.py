@@ -2,6 +2,9 @@
 
 A record's name is its role, `private`, `public` or `certificate`, then a dot and what tells it from others of that
 role. It maps the names of the chosen attributes to booleans, numbers, or bytes in hex.
+
+`name` is the entry's name when this was written. If it has another now, the key's label is that new name. So a rename
+is one step on the device, and an admin can take it, who cannot write another user's attributes.
 """
 
 import json
@@ -13,23 +16,41 @@ VERSION = 1
 Records = dict[str, Attributes]
 
 
-def dump(records: Records) -> bytes:
+def dump(records: Records, entry_name: str) -> bytes:
     objects = {
         role: {name.name: value.hex() if isinstance(value, bytes) else value for name, value in chosen.items()}
         for role, chosen in records.items()
     }
-    return json.dumps({"version": VERSION, "objects": objects}, separators=(",", ":"), sort_keys=True).encode()
+    document = {"version": VERSION, "name": entry_name, "objects": objects}
+    return json.dumps(document, separators=(",", ":"), sort_keys=True).encode()
 
 
-def load(data: bytes) -> Records | None:
+def load(data: bytes, entry_name: str) -> Records | None:
     """None for another version, or for what another program has put there."""
     try:
         document = json.loads(data)
         if document["version"] != VERSION:
             return None
-        return {role: _attributes(record) for role, record in document["objects"].items()}
+        records = {role: _attributes(record) for role, record in document["objects"].items()}
+        if (old_name := document.get("name", entry_name)) != entry_name:
+            _drop_label(records, old_name.encode())
+        return records
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return None
+
+
+def of_key(records: Records) -> list[Attributes]:
+    """Those of the private key and its copies, or if there are none, of the public key."""
+    private, public = (sorted(role for role in records if role.startswith(kind)) for kind in ("private", "public"))
+    return [records[role] for role in private or public]
+
+
+def _drop_label(records: Records, old_name: bytes) -> None:
+    """From the key, and from each object that shared it. Without one they inherit the entry's name."""
+    for label in [record.get(CKA.LABEL, old_name) for record in of_key(records)[:1]]:
+        for record in records.values():
+            if record.get(CKA.LABEL) == label:
+                del record[CKA.LABEL]
 
 
 def _attributes(record: dict[str, str | int]) -> Attributes:

@@ -1,6 +1,9 @@
 """The standard's return value for each way in which a call fails."""
 
-from monpro.errors import DeviceError, Error
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from monpro.errors import DeviceError, Error, InputError
 from monpro.pkcs11.constants import CKR
 from monpro.spec import wire
 
@@ -43,3 +46,13 @@ def code_for(error: Error, bad_input: CKR = CKR.FUNCTION_FAILED) -> CKR:
 def require(condition: object, code: CKR) -> None:
     if not condition:
         raise Refusal(code)
+
+
+@contextmanager
+def unless_gone_or_damaged() -> Iterator[None]:
+    """One entry must not hide the others."""
+    try:
+        yield
+    except Error as error:
+        if not isinstance(error, InputError) and _MESSAGES["record_damaged"] not in str(error):
+            raise

@@ -3,8 +3,8 @@
 import hashlib
 import re
 import secrets
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from monpro.device import Device
@@ -17,7 +17,7 @@ from monpro.pkcs11.attributes import USES, Attributes
 from monpro.pkcs11.constants import CKA, CKO, CKR
 from monpro.pkcs11.objects import Object
 from monpro.pkcs11.records import Records
-from monpro.pkcs11.refusals import Refusal, code_for, require
+from monpro.pkcs11.refusals import Refusal, code_for, require, unless_gone_or_damaged
 from monpro.spec import wire
 from monpro.spec.algorithms import KeyKind
 from monpro.store.listings import KeyEntry
@@ -75,9 +75,9 @@ class _Entry:
 
 
 class StoredObjects:
-    """One user's, as they were at the last `refresh`. `on_move` is told when an object changes its place."""
+    """One user's or everyone's, as at the last `refresh`. `on_move` is told when an object changes its place."""
 
-    def __init__(self, device: Device, user: str, on_move: Callable[[Place, Place], None]) -> None:
+    def __init__(self, device: Device, user: str | None, on_move: Callable[[Place, Place], None]) -> None:
         self._device, self._user, self._on_move = device, user, on_move
         self._entries: dict[str, _Entry] = {}
         self._taken_names: set[str] = set()
@@ -90,8 +90,9 @@ class StoredObjects:
         entries = {}
         for row in rows:
             listing = KeyEntry.from_row(row)
-            if listing.owner == self._user and row.kind != KeyKind.DH and listing.algorithm != "unknown":
-                with _unless_gone_or_damaged():
+            is_wanted = listing.stored and not listing.damaged and self._user in (listing.owner, None)
+            if is_wanted and row.kind != KeyKind.DH and listing.algorithm != "unknown":
+                with unless_gone_or_damaged():
                     entries[listing.name] = self._current(listing, row.handle, wanted, with_chains)
         self._entries = entries
         self.objects = {place: item for entry in entries.values() for place, item in entry.objects().items()}
@@ -136,6 +137,8 @@ class StoredObjects:
         entry = self._entry_at(place)
         left = {other.role: item for other, item in entry.objects().items() if other != place}
         kept = {role: _to_store(item) for role, item in left.items()}
+        if _PRIVATE in kept and CKA.TOKEN not in entry.records[_PRIVATE]:
+            del kept[_PRIVATE][CKA.TOKEN]  # It is the mark of a key that a template made.
         chain = [der for der in entry.chain if _role_of(der) in left]
         removed = self.objects[place]
         if removed.kind == CKO.CERTIFICATE and (entry.public or chain):
@@ -191,7 +194,8 @@ class StoredObjects:
         return lambda name: self._device.load_key(public, name=name)
 
     def _create(self, named_by: Attributes, make: Callable[[str], object], kept: Records, chain: list[bytes]) -> _Entry:
-        data, name = _within_limit(records.dump(kept)), self._free_name(named_by.get(CKA.LABEL))
+        name = self._free_name(named_by.get(CKA.LABEL))
+        _require_room_for(kept)
         _within_limit(b"".join(chain))
         try:
             make(name)
@@ -200,7 +204,7 @@ class StoredObjects:
                 raise
             make(name := self._free_name(None))
         try:
-            self._device.store.set_attributes(name, data)
+            self._device.store.set_attributes(name, records.dump(kept, name))
             if chain:
                 self._device.store.set_certificates(name, chain)
         except Error:
@@ -216,7 +220,7 @@ class StoredObjects:
 
     def _write(self, entry: _Entry, kept: Records) -> None:
         require(not entry.is_foreign, CKR.ACTION_PROHIBITED)
-        self._device.store.set_attributes(entry.listing.name, _within_limit(records.dump(kept)))
+        self._device.store.set_attributes(entry.listing.name, _within_limit(records.dump(kept, entry.listing.name)))
         self._reread(entry.listing.name)
 
     def _entry_at(self, place: Place) -> _Entry:
@@ -238,28 +242,22 @@ class StoredObjects:
         else:
             key = self._device.key(listing.name) if listing.algorithm else None
             entry = _Entry(listing, handle, key, key.public_numbers() if key else None)
-        found = records.load(self._device.store.attributes(listing.name)) if listing.attributes else None
+        found = records.load(self._device.store.attributes(listing.name), listing.name) if listing.attributes else None
         entry.is_foreign = listing.attributes and found is None
         entry.records = {_PRIVATE: {}, _PUBLIC: {}} if found is None else found
-        if with_chains or not listing.certificate:
+        if with_chains or not listing.certificate or not entry.public:
             entry.chain = self._device.store.certificates(listing.name) if listing.certificate else []
             entry.has_read_chain = True
         return entry
 
 
-@contextmanager
-def _unless_gone_or_damaged() -> Iterator[None]:
-    """One entry must not hide the others."""
-    try:
-        yield
-    except Error as error:
-        if not isinstance(error, InputError) and str(error_named("record_damaged")) not in str(error):
-            raise
-
-
 def _within_limit(attachment: bytes) -> bytes:
     require(len(attachment) <= wire.ATTACHMENT_BYTES, CKR.DEVICE_MEMORY)
     return attachment
+
+
+def _require_room_for(kept: Records) -> None:
+    _within_limit(records.dump(kept, "-" * wire.NAME_BYTES))
 
 
 def _of_kind(kept: Records, kind: CKO) -> list[str]:

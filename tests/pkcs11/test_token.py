@@ -243,7 +243,7 @@ def test_the_pin_changes_only_with_the_old_one(rig, session):
 
 def test_attributes_of_another_version_are_left_alone(rig, session):
     first = b'{"objects":{"private.0":{"ID":"01","SIGN":false}},"version":1}'
-    assert records.load(first) == {"private.0": {CKA.ID: b"\x01", CKA.SIGN: False}}
+    assert records.load(first, "p256") == {"private.0": {CKA.ID: b"\x01", CKA.SIGN: False}}
     with rig.device() as device:
         device.store.set_attributes("p256", newer := first.replace(b":1}", b":2}"))
         private = pair(session, "p256")[1]
