@@ -2,20 +2,18 @@
 
 from monpro.errors import InputError
 from monpro.keyfile import numbers, points
-from monpro.keyfile.names import ED25519, X25519, find_curve
+from monpro.keyfile.names import find_curve
+from monpro.keyfile.schema import RAW_KINDS
 from monpro.spec.domains import CURVES, Curve
 
 _OCTET_STRING = b"\x04"
-_OF_32_BYTES: dict[str, type[numbers.X25519Public | numbers.Ed25519Public]] = {
-    X25519: numbers.X25519Public,
-    ED25519: numbers.Ed25519Public,
-}
 
 
 def read_bare_point(data: bytes, curve_name: str) -> numbers.PublicKey | None:
     """None unless `data` has the form of a point of that curve."""
-    if curve_name in _OF_32_BYTES:
-        return _OF_32_BYTES[curve_name](data) if len(data) == numbers.X25519_BYTES else None
+    for kind in RAW_KINDS:
+        if kind.name == curve_name:
+            return kind.public(data) if len(data) == kind.size else None
     curve = find_curve(curve_name)
     encoding = _sec1(data, curve)
     return points.from_encoding(curve, encoding) if encoding else None
@@ -23,9 +21,8 @@ def read_bare_point(data: bytes, curve_name: str) -> numbers.PublicKey | None:
 
 def refuse_bare_point(data: bytes, curve_name: str | None) -> None:
     """Raises if `data` could be a point, of a curve that is not `curve_name`."""
-    fitting = [curve.name for curve in CURVES if _sec1(data, curve)] + [*_OF_32_BYTES] * (
-        len(data) == numbers.X25519_BYTES
-    )
+    fitting = [curve.name for curve in CURVES if _sec1(data, curve)]
+    fitting += [kind.name for kind in RAW_KINDS if len(data) == kind.size]
     if fitting and curve_name:
         raise InputError(f"{len(data)} bare bytes are no {curve_name} point: --curve could be {' or '.join(fitting)}")
     if fitting:

@@ -1,7 +1,6 @@
 """The framing of ASN.1 values. asn1crypto parses lazily and skips what it has no use for, so damage would pass it."""
 
 import re
-from typing import Any
 
 from asn1crypto import core, parser
 
@@ -9,6 +8,7 @@ from monpro.errors import InputError
 from monpro.keyfile.limits import MAX_ASN1_VALUES, MAX_DEPTH, MAX_OID_BYTES
 
 SEQUENCE = b"\x30"
+NULL = b"\x05\x00"
 
 _CONSTRUCTED = 0x20
 _OID = 0x06
@@ -29,10 +29,11 @@ class FramingError(InputError):
         super().__init__(f"the key file is damaged: {cause}")
 
 
-def load(structure: Any, data: bytes) -> Any:
-    """Parses `data` as an asn1crypto class, once it has proved to be exactly one well-formed value."""
-    split(data)
-    return structure.load(data, strict=True)
+def sequence(*fields: int | str | bytes) -> bytes:
+    """Encodes integers, dotted object identifiers, and fields that are encoded already."""
+    kinds = {int: core.Integer, str: core.ObjectIdentifier}
+    content = b"".join(field if isinstance(field, bytes) else kinds[type(field)](field).dump() for field in fields)
+    return bytes(core.Sequence(contents=content).dump())
 
 
 def split(data: bytes) -> list[bytes]:
@@ -69,22 +70,33 @@ def integer(field: bytes) -> int:
 
 def unsigned(field: bytes) -> int:
     """Some programs leave out the zero that keeps a number positive, and OpenSSL reads them as they meant it."""
-    return int.from_bytes(load(core.Integer, field).contents)
+    split(field)
+    return int.from_bytes(core.Integer.load(field).contents)
 
 
-def unsigned_sequence(data: bytes) -> list[int]:
+def members(data: bytes) -> list[bytes]:
+    """As `split`, of what must be a SEQUENCE."""
     if not data.startswith(SEQUENCE):
         raise FramingError("its ASN.1 is malformed")
-    return [unsigned(field) for field in split(data)]
+    return split(data)
 
 
 def octets(field: bytes, *, implicit: bool = False) -> bytes:
     """The content of an OCTET STRING, which BER may cut into pieces. An `implicit` one has any tag."""
     if not implicit and shape([field]) != "o":
         raise FramingError("its ASN.1 is malformed")
-    if field[0] & _CONSTRUCTED:
-        return b"".join(map(octets, split(field)))
-    return bytes(parser.parse(field)[4])
+    pieces = split(field)
+    return b"".join(map(octets, pieces)) if field[0] & _CONSTRUCTED else bytes(parser.parse(field)[4])
+
+
+def bits(field: bytes) -> bytes:
+    """The content of a BIT STRING of whole bytes, under any tag. Some writers make the tag explicit."""
+    if field[0] & _CONSTRUCTED and shape(split(field)) != "b":
+        raise FramingError("its ASN.1 is malformed")
+    content = parser.parse(split(field)[0] if field[0] & _CONSTRUCTED else field)[4]
+    if len(content) < 2 or content[0]:
+        raise FramingError("its public key is empty, or not whole bytes")
+    return bytes(content[1:])
 
 
 def algorithm(field: bytes) -> tuple[str, bytes]:

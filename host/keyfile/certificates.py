@@ -13,8 +13,11 @@ from monpro.keyfile.text import decode_base64, decode_text
 _SEQUENCE_OF_ALL = b"\x30\x83"
 _SIGNED_DATA = "1.2.840.113549.1.7.2"
 _NETSCAPE_SEQUENCE = "2.16.840.1.113730.2.5"
-# A version, a serial number, an algorithm, the issuer, the validity, the subject and the key.
-_CERTIFIED_FIELDS = re.compile("0?isssss")
+# The types of the fields, in the letters of `ber.shape`.
+_SIGNED = "ssb"
+_CERTIFIED = re.compile("0?isssss.*")
+_REQUESTED = re.compile("iss0?")
+_TRUST_SETTINGS = re.compile(r"s?0?\??o?1?")
 
 
 def read_certificates(data: bytes) -> list[bytes]:
@@ -34,8 +37,17 @@ def certificates_among(blocks: list[Block]) -> list[bytes]:
 
 
 def certificates_of(der: bytes) -> list[bytes]:
-    """Passes over requests, and what OpenSSL adds to a trusted certificate."""
-    return [item for value in ber.values(der) for item in _unbundled(value) if _is_certificate(item)]
+    """Passes over requests, and what OpenSSL adds to a trusted certificate. Anything else is damage."""
+    found = []
+    for value in ber.values(der):
+        shape = ber.shape(ber.members(value))
+        if shape == "d0":
+            found += _unbundled(value)
+        elif not (_TRUST_SETTINGS.fullmatch(shape) or _signs(value, _REQUESTED)):
+            found.append(value)
+    if not all(_signs(value, _CERTIFIED) for value in found):
+        raise ValueError("not a certificate")
+    return found
 
 
 def split_all(der: bytes) -> list[bytes]:
@@ -48,8 +60,6 @@ def certificate_pem(der: bytes) -> bytes:
 
 
 def _unbundled(der: bytes) -> list[bytes]:
-    if ber.shape(ber.split(der)) != "d0":
-        return [der]
     kind, content = ber.typed_content(der)
     if kind == _NETSCAPE_SEQUENCE:
         return ber.split(content)
@@ -58,10 +68,6 @@ def _unbundled(der: bytes) -> list[bytes]:
     return [choice for field in lists for choice in ber.split(field) if choice.startswith(ber.SEQUENCE)]
 
 
-def _is_certificate(der: bytes) -> bool:
-    if ber.shape(fields := ber.split(der)) != "ssb":
-        return False
-    certified = ber.shape(ber.split(fields[0]))
-    if not _CERTIFIED_FIELDS.match(certified) and certified not in ("iss", "iss0"):
-        raise ValueError("neither a certificate nor a request")
-    return certified not in ("iss", "iss0")
+def _signs(der: bytes, content: re.Pattern[str]) -> bool:
+    fields = ber.members(der)
+    return ber.shape(fields) == _SIGNED and bool(content.fullmatch(ber.shape(ber.split(fields[0]))))

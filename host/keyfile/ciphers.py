@@ -10,6 +10,7 @@ from cryptography.hazmat.primitives.ciphers.algorithms import AES, SM4
 
 from monpro.errors import InputError
 
+AES_256_CBC_OID = "2.16.840.1.101.3.4.1.42"
 RC2_OID = "1.2.840.113549.3.2"
 
 
@@ -76,7 +77,7 @@ def _des(key: bytes) -> TripleDES:
 _ROWS = (
     ("AES-128-CBC", "2.16.840.1.101.3.4.1.2", _cbc(AES, 16, 16)),
     ("AES-192-CBC", "2.16.840.1.101.3.4.1.22", _cbc(AES, 24, 16)),
-    ("AES-256-CBC", "2.16.840.1.101.3.4.1.42", _cbc(AES, 32, 16)),
+    ("AES-256-CBC", AES_256_CBC_OID, _cbc(AES, 32, 16)),
     ("CAMELLIA-128-CBC", "1.2.392.200011.61.1.1.1.2", _cbc(Camellia, 16, 16)),
     ("CAMELLIA-192-CBC", "1.2.392.200011.61.1.1.1.3", _cbc(Camellia, 24, 16)),
     ("CAMELLIA-256-CBC", "1.2.392.200011.61.1.1.1.4", _cbc(Camellia, 32, 16)),

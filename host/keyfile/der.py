@@ -16,13 +16,13 @@ from monpro.spec.domains import CURVES, GROUPS, Curve, Group
 PARAMETERS_ONLY = "the key file holds only parameters, not a key"
 
 _PKCS12_VERSION = core.Integer(3).dump()
+# RFC 5958 states the public half under the tag [1].
+_PUBLIC_KEY_TAGS = b"\x81\xa1"
 
 
 def read_der(der: bytes, passphrases: Passphrases) -> KeyFile:
     """Tells the structures apart by the types of their fields, so a wrong PEM label does no harm."""
-    fields = ber.split(der)
-    if not der.startswith(ber.SEQUENCE):
-        raise ValueError("unknown structure")
+    fields = ber.members(der)
     match ber.shape(fields):
         case "sb":
             return KeyFile(_public_key_info(der))
@@ -75,78 +75,47 @@ def is_x942(key: numbers.DhPublic | numbers.DhPrivate) -> bool:
 
 def unsupported(kind: str) -> InputError:
     return InputError(
-        f"{kind:.80} keys are not supported: use RSA, an elliptic curve, Ed25519, X25519 or Diffie-Hellman"
+        f"{kind:.80} keys are not supported: use RSA, an elliptic curve, {schema.RAW_TITLES} or Diffie-Hellman"
     )
 
 
-def find_dh_group(prime: int, generator: int) -> Group:
-    for group in GROUPS:
-        if (group.prime, group.generator) == (prime, generator):
-            return group
-    known = ", ".join(group.name for group in GROUPS)
-    raise InputError(f"unsupported Diffie-Hellman group of {prime.bit_length()} bits: use one of {known}")
-
-
 def _public_key_info(der: bytes) -> numbers.PublicKey:
-    info = schema.PublicKeyInfo.load(der)
-    algorithm, key = info["algorithm"], _whole_bytes(info["key"])
-    match algorithm["algorithm"].dotted:
+    identifier, field = ber.split(der)
+    (oid, parameters), key = ber.algorithm(identifier), ber.bits(field)
+    match oid:
         case schema.RSA | schema.RSA_X500 | schema.RSA_PSS:
-            return _rsa_public(key, _pss(algorithm))
+            return _rsa_public(key, _pss(parameters) if oid == schema.RSA_PSS else None)
         case schema.EC:
-            return points.from_encoding(_curve(keys.ECDomainParameters.load(algorithm["parameters"].dump())), key)
-        case schema.X25519:
-            return numbers.X25519Public(key)
-        case schema.ED25519:
-            return numbers.Ed25519Public(key)
+            return points.from_encoding(_curve(parameters), key)
         case schema.DH | schema.DH_X942:
-            return numbers.DhPublic(_group(algorithm), ber.unsigned(key), algorithm.dump())
-    raise _unknown(algorithm)
+            return numbers.DhPublic(_group(oid, parameters), ber.unsigned(key), identifier)
+    return _raw_kind(oid).public(key)
 
 
 def _private_key_info(der: bytes) -> numbers.PrivateKey:
-    info = schema.PrivateKeyInfo.load(der)
-    algorithm, key = info["algorithm"], info["key"].native
-    match algorithm["algorithm"].dotted:
+    _version, identifier, field, *rest = ber.split(der)
+    (oid, parameters), key = ber.algorithm(identifier), ber.octets(field)
+    match oid:
         case schema.RSA | schema.RSA_X500 | schema.RSA_PSS:
-            return _rsa_private(key, _pss(algorithm))
+            return _rsa_private(key, _pss(parameters) if oid == schema.RSA_PSS else None)
         case schema.EC:
-            parameters = algorithm["parameters"].dump()
-            return _ec_private(key, _curve(keys.ECDomainParameters.load(parameters)) if parameters else None)
-        case schema.X25519:
-            return numbers.X25519Private(ber.load(core.OctetString, key).native, _stated_public(der))
-        case schema.ED25519:
-            return numbers.Ed25519Private(ber.load(core.OctetString, key).native, _stated_public(der))
+            return _ec_private(key, _curve(parameters) if parameters else None)
         case schema.DH | schema.DH_X942:
-            return numbers.DhPrivate(_group(algorithm), ber.unsigned(key), algorithm.dump())
-    raise _unknown(algorithm)
+            return numbers.DhPrivate(_group(oid, parameters), ber.unsigned(key), identifier)
+    stated = b"".join(ber.bits(field) for field in rest if field[0] in _PUBLIC_KEY_TAGS)
+    return _raw_kind(oid).private(ber.octets(key), stated)
 
 
-def _stated_public(der: bytes) -> bytes:
-    """RFC 5958's `publicKey`, a BIT STRING under the tag [1], or nothing. Some writers make the tag explicit."""
-    for field in ber.split(der)[3:]:
-        value = core.load(field)
-        if (value.class_, value.tag) == (2, 1):  # Context-specific.
-            bits = core.load(value.contents).contents if value.method else value.contents
-            if len(bits) < 2 or bits[0]:
-                raise ValueError("a key is whole bytes")
-            return bytes(bits[1:])
-    return b""
-
-
-def _unknown(algorithm: Any) -> InputError:
-    name = keys.PublicKeyAlgorithmId(algorithm["algorithm"].dotted).native
-    return unsupported("DSA" if name == "dsa" else name.capitalize())
-
-
-def _whole_bytes(bits: Any) -> bytes:
-    if bits.unused_bits:
-        raise ValueError("a key is whole bytes")
-    return bytes(bits.native)
+def _raw_kind(oid: str) -> schema.RawKind:
+    for kind in schema.RAW_KINDS:
+        if kind.oid == oid:
+            return kind
+    name = keys.PublicKeyAlgorithmId(oid).native
+    raise unsupported("DSA" if name == "dsa" else name.capitalize())
 
 
 def _rsa_public(der: bytes, pss: numbers.PssOnly | None) -> numbers.RsaPublic:
-    n, e, *rest = ber.unsigned_sequence(der)
+    n, e, *rest = map(ber.unsigned, ber.members(der))
     # Diffie-Hellman and DSA parameters are a short list of integers too.
     if rest or any(n == group.prime for group in GROUPS):
         raise InputError(PARAMETERS_ONLY)
@@ -156,16 +125,14 @@ def _rsa_public(der: bytes, pss: numbers.PssOnly | None) -> numbers.RsaPublic:
 def _rsa_private(der: bytes, pss: numbers.PssOnly | None) -> numbers.RsaPrivate:
     if len(ber.split(der)) > 9:
         raise InputError("RSA keys with more than two primes are not supported")
-    _version, n, e, d, p, q, dp, dq, qinv = ber.unsigned_sequence(der)
+    _version, n, e, d, p, q, dp, dq, qinv = map(ber.unsigned, ber.members(der))
     return numbers.RsaPrivate(n, e, d, p, q, dp, dq, qinv, pss)
 
 
-def _pss(algorithm: Any) -> numbers.PssOnly | None:
-    if algorithm["algorithm"].dotted != schema.RSA_PSS:
-        return None
-    if ber.shape([algorithm["parameters"].dump()]) != "s":
+def _pss(parameters: bytes) -> numbers.PssOnly:
+    if not parameters.startswith(ber.SEQUENCE):
         return numbers.PssOnly()
-    limits = algos.RSASSAPSSParams.load(algorithm["parameters"].dump()).native
+    limits = algos.RSASSAPSSParams.load(parameters).native
     return numbers.PssOnly(
         find_hash(limits["hash_algorithm"]["algorithm"]),
         find_hash(limits["mask_gen_algorithm"]["parameters"]["algorithm"]),
@@ -174,23 +141,23 @@ def _pss(algorithm: Any) -> numbers.PssOnly | None:
 
 
 def _ec_private(der: bytes, curve: Curve | None) -> numbers.EcPrivate:
-    if not re.fullmatch("io0?1?", ber.shape(ber.split(der))):
+    fields = ber.members(der)
+    if not re.fullmatch("io0?1?", shape := ber.shape(fields)):
         raise ValueError("unknown structure")
-    key = keys.ECPrivateKey.load(der)
-    if not isinstance(key["parameters"], core.Void):
-        inner = _curve(key["parameters"])
+    if "0" in shape:
+        inner = _curve(*ber.split(fields[2]))
         if curve not in (None, inner):
             raise InputError("the key names two different curves")
         curve = inner
     if curve is None:
         raise InputError("the key does not name its curve")
-    point = b"" if isinstance(key["public_key"], core.Void) else _whole_bytes(key["public_key"])
-    return numbers.EcPrivate(
-        curve, key["private_key"].native, points.from_encoding(curve, point).point if point else b""
-    )
+    point = ber.bits(fields[-1]) if "1" in shape else b""
+    scalar = int.from_bytes(ber.octets(fields[1]))
+    return numbers.EcPrivate(curve, scalar, points.from_encoding(curve, point).point if point else b"")
 
 
-def _curve(parameters: Any) -> Curve:
+def _curve(field: bytes) -> Curve:
+    parameters = keys.ECDomainParameters.load(field)
     if parameters.name == "named":
         by_oid = {curve.oid: curve for curve in CURVES}
         return by_oid.get(parameters.chosen.dotted) or find_curve(parameters.chosen.native)
@@ -217,15 +184,20 @@ def _field(domain: Any) -> tuple[str, int]:
     parameters = domain["field_id"]["parameters"]
     if domain["field_id"]["field_type"].native == "prime_field":
         return "prime", parameters.native
-    degree, _basis, middle = schema.Fields.load(parameters.dump()).native
-    exponents = [0, degree, *([middle] if isinstance(middle, int) else middle.values())]
+    degree, _basis, middle = ber.split(parameters.dump())
+    terms = ber.split(middle) if middle.startswith(ber.SEQUENCE) else [middle]
+    exponents = [0, *map(ber.unsigned, (degree, *terms))]
     longest = max(curve.field_bits for curve in CURVES)
     return "binary", sum(1 << exponent for exponent in exponents) if max(exponents) <= longest else 0
 
 
-def _group(algorithm: Any) -> Group:
-    prime, generator, *rest = ber.split(algorithm["parameters"].dump())
-    group = find_dh_group(ber.unsigned(prime), ber.unsigned(generator))
-    if algorithm["algorithm"].dotted == schema.DH_X942 and ber.unsigned(rest[0]) != group.prime // 2:
+def _group(oid: str, parameters: bytes) -> Group:
+    prime, generator, *rest = ber.members(parameters)
+    groups = {(group.prime, group.generator): group for group in GROUPS}
+    group = groups.get((ber.unsigned(prime), ber.unsigned(generator)))
+    if group is None:
+        size, known = ber.unsigned(prime).bit_length(), ", ".join(group.name for group in GROUPS)
+        raise InputError(f"unsupported Diffie-Hellman group of {size} bits: use one of {known}")
+    if oid == schema.DH_X942 and ber.unsigned(rest[0]) != group.prime // 2:
         raise InputError(f"the key file is damaged: the order that it states is not that of {group.name}")
     return group

@@ -4,6 +4,7 @@ import contextlib
 import re
 
 from monpro.errors import InputError
+from monpro.keyfile import ber
 from monpro.keyfile.limits import MAX_FILE_BYTES, MAX_WRAPPINGS
 from monpro.keyfile.pem import find_blocks
 from monpro.keyfile.text import decode_base64, decode_hex, decode_text
@@ -13,9 +14,9 @@ _SEQUENCE = rb"\x30" + _LENGTH
 _RSA_INC = rb"\x06.\x2a\x86\x48\x86\xf7\x0d\x01"
 # Random bytes start like one of these about once in 2^32 times.
 _BINARY_STARTS = (
-    _SEQUENCE + rb"\x02\x01[\0\1]" + _SEQUENCE + rb"\x06",  # PKCS #8
-    _SEQUENCE + rb"\x02\x01[\0\1]\x02[\x40-\x82]",  # PKCS #1
-    _SEQUENCE + rb"\x02\x01\x01\x04",  # SEC 1
+    _SEQUENCE + rb"\x02\x01." + _SEQUENCE + rb"\x06",  # PKCS #8
+    _SEQUENCE + rb"\x02\x01.\x02[\x40-\x82]",  # PKCS #1
+    _SEQUENCE + rb"\x02\x01.\x04",  # SEC 1
     _SEQUENCE + _SEQUENCE + _RSA_INC + rb"[\x05\x0c]",  # PKCS #8 under a scheme of PKCS #5 or PKCS #12
     rb"openssh-key-v1\0",
     rb"\x3f\x6f\xf9\xeb.{8}(?:if|dl|ec)-mod",  # ssh.com
@@ -40,18 +41,25 @@ def holds_private_key(data: bytes) -> bool:
 
 
 def _holds(data: bytes, wrappings: int) -> bool:
-    if _BINARY.match(data):
-        return True
     if _PKCS12.match(data):
         from monpro.keyfile.pkcs12 import may_hold_key
 
         return may_hold_key(data)
+    if _BINARY.match(data) or _has_fields_of_key(data):
+        return True
     text = decode_text(data)
     for _ in range(MAX_WRAPPINGS):
         text = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text)
     if _TEXT.search(text) or (_WEB_KEY.search(text) and _WEB_KEY_SECRET.search(text)):
         return True
     return wrappings > 0 and any(_holds(inner, wrappings - 1) for inner in _unwrapped(text))
+
+
+def _has_fields_of_key(data: bytes) -> bool:
+    """The readers take PKCS #8, SEC 1 and PKCS #1 with a version of any length."""
+    with contextlib.suppress(InputError):
+        return ber.shape(ber.members(ber.leading_value(data))).startswith(("iso", "io", 9 * "i"))
+    return False
 
 
 def _unwrapped(text: str) -> list[bytes]:

@@ -1,7 +1,7 @@
 """Passphrase encryption as OpenSSL does it: traditional PEM, PKCS #5 and the schemes of PKCS #12.
 
-`cryptography` decrypts only keys that it can use, which leaves out binary curves, and it sets no limit on the work. So
-the schemes are put together here from the libraries' ciphers and derivations.
+`cryptography` decrypts only keys that it can use, which leaves out binary curves, and it lacks half of the schemes. So
+they are put together here from the libraries' ciphers and derivations, after a check of their cost.
 """
 
 import os
@@ -9,13 +9,13 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from asn1crypto import algos
+from asn1crypto import algos, core
 from cryptography.hazmat.primitives import hashes, padding
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from monpro.errors import InputError
-from monpro.keyfile import ber, schema, stretching
-from monpro.keyfile.ciphers import RC2_OID, FileCipher, find_cipher, rc2, unsupported_encryption
+from monpro.keyfile import ber, stretching
+from monpro.keyfile.ciphers import AES_256_CBC_OID, RC2_OID, FileCipher, find_cipher, rc2, unsupported_encryption
 from monpro.keyfile.pem import Block
 
 DAMAGED_INSIDE = "the passphrase is right, but the key file is damaged"
@@ -24,6 +24,7 @@ _WRITTEN_ITERATIONS = 600_000
 
 _PBES2 = "1.2.840.113549.1.5.13"
 _PBKDF2 = "1.2.840.113549.1.5.12"
+_HMAC_SHA256 = "1.2.840.113549.2.9"
 _SCRYPT = "1.3.6.1.4.1.11591.4.11"
 _PBES1 = {
     "1.2.840.113549.1.5.3": ("md5", "DES-CBC"),
@@ -35,22 +36,12 @@ _PKCS12_SCHEMES = {
     f"1.2.840.113549.1.12.1.{number}": cipher
     for number, cipher in enumerate(("RC4", "RC4-40", "DES-EDE3-CBC", "DES-EDE-CBC", "RC2-CBC", "RC2-40-CBC"), 1)
 }
-_HMACS: dict[str, hashes.HashAlgorithm] = {
-    "1.2.840.113549.2.6": hashes.MD5(),
-    "1.3.6.1.5.5.8.1.1": hashes.MD5(),
-    "1.2.840.113549.2.7": hashes.SHA1(),
-    "1.3.6.1.5.5.8.1.2": hashes.SHA1(),
-    "1.2.840.113549.2.8": hashes.SHA224(),
-    "1.2.840.113549.2.9": hashes.SHA256(),
-    "1.2.840.113549.2.10": hashes.SHA384(),
-    "1.2.840.113549.2.11": hashes.SHA512(),
-    "1.2.840.113549.2.12": hashes.SHA512_224(),
-    "1.2.840.113549.2.13": hashes.SHA512_256(),
-    "2.16.840.1.101.3.4.2.13": hashes.SHA3_224(),
-    "2.16.840.1.101.3.4.2.14": hashes.SHA3_256(),
-    "2.16.840.1.101.3.4.2.15": hashes.SHA3_384(),
-    "2.16.840.1.101.3.4.2.16": hashes.SHA3_512(),
-    "1.2.156.10197.1.401.3.1": hashes.SM3(),
+# Those that asn1crypto has no name for.
+_RARE_HMACS = {
+    "1.2.840.113549.2.6": "md5",
+    "1.3.6.1.5.5.8.1.1": "md5",
+    "1.3.6.1.5.5.8.1.2": "sha1",
+    "1.2.156.10197.1.401.3.1": "sm3",
 }
 # RFC 8018, appendix B.2.3.
 _RC2_BITS = {160: 40, 120: 64, 58: 128}
@@ -128,9 +119,11 @@ def read_derivation(algorithm: bytes) -> tuple[stretching.Stretch, int | None]:
 
 def read_hmac(algorithm: bytes) -> hashes.HashAlgorithm:
     oid, _parameters = ber.algorithm(algorithm)
-    if oid not in _HMACS:
-        raise unsupported_encryption(oid)
-    return _HMACS[oid]
+    name = _RARE_HMACS.get(oid) or algos.HmacAlgorithmId(oid).native
+    if not hasattr(hashes, name.upper()):
+        raise unsupported_encryption(name)
+    prf: hashes.HashAlgorithm = getattr(hashes, name.upper())()
+    return prf
 
 
 def encrypt_pkcs8(der: bytes, passphrase: bytes) -> bytes:
@@ -140,14 +133,10 @@ def encrypt_pkcs8(der: bytes, passphrase: bytes) -> bytes:
     padder = padding.PKCS7(algorithms.AES.block_size).padder()
     encryptor = Cipher(algorithms.AES(key), modes.CBC(iv)).encryptor()
     ciphertext = encryptor.update(padder.update(der) + padder.finalize()) + encryptor.finalize()
-    pbkdf2 = {"salt": {"specified": salt}, "iteration_count": _WRITTEN_ITERATIONS, "prf": {"algorithm": "sha256"}}
-    pbes2 = {
-        "key_derivation_func": {"algorithm": "pbkdf2", "parameters": pbkdf2},
-        "encryption_scheme": {"algorithm": "aes256_cbc", "parameters": iv},
-    }
-    algorithm = algos.EncryptionAlgorithm({"algorithm": "pbes2", "parameters": pbes2})
-    info = {"algorithm": schema.Algorithm.load(algorithm.dump()), "ciphertext": ciphertext}
-    return bytes(schema.EncryptedPrivateKeyInfo(info).dump())
+    prf = ber.sequence(_HMAC_SHA256, ber.NULL)
+    derivation = ber.sequence(_PBKDF2, ber.sequence(core.OctetString(salt).dump(), _WRITTEN_ITERATIONS, prf))
+    scheme = ber.sequence(derivation, ber.sequence(AES_256_CBC_OID, core.OctetString(iv).dump()))
+    return ber.sequence(ber.sequence(_PBES2, scheme), core.OctetString(ciphertext).dump())
 
 
 def _pbes2(parameters: bytes, ciphertext: bytes) -> Sealed:

@@ -1,27 +1,21 @@
 """JSON Web Keys (RFC 7517, 7518 and 8037).
 
-joserfc writes them. It cannot do the reading: it has four of the curves, takes no padded numbers, and searches for
-missing primes without a bound.
+joserfc writes them. It cannot do the reading: it has four of the curves, takes no padded numbers, ignores the public
+half of an octet key pair, and may take thousands of exponentiations to find missing primes.
 """
 
 import base64
 import re
-from collections.abc import Callable
 from typing import Any
 
 from monpro.errors import InputError
-from monpro.keyfile import numbers, points, rsa_primes
+from monpro.keyfile import numbers, points, rsa_primes, schema
 from monpro.keyfile.der import unsupported
 from monpro.keyfile.names import find_curve
 from monpro.keyfile.text import decode_base64
 
 _CRT_MEMBERS = ("p", "q", "dp", "dq", "qi")
-_OCTET_KEY_PAIRS: dict[
-    str, tuple[Callable[[bytes, bytes], numbers.PrivateKey], Callable[[bytes], numbers.PublicKey]]
-] = {
-    "X25519": (numbers.X25519Private, numbers.X25519Public),
-    "Ed25519": (numbers.Ed25519Private, numbers.Ed25519Public),
-}
+_RAW_KINDS = {kind.title: kind for kind in schema.RAW_KINDS}
 # Nothing but a number's own digits tells its length, so white space passes only where an encoder breaks its lines.
 _ENCODER_LINES = re.compile(r"(?:(?:\S{64}\r?\n)*+|(?:\S{76}\r?\n)*+)\S*+(?:\r?\n)?")
 _STANDARD_ALPHABET = str.maketrans("-_", "+/")
@@ -42,12 +36,11 @@ def read_jwk(keys: list[dict[str, Any]]) -> numbers.ParsedKey:
             public = points.from_coordinates(curve, _integer(key, "x"), _integer(key, "y"))
             return numbers.EcPrivate(curve, _integer(key, "d"), public.point) if "d" in key else public
         case "OKP":
-            if _member(key, "crv") not in _OCTET_KEY_PAIRS:
+            if (kind := _RAW_KINDS.get(_member(key, "crv"))) is None:
                 raise unsupported(repr(key["crv"]))
-            private_half, public_half = _OCTET_KEY_PAIRS[key["crv"]]
             if "d" in key:
-                return private_half(_octets(key, "d"), _octets(key, "x") if "x" in key else b"")
-            return public_half(_octets(key, "x"))
+                return kind.private(_octets(key, "d"), _octets(key, "x") if "x" in key else b"")
+            return kind.public(_octets(key, "x"))
     raise InputError(f'the JSON Web Key\'s "kty" is {key["kty"]!r:.80}: only RSA, EC and OKP are supported')
 
 

@@ -3,12 +3,11 @@
 import re
 
 from monpro.errors import InputError
+from monpro.keyfile.schema import RAW_KINDS, RAW_TITLES
 from monpro.spec.domains import CURVES, GROUPS, Curve, Group
 from monpro.spec.wire import Hash
 
 HASHES = tuple(member.name.lower() for member in Hash)
-X25519 = "x25519"
-ED25519 = "ed25519"
 
 
 def fold(name: str) -> str:
@@ -36,12 +35,13 @@ def find_point_curve(name: str) -> str:
     """Gives the usual name of a curve whose points may stand alone as public keys."""
     if not isinstance(name, str):
         raise InputError(f"a curve's name is a string, not {type(name).__name__}")
-    if fold(name) in (ED25519, "edwards25519"):
-        return ED25519
+    for kind in RAW_KINDS:
+        if fold(name) in (kind.name, kind.curve):
+            return kind.name
     try:
-        return X25519 if fold(name) in (X25519, "curve25519") else find_curve(name).name
+        return find_curve(name).name
     except InputError as error:
-        raise InputError(f"{error}, {X25519}, {ED25519}") from None
+        raise InputError(f"{error}, {RAW_TITLES.lower()}") from None
 
 
 def find_group(name: str) -> Group:

@@ -10,6 +10,8 @@ import hmac
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from asn1crypto import algos
+
 from monpro.errors import InputError
 from monpro.keyfile import ber, stretching
 from monpro.keyfile.contents import KeyFile, refusing
@@ -27,30 +29,12 @@ _BAG_OF_BAGS = "1.2.840.113549.1.12.10.1.6"
 _X509 = "1.2.840.113549.1.9.22.1"
 _PBMAC1 = "1.2.840.113549.1.5.14"
 _LONGEST_PBMAC1_KEY = 64
-_MAC_HASHES = {
-    "1.2.840.113549.2.5": "md5",
-    "1.3.14.3.2.26": "sha1",
+# Those that asn1crypto has no name for. Its names are hashlib's.
+_RARE_HASHES = {
     "1.3.36.3.2.1": "ripemd160",
     "1.2.156.10197.1.401": "sm3",
     "1.3.6.1.4.1.1722.12.2.1.16": "blake2b",
     "1.3.6.1.4.1.1722.12.2.2.8": "blake2s",
-} | {
-    f"2.16.840.1.101.3.4.2.{number}": name
-    for number, name in enumerate(
-        (
-            "sha256",
-            "sha384",
-            "sha512",
-            "sha224",
-            "sha512_224",
-            "sha512_256",
-            "sha3_224",
-            "sha3_256",
-            "sha3_384",
-            "sha3_512",
-        ),
-        1,
-    )
 }
 
 
@@ -158,7 +142,7 @@ def _mac_test(mac_data: bytes, content: bytes) -> Callable[[bytes], bool | None]
                 f"the key of the bundle's MAC is not between 1 and the limit of {_LONGEST_PBMAC1_KEY} bytes"
             )
     else:
-        hash_name = _MAC_HASHES.get(oid, "")
+        hash_name = _RARE_HASHES.get(oid) or algos.DigestAlgorithmId(oid).native
         if hash_name not in hashlib.algorithms_available:
             return None
         iterations = ber.integer(count[0]) if count else 1

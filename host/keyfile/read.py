@@ -10,9 +10,10 @@ from monpro.keyfile.contents import KeyFile, refusing
 from monpro.keyfile.der import PARAMETERS_ONLY, read_der, read_private
 from monpro.keyfile.json_text import read_json, read_json_amid_text
 from monpro.keyfile.limits import MAX_FILE_BYTES, MAX_WRAPPINGS
-from monpro.keyfile.names import ED25519, X25519, find_point_curve
+from monpro.keyfile.names import find_point_curve
 from monpro.keyfile.passphrase import Passphrases, as_passphrases
 from monpro.keyfile.pem import Block, find_blocks
+from monpro.keyfile.schema import raw_kind_of
 from monpro.keyfile.text import decode_base64, decode_hex, decode_text, is_plain_text
 
 _SSH_PUBLIC_KEY = re.compile(r"(?<![\w-])(?:ssh|ecdsa|sk)-\S{1,60}\s+(AAAA[A-Za-z0-9+/]+)")
@@ -56,22 +57,14 @@ def read_key_file(
 def _curve_of(key: numbers.ParsedKey) -> str | None:
     if isinstance(key, numbers.EcPublic | numbers.EcPrivate):
         return key.curve.name
-    if isinstance(key, numbers.Ed25519Public | numbers.Ed25519Private):
-        return ED25519
-    return X25519 if isinstance(key, numbers.X25519Public | numbers.X25519Private) else None
+    return kind.name if (kind := raw_kind_of(key)) else None
 
 
 def _read_file(data: bytes, passphrases: Passphrases, curve: str | None) -> KeyFile:
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"the key file is too large: the limit is {MAX_FILE_BYTES >> 20} MiB")
     with refusing("the key file is damaged, or holds no key"):
-        found = _read(data, passphrases, curve, 0)
-    match found.key:
-        case numbers.X25519Public(value) | numbers.X25519Private(value) if len(value) != numbers.X25519_BYTES:
-            raise InputError(f"an X25519 key has {numbers.X25519_BYTES} bytes, not {len(value)}")
-        case numbers.Ed25519Public(value) | numbers.Ed25519Private(value) if len(value) != numbers.ED25519_BYTES:
-            raise InputError(f"an Ed25519 key has {numbers.ED25519_BYTES} bytes, not {len(value)}")
-    return found
+        return _read(data, passphrases, curve, 0)
 
 
 def _read(data: bytes, passphrases: Passphrases, curve: str | None, wrappings: int) -> KeyFile:

@@ -7,7 +7,7 @@ import json
 import pytest
 
 from monpro.errors import InputError
-from monpro.keyfile import stretching
+from monpro.keyfile import ber, stretching
 from monpro.keyfile.certificates import read_certificates
 from monpro.keyfile.passphrase import Passphrases
 from monpro.keyfile.read import parse_key, read_key_file
@@ -101,3 +101,14 @@ def test_damaged_certificate_is_refused_only_when_it_is_wanted():
     assert found.key == parse_key(key)
     with pytest.raises(InputError, match="a certificate in the key file is damaged"):
         found.certificates()
+
+
+def test_damaged_certificate_is_never_passed_over():
+    """Its issuer would then be the end of the chain, and stand for the file."""
+    _key, leaf, middle, _root = chain_of("rsa-1024")
+    bundle = openssl.run("crl2pkcs7", "-nocrl", "-certfile", leaf + middle, "-outform", "DER")
+    unsigned = asn1.sequence(*ber.split(der(leaf))[:2])
+    with pytest.raises(InputError, match="damaged"):
+        parse_key(asn1.replace(bundle, der(leaf), unsigned))
+    with pytest.raises(InputError, match="damaged"):
+        read_certificates(unsigned + der(middle))

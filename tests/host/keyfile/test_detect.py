@@ -13,7 +13,7 @@ from jwt.algorithms import ECAlgorithm
 from monpro.keyfile import stretching
 from monpro.keyfile.detect import holds_private_key
 from tests import openssl
-from tests.host.keyfile import ssh_keygen
+from tests.host.keyfile import asn1, ssh_keygen
 from tests.host.keyfile.test_read import RETYPINGS
 from tests.host.keyfile.test_wrapping import WRAPPINGS
 
@@ -91,6 +91,10 @@ def test_damaged_key_still_counts():
         for data in (pem[:40], pem[40:], pem.replace(b"A", b"?", 9)[:-9] + pem[-32:], der[:-9], der + b"more"):
             assert holds_private_key(data), data
         assert holds_private_key(body + b"AAAA" * 10 + b"?")
+    for version in (5, 1 << 64):
+        assert holds_private_key(
+            asn1.replace(ssh_keygen.blob(private_pems()[0]), asn1.integer(0), asn1.integer(version))
+        )
     assert holds_private_key(bundle()[:100])
     assert holds_private_key(web_key(lambda key: key).encode()[:-5])
 

@@ -11,8 +11,9 @@ from monpro.errors import InputError
 from monpro.keyfile import libcrypto
 from monpro.keyfile.passphrase import PassphraseError
 from monpro.keyfile.read import parse_key
+from monpro.keyfile.write import private_pem
 from tests import openssl
-from tests.host.keyfile import asn1
+from tests.host.keyfile import asn1, ssh_keygen
 
 PASSPHRASE = "correct hörse"
 LEGACY = ("-provider", "default", "-provider", "legacy")
@@ -237,3 +238,22 @@ def test_wrong_passphrase_is_never_blamed_on_the_file():
         for guess in range(600):
             with pytest.raises(PassphraseError):
                 parse_key(locked, str(guess))
+
+
+def test_written_scheme_is_encoded_as_openssl_encodes_it():
+    """RFC 8018 gives the HMAC a NULL as its parameters, and a strict reader may insist on it."""
+    key = openssl.private_key("x25519")
+    ours = private_pem(parse_key(key), parse_key(openssl.public_key(key)), PASSPHRASE)
+    theirs = openssl.run("pkcs8", "-topk8", "-v2", "aes256", "-iter", 600_000, "-in", key, *LOCK)
+
+    def without_octets(pem):
+        return asn1.rewrite(ssh_keygen.blob(pem), lambda value: b"" if value[0] == 4 else value)
+
+    assert without_octets(ours) == without_octets(theirs)
+
+
+@pytest.mark.parametrize("hash_name", ["sha1", "sha224", "sha512-256", "sha3-384", "ripemd160", "sm3", "blake2b512"])
+def test_mac_is_checked_under_each_hash(hash_name):
+    key = openssl.private_key("P-256")
+    sound = bundle(key, "-macalg", hash_name, "-keypbe", "NONE", "-certpbe", "NONE", *LOCK)
+    assert_opens_only_with_passphrase(sound, key)

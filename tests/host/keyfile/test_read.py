@@ -162,9 +162,10 @@ def test_certificate_bundle_stands_for_the_end_of_its_chain(form):
     root_key, key = openssl.private_key("P-384"), openssl.private_key("B-233")
     root = openssl.run("req", "-x509", "-new", "-key", root_key, "-subj", "/CN=root")
     request = openssl.run("req", "-new", "-key", key, "-subj", "/CN=leaf")
-    leaf = openssl.run("x509", "-req", "-in", request, "-CA", root, "-CAkey", root_key, "-set_serial", 1)
+    identified = ("-extfile", b"subjectKeyIdentifier=hash")
+    leaf = openssl.run("x509", "-req", "-in", request, "-CA", root, "-CAkey", root_key, "-set_serial", 1, *identified)
     signing = ("cms", "-sign", "-signer", leaf, "-inkey", key, "-certfile", root, "-in", b"text", "-outform", form)
-    bundles = [openssl.run(*signing), openssl.run(*signing, "-stream", "-nodetach")]
+    bundles = [openssl.run(*signing, *options) for options in ([], ["-keyid"], ["-stream", "-nodetach"])]
     for chain in (leaf, leaf + root, root + leaf):
         bundles.append(openssl.run("crl2pkcs7", "-nocrl", "-certfile", chain, "-outform", form))
         bundles.append(openssl.run("nseq", "-toseq", "-in", chain))
