@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from litex.gen import LiteXModule
-from migen import ClockDomain, ClockDomainsRenamer, If, ResetSignal, Signal
+from migen import ClockDomain, ClockDomainsRenamer, If, Module, ResetSignal, Signal
 
 MOST_GATES = 8
 
@@ -24,7 +24,9 @@ class ClockGates(LiteXModule):
         domain = ClockDomain(f"gated{index}")
         self.cores[f"{domain.name}_clk"] = name
         self.clock_domains += domain
-        ClockDomainsRenamer(dict.fromkeys(domains, domain.name))(core)
+        # LiteX puts a core's CSRs outside it. On a running clock, they would keep all the logic that they feed awake.
+        for module in (core, *(csr for csr in core.get_csrs() if isinstance(csr, Module))):
+            ClockDomainsRenamer(dict.fromkeys(domains, domain.name))(module)
 
         remaining = Signal(max=linger + 1, reset=linger)
         self.sync += If(active, remaining.eq(linger)).Elif(remaining != 0, remaining.eq(remaining - 1))

@@ -1,6 +1,8 @@
 """Stopping the clocks of resting cores changes nothing that a board would show."""
 
 import monpro
+from monpro.sim.build import build
+from monpro.sim.signals import read_signals
 from monpro.sim.simulator import Simulator
 from tests.sim.probe import Probe
 
@@ -10,6 +12,7 @@ def work(device):
     steps = [
         lambda: device.modexp(3**200, 0x10001, 2**521 - 1),
         lambda: device.cipher("3des-cbc", bytes(range(24)), bytes(8)).encrypt(bytes(64)),
+        lambda: device.cipher("aes-128-cbc", bytes(range(16)), bytes(16)).encrypt(bytes(64)),
         lambda: device.gf2m_mul(3**100, 5**60, 2**163 + 0xC9),
         device.wipe,
     ]
@@ -28,3 +31,10 @@ def test_gated_and_free_clocks_give_the_same_results_and_cycles():
                 results = work(device)
             runs.append((results, len(executed)))
     assert runs[0] == runs[1]
+
+
+def test_a_resting_core_has_no_register_on_the_running_clock():
+    """Verilator would compute all that such a register feeds in every cycle."""
+    signals = [each for each in read_signals(build().program.parent) if not each.name.endswith("bus_cyc")]
+    for core in "aes", "des", "prime", "binary":
+        assert {each.part for each in signals if f"{core}engine" in each.name} == {core}
