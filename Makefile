@@ -4,7 +4,7 @@ BIN := .venv/bin
 UV_VERSION := $(shell sed -n 's/^uv==\([^ ]*\).*/\1/p' requirements.lock)
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: setup demo lint lint-python lint-c test test-tools test-full zephyr-setup test-zephyr bitstream flash docs figures lock clean
+.PHONY: setup demo lint lint-python lint-c test test-tools test-full test-routes zephyr-setup test-zephyr bitstream flash docs figures lock clean
 
 setup: .venv/installed
 	@scripts/install_tools.sh cc c++ verilator
@@ -33,12 +33,11 @@ lint-python: setup
 	PYTHONPATH=build/typed $(BIN)/lint-imports --no-cache --no-logo
 
 lint-c: setup
-	@scripts/install_tools.sh clang-format clang-tidy
 	$(BIN)/python scripts/c_layers.py
 	$(BIN)/python scripts/lint_c.py $(FILES)
 
-# These two test bare metal even where Zephyr is set up; `test-zephyr` is for that port.
-test test-full: export MONPRO_FIRMWARE = baremetal
+# These test bare metal even where Zephyr is set up; `test-zephyr` is for that port.
+test test-full test-routes: export MONPRO_FIRMWARE = baremetal
 
 test: lint test-tools
 	$(BIN)/pytest --numprocesses auto -m "not full and not zephyr"
@@ -52,11 +51,14 @@ SMALL_PROFILE_TESTS := $(PROTOCOL_TESTS) $(patsubst %,tests/system/test_%.py,bin
 
 test-full: lint test-tools
 	@scripts/install_tools.sh jarsigner nginx zlib
-	$(BIN)/pytest --numprocesses auto -m "not zephyr"
+	$(BIN)/pytest --numprocesses auto -m "not zephyr and not route"
 	for link in udp lossy; do $(BIN)/pytest --numprocesses auto -m "not full" --link $$link $(PROTOCOL_TESTS) || exit; done
 	@# That one test looks at the device's own handles, which `serve` hides.
 	$(BIN)/pytest --numprocesses auto -m "not full" --link serve -k "not stale_handle_never" $(PROTOCOL_TESTS)
 	$(BIN)/pytest --numprocesses auto -m "not full" --profile small $(SMALL_PROFILE_TESTS)
+
+test-routes: setup
+	$(BIN)/pytest --numprocesses auto -m route
 
 bitstream: setup
 	$(BIN)/monpro build $(BOARD)

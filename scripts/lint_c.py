@@ -9,7 +9,7 @@ from pathlib import Path
 from monpro.sim.build import Build, Toolchain, build
 from monpro.soc.config import Config
 from monpro.studies.methods.builds import INCLUDE_FLAGS
-from monpro.toolchain.firmware.build import WARNING_FLAGS, include_flags
+from monpro.toolchain.firmware.build import WARNING_FLAGS, compiler_headers, include_flags
 from monpro.toolchain.pkcs11_library import LANGUAGE_FLAGS
 
 ROOT = Path(__file__).parents[1]
@@ -23,6 +23,14 @@ NATIVE = ["native_link.c"]
 def _native_includes(simulator: Build) -> list[str]:
     firmware = (flag for flag in include_flags(simulator.firmware.generated) if "ports" not in Path(flag).parts)
     return [*firmware, f"-I{ROOT / 'sim' / 'harness'}"]
+
+
+def common_flags(source: Path) -> list[str]:
+    """The pinned clang-tidy has no stddef.h or the like. It cannot read GCC's stdatomic.h, nor zig's bare stdint.h."""
+    if "library" in source.parts:
+        return [*WARNING_FLAGS, f"-idirafter{compiler_headers()}"]
+    headers = subprocess.check_output(["cc", "-print-file-name=include"], text=True).strip()
+    return [*WARNING_FLAGS, f"-idirafter{headers}"]
 
 
 def tidy_flags(source: Path, simulator: Build) -> list[str]:
@@ -41,9 +49,7 @@ def tidy_flags(source: Path, simulator: Build) -> list[str]:
     if "studies" in source.parts:
         includes += INCLUDE_FLAGS
     if source.name in NATIVE:
-        # The sanitizers' headers come with the compiler that builds it, and not with clang-tidy.
-        headers = subprocess.check_output(["cc", "-print-file-name=include"], text=True).strip()
-        return [*_native_includes(simulator), "-idirafter", headers, "-std=c11"]
+        return [*_native_includes(simulator), "-std=c11"]
     return [*includes, "-std=c11", "-ffreestanding", "--target=riscv32-unknown-elf"]
 
 
@@ -58,7 +64,7 @@ def main(names: list[str]) -> int:
     simulator = build(Config(firmware="baremetal"))
     commands = [["clang-format", "--dry-run", "--Werror", *files]]
     commands += [
-        ["clang-tidy", "--quiet", source.absolute(), "--", *WARNING_FLAGS, *tidy_flags(source, simulator)]
+        ["clang-tidy", "--quiet", source.absolute(), "--", *common_flags(source), *tidy_flags(source, simulator)]
         for source in files
         if source.suffix != ".h" and set(source.parts).isdisjoint(FORMAT_ONLY) and not is_alias(source)
     ]

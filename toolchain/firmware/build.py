@@ -137,7 +137,7 @@ def _build(
     sources += [*sorted(generated.glob("*.c")), *(source for source in application if source.suffix != ".h")]
 
     zig = _zig()
-    flags = ["-nostdinc", f"-isystem{zig.parent / 'lib' / 'include'}", *include_flags(generated)]
+    flags = ["-nostdinc", f"-isystem{compiler_headers()}", *include_flags(generated)]
     flags += [*TARGET_FLAGS, *CODE_FLAGS, *WARNING_FLAGS]
     if config.weaknesses:
         flags.append("-DMONPRO_WEAKNESSES=" + "|".join(f"WEAKNESS_{name.upper()}" for name in config.weaknesses))
@@ -180,6 +180,11 @@ def _own_flags(source: Path) -> list[str]:
         *(COLD_FLAGS if is_cold else HOT_FLAGS if is_hot else []),
         *([] if is_outside else ["-flto", "-fbuiltin"]),
     ]
+
+
+def compiler_headers() -> Path:
+    """Where stddef.h and its like are."""
+    return _zig().parent / "lib" / "include"
 
 
 def _zig() -> Path:

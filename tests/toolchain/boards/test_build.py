@@ -171,6 +171,7 @@ def test_configuration_passes_the_self_test(config, tmp_path):
 
 
 @pytest.mark.full
+@pytest.mark.route
 @pytest.mark.parametrize("name", [*BOARDS, "ecpix5 wide", "arty wide"])
 def test_board_builds(name, tmp_path, monkeypatch):
     monkeypatch.setenv("MONPRO_CACHE", str(tmp_path / "cache"))
