@@ -24,7 +24,7 @@ usable() {
     cryptopp) echo '#include <cryptopp/mars.h>' | c++ -E -x c++ - >/dev/null 2>&1 ;; # A library, and no program.
     zlib) echo '#include <zlib.h>' | c++ -E -x c++ - >/dev/null 2>&1 ;;
     libp11) openssl engine pkcs11 >/dev/null 2>&1 ;;
-    sshd | nginx) have "$1" || test -x "/usr/sbin/$1" ;;
+    sshd | nginx | cryptsetup) have "$1" || test -x "/usr/sbin/$1" ;;
     verilator) have verilator && ! verilator --version | grep -q '^Verilator [0-4]\.' ;;
     *) have "$1" ;;
     esac
@@ -46,6 +46,12 @@ package() {
     cryptopp:apt-get) echo libcrypto++-dev ;;
     cryptopp:dnf) echo cryptopp-devel ;;
     cryptopp:pacman) echo crypto++ ;;
+    cryptsetup:apt-get) echo cryptsetup-bin ;;
+    systemd-cryptenroll:apt-get) apt-cache show systemd-cryptsetup >/dev/null 2>&1 && echo systemd-cryptsetup || echo systemd ;;
+    systemd-cryptenroll:dnf) echo systemd-udev ;;
+    systemd-cryptenroll:*) echo systemd ;;
+    gpg:dnf) echo gnupg2 ;;
+    gpg:*) echo gnupg ;;
     dtc:apt-get) echo device-tree-compiler ;;
     ensurepip:apt-get) "${PYTHON:-python3}" -c 'import sys; print("python%d.%d-venv" % sys.version_info[:2])' ;;
     riscv64-unknown-elf-gcc:apt-get) echo gcc-riscv64-unknown-elf ;;

@@ -349,7 +349,7 @@ class Token:
         else:
             row, key, public = self._key_for(session, mechanism, handle, use)
             if use in CKF.ENCRYPT | CKF.DECRYPT and isinstance(public, numbers.RsaPublic):
-                operation = operations.Oaep(key, public, mechanism, decrypts=use == CKF.DECRYPT)
+                operation = operations.encryption(key, public, mechanism, decrypts=use == CKF.DECRYPT)
             else:
                 operation = operations.signature(key, public, mechanism, row)
         session.operations[use] = operation

@@ -51,7 +51,7 @@ class Row:
 
 _SIGNS = CKF.SIGN | CKF.VERIFY
 MECHANISMS: dict[int, Row] = {
-    CKM.RSA_PKCS: Row(_SIGNS, (CKK.RSA,)),
+    CKM.RSA_PKCS: Row(_SIGNS | CKF.DECRYPT, (CKK.RSA,)),
     CKM.RSA_PKCS_PSS: Row(_SIGNS, (CKK.RSA,), is_pss=True),
     CKM.RSA_PKCS_OAEP: Row(CKF.ENCRYPT | CKF.DECRYPT, (CKK.RSA,)),
     CKM.ECDSA: Row(_SIGNS, (CKK.EC,)),

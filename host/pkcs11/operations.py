@@ -4,10 +4,10 @@ import hashlib
 import tempfile
 from typing import BinaryIO, cast
 
-from monpro.key import Key
+from monpro.key import Key, with_leading_zeros
 from monpro.keyfile import numbers
 from monpro.pkcs11 import mechanisms
-from monpro.pkcs11.constants import CKR
+from monpro.pkcs11.constants import CKM, CKR
 from monpro.pkcs11.mechanisms import Row
 from monpro.pkcs11.protocol import Mechanism, Room
 from monpro.pkcs11.refusals import require
@@ -155,7 +155,24 @@ class _Eddsa(Signature):
         return self._message
 
 
-class Oaep(Operation):
+class _Pkcs1Decryption(Operation):
+    """A wrong padding gives the device's substitute, and no error."""
+
+    def __init__(self, key: Key, size: int) -> None:
+        super().__init__()
+        self._key, self._size = key, size
+
+    def finish(self, last: bytes, room: Room) -> bytes:
+        ciphertext = with_leading_zeros(last, self._size)  # GnuPG leaves them out.
+        require(len(ciphertext) == self._size, CKR.ENCRYPTED_DATA_LEN_RANGE)
+        if not room.is_given:
+            room.require(self._size - _PKCS1_LEAST_PADDING)
+        message = self._key.decrypt(ciphertext, pkcs1=True)
+        room.require(len(message))
+        return message
+
+
+class _Oaep(Operation):
     def __init__(self, key: Key, public: numbers.RsaPublic, mechanism: Mechanism, *, decrypts: bool) -> None:
         super().__init__()
         self._key, self._size, self._decrypts = key, (public.n.bit_length() + 7) // 8, decrypts
@@ -175,6 +192,13 @@ class Oaep(Operation):
         message = self._key.decrypt(last, how.hash, label=how.label, mgf1_hash=how.mask_hash)
         room.require(len(message))
         return message
+
+
+def encryption(key: Key, public: numbers.RsaPublic, mechanism: Mechanism, *, decrypts: bool) -> Operation:
+    if mechanism.type == CKM.RSA_PKCS_OAEP:
+        return _Oaep(key, public, mechanism, decrypts=decrypts)
+    mechanisms.no_parameter(mechanism)
+    return _Pkcs1Decryption(key, (public.n.bit_length() + 7) // 8)
 
 
 def signature(key: Key, public: numbers.PublicKey, mechanism: Mechanism, row: Row) -> Signature:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from cryptography.hazmat.primitives import hashes
@@ -14,10 +15,12 @@ from pkcs11.util.ec import encode_named_curve_parameters
 from pkcs11.util.rsa import decode_rsa_private_key
 from pkcs11.util.x509 import decode_x509_certificate
 
+from monpro.keyfile.read import parse_key
 from monpro.pkcs11 import records
 from monpro.pkcs11.constants import CKA
 from tests.pkcs11.rig import KEYS, PIN, certificate, public_der
 from tests.store.people import PINS
+from tests.system import implicit_rejection
 
 PRIVATE, PUBLIC, CERTIFICATE = ObjectClass.PRIVATE_KEY, ObjectClass.PUBLIC_KEY, ObjectClass.CERTIFICATE
 TEXT = os.urandom(3000)
@@ -123,6 +126,22 @@ def test_oaep_key_agreement_digests_and_random_bytes(session):
     random = session.generate_random(8 * 9001)
     assert len(random) == 9001
     assert len({random[start : start + 8] for start in range(0, 9000, 8)}) == 1125
+
+
+def test_pkcs1_decryption_gives_the_message_or_a_substitute(session):
+    private, own = pair(session, "rsa")[1], KEYS["rsa"].public_key()
+    decrypt = partial(private.decrypt, mechanism=Mechanism.RSA_PKCS)
+    for message in (b"text", TEXT[:245]):
+        assert decrypt(own.encrypt(message, padding.PKCS1v15())) == message
+    wrong = b"\0" + b"\1" * 255
+    assert decrypt(wrong) == implicit_rejection.decrypt(parse_key(KEYS["rsa"]), wrong)
+    short = next(filter(lambda made: made[0] == 0, iter(lambda: own.encrypt(b"text", padding.PKCS1v15()), None)))
+    assert decrypt(short[1:]) == b"text"
+    with pytest.raises(exceptions.EncryptedDataInvalid):
+        decrypt(b"\xff" * 256)
+    for size in (1, 128, 257):
+        with pytest.raises(exceptions.EncryptedDataLenRange):
+            decrypt(bytes(size))
 
 
 def test_a_user_sees_only_their_own_keys_and_never_a_private_value(rig, token):
