@@ -39,10 +39,8 @@ HISTORY = _named("LOCAL ALWAYS_SENSITIVE NEVER_EXTRACTABLE KEY_GEN_MECHANISM")
 RSA_SECRETS = _named("PRIVATE_EXPONENT PRIME_1 PRIME_2 EXPONENT_1 EXPONENT_2 COEFFICIENT")
 USES = {CKA.SIGN: "sign", CKA.DECRYPT: "decrypt", CKA.DERIVE: "derive"}
 """The words of a stored key's policy."""
-CHANGEABLE = _named(
-    "LABEL ID SUBJECT ISSUER SERIAL_NUMBER START_DATE END_DATE CERTIFICATE_CATEGORY ENCRYPT DECRYPT SIGN SIGN_RECOVER "
-    "VERIFY VERIFY_RECOVER WRAP UNWRAP DERIVE"
-)
+_USE_FLAGS = _named("ENCRYPT DECRYPT SIGN SIGN_RECOVER VERIFY VERIFY_RECOVER WRAP UNWRAP DERIVE")
+CHANGEABLE = _USE_FLAGS | _named("LABEL ID SUBJECT ISSUER SERIAL_NUMBER START_DATE END_DATE CERTIFICATE_CATEGORY")
 CHANGEABLE_IN_A_COPY = CHANGEABLE | _named("TOKEN PRIVATE")
 ONE_WAY = _all("SENSITIVE WRAP_WITH_TRUSTED", True) | _all("EXTRACTABLE MODIFIABLE COPYABLE DESTROYABLE", False)
 """These can change only to this value."""
@@ -87,7 +85,10 @@ def number(attributes: Attributes, name: CKA) -> int:
 
 
 def choices(kind: CKO, template: Attributes, material: set[CKA]) -> Attributes:
-    """What a new object's template chooses. `material` names the attributes that it is made from."""
+    """What a new object's template chooses. `material` names the attributes that it is made from.
+
+    One that asks for some uses gets those alone.
+    """
     require(template.get(CKA.CLASS, kind) == kind, CKR.TEMPLATE_INCONSISTENT)
     require(HISTORY.isdisjoint(template), CKR.ATTRIBUTE_READ_ONLY)
     require(not template.get(CKA.ALWAYS_AUTHENTICATE), CKR.ATTRIBUTE_VALUE_INVALID)
@@ -96,7 +97,9 @@ def choices(kind: CKO, template: Attributes, material: set[CKA]) -> Attributes:
     # Tools send one list of uses for both halves of a pair.
     foreign = chosen.keys() - DEFAULTS[kind].keys()
     require((foreign <= _FLAGS and kind != CKO.CERTIFICATE) or not foreign, CKR.TEMPLATE_INCONSISTENT)
-    return {name: value for name, value in chosen.items() if name not in foreign}
+    uses = _USE_FLAGS & DEFAULTS[kind].keys()
+    unasked: Attributes = dict.fromkeys(uses, False) if any(map(chosen.get, uses)) else {}
+    return unasked | {name: value for name, value in chosen.items() if name not in foreign}
 
 
 def _decode(name: CKA, raw: bytes) -> Value:

@@ -3,6 +3,7 @@
 import getpass
 import hashlib
 import os
+import re
 import shutil
 import signal
 import socket
@@ -19,6 +20,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.asymmetric.utils import Prehashed
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
 
+from monpro import InputError
 from tests.pkcs11.rig import KEYS, PIN, certificate, free_port, public_der
 from tests.serve.rig import run
 
@@ -106,6 +108,24 @@ def test_pkcs11_tool_makes_and_uses_ed25519_keys(rig):
     assert (rig.folder / "sig").read_bytes() == KEYS["ed25519"].sign(message)
     with rig.device() as device:
         assert device.key("made").algorithm == "ed25519"
+
+
+def test_pkcs11_tool_gets_only_the_uses_that_it_asks_for(rig):
+    rig.write("key", KEYS["rsa"].private_bytes(Encoding.DER, PrivateFormat.TraditionalOpenSSL, NoEncryption()))
+    generate, write = ("--keypairgen", "--key-type", "EC:prime256v1"), ("--write-object", "key", "--type", "privkey")
+    cases = {
+        "signs": ((*generate, "--usage-sign"), ("sign",)),
+        "derives": ((*generate, "--usage-derive"), ("derive",)),
+        "decrypts": ((*write, "--usage-decrypt"), ("decrypt",)),
+        "any": (write, ("sign", "derive", "decrypt")),
+    }
+    shown = {label: pkcs11_tool(rig, *options, "--label", label) for label, (options, _) in cases.items()}
+    assert re.findall(r"Usage: +(.*)", shown["signs"]) == ["sign", "verify"]
+    with rig.device() as device:
+        allowed = {entry.name: entry.allow for entry in device.store.entries() if entry.name in cases}
+        assert allowed == {label: uses for label, (_, uses) in cases.items()}
+        with pytest.raises(InputError, match="do not allow"):
+            device.key("signs").exchange(KEYS["p256"].public_key())
 
 
 def test_p11tool_lists_generates_and_signs(rig):
