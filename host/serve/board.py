@@ -4,8 +4,8 @@ import logging
 import struct
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -15,7 +15,11 @@ from monpro.link.message import Response
 from monpro.link.transport import open_transport
 from monpro.serve.requests import Values
 from monpro.spec import wire
+from monpro.spec.store import StoreState
+from monpro.store.caller import Caller
+from monpro.store.store import Store
 
+_DRAIN_SECONDS = 10.0
 _log = logging.getLogger("monpro")
 
 
@@ -42,6 +46,18 @@ class Held:
     """What loads a public key again. No secret is kept."""
 
 
+class _Snapshot(NamedTuple):
+    """What a board said of itself before a long turn, in which nothing can change that."""
+
+    replies: dict[tuple[str, object], Response[Any]]
+    """By the command's name and the cursor."""
+    store: dict[str, Any] | None
+
+
+class _Turns(threading.local):
+    depth = 0
+
+
 class Board:
     """It is down from the failure of its link until a `check` succeeds. Meanwhile it has no connection."""
 
@@ -61,6 +77,12 @@ class Board:
         self._client: Client | None = None
         self._counting, self._checking = threading.Lock(), threading.Lock()
         self._checked_at = 0.0
+        self._turns = _Turns()
+        self._under_way: dict[threading.Event, int] = {}
+        """What each piece of work sets when it is done, and its thread."""
+        self._long_turns = 0
+        self._snapshot = _Snapshot({}, None)
+        self._chores: list[Callable[[], None]] = []
         try:
             self._open()
         except DeviceError as error:
@@ -75,6 +97,11 @@ class Board:
     @property
     def is_up(self) -> bool:
         return self.fault is None
+
+    @property
+    def is_occupied(self) -> bool:
+        """Whether a request from this thread would wait for a long turn."""
+        return self._long_turns > 0 and self._turns.depth == 0
 
     def check(self) -> bool:
         """Whether it answers now. Callers that wait together share one try."""
@@ -92,12 +119,13 @@ class Board:
     @contextmanager
     def working(self) -> Iterator[None]:
         """Counts a client's request."""
+        self._require_up()
         with self._counting:
             self.load += 1
             self.requests += 1
             self.chosen_at = time.monotonic()
         try:
-            with self._watching():
+            with self._ahead_of_long_turns(), self._watching():
                 yield
         finally:
             with self._counting:
@@ -109,39 +137,106 @@ class Board:
         self._require_up()
         with self.client.operation(), self._watching():
             self._require_up()
-            yield
+            self._turns.depth += 1
+            try:
+                yield
+            finally:
+                self._turns.depth -= 1
+
+    @contextmanager
+    def long_turn(self, prepare: Callable[[], None]) -> Iterator[None]:
+        """A turn that may take minutes. Requests that have already chosen this board go first."""
+        with self.turn():
+            prepare()
+            self._take_snapshot()
+            with self._counting:
+                self._long_turns += 1
+                earlier = dict(self._under_way)
+        for done in (done for done, thread in earlier.items() if thread == threading.get_ident()):
+            done.set()  # Or two long turns would wait for each other.
+        with ExitStack() as stack:
+            try:
+                deadline = time.monotonic() + _DRAIN_SECONDS
+                for done in earlier:
+                    done.wait(deadline - time.monotonic())
+                stack.enter_context(self.turn())
+                yield
+            finally:
+                with self._counting:
+                    self._long_turns -= 1
+                    chores, self._chores = self._chores, []
+                for chore in chores:
+                    self.tidy(chore)
+
+    def renew_snapshot(self) -> None:
+        """Call it in the turn of a change."""
+        if self._long_turns:
+            self._take_snapshot()
+
+    def recall(self, command: wire.Command[wire.ReplyT], cursor: object = None) -> Response[wire.ReplyT] | None:
+        """What a board that is occupied would answer, if that is known."""
+        return self._snapshot.replies.get((command.name, cursor)) if self.is_occupied else None
+
+    def tidy(self, chore: Callable[[], None]) -> None:
+        """Ends something in a turn now, or after a long one. If the board fails, that ends it too."""
+        with self._ahead_of_long_turns():
+            with self._counting:
+                if self.is_occupied:
+                    self._chores.append(chore)
+                    return
+            with suppress(DeviceError), self.turn():
+                chore()
 
     def ask(self, command: wire.Command[wire.ReplyT], /, **values: int | bytes) -> Response[wire.ReplyT]:
         """A request that needs no login."""
+        if known := self.recall(command, values.get("cursor")):
+            return known
         with self.turn():
             return self.client.run(command, values)
 
+    def key_pages(self) -> Iterator[Response[wire.PageReply]]:
+        """A refusal ends them."""
+        cursor = 0
+        while True:
+            yield (reply := self.ask(wire.LIST_STORED_KEYS, cursor=cursor))
+            if reply.fields is None or reply.fields.cursor <= cursor:
+                return
+            cursor = reply.fields.cursor
+
+    def has_whole_store(self) -> bool:
+        store = self.ask(wire.STORE_INFO).fields
+        return store is not None and store.state == StoreState.READY and not store.lost_records
+
+    def live_keys(self) -> list[Held]:
+        return [held for held in self.keys if held.place and held.place.board is self and held.place.is_current]
+
     def free(self, held: Held) -> None:
-        with self.turn():
-            place, held.place = held.place, None
-            self.keys.pop(held, None)
-            if place and place.is_current:
+        place, held.place = held.place, None
+
+        def erase() -> None:
+            if not (held.place and held.place.board is self):
+                self.keys.pop(held, None)
+            if place and place.board is self and place.is_current:
                 self.client.run(held.closer, {held.closer.request[0].name: place.handle})
+
+        self.tidy(erase)
 
     def erase_strays(self) -> None:
         """Erases a key whose making was interrupted."""
         with self.turn():
-            places = [held.place for held in self.keys if held.place and held.place.is_current]
+            places = [held.place for held in self.live_keys() if held.place]
             places.sort(key=lambda place: place.handle)
             handles = b"".join(struct.pack("<I", place.handle) for place in places[-wire.KEY_SLOTS :])
             self.client.run(wire.KEEP_KEYS, {"handles": handles})
 
     def describe(self) -> dict[str, Any]:
-        from monpro.store.caller import Caller
-        from monpro.store.store import Store
-
         store = None
-        if self.is_up and self.check():
-            try:
-                with self.turn():
+        with self._ahead_of_long_turns():
+            if self.is_occupied:
+                store = self._snapshot.store
+            elif self.is_up and self.check():
+                with suppress(DeviceError), self.turn():
                     store = Store(Caller(self.client)).info()
-            except DeviceError as error:
-                self._note(error)
         facts = {"device": self.url, "state": "up" if self.is_up else "down", "requests": self.requests}
         return facts | ({"store": store} if self.is_up else {"fault": self.fault})
 
@@ -156,6 +251,28 @@ class Board:
             transport.is_private = False  # A simulator of our own lasts, and has many users.
             self._client = Client(self.url, transport)
         return self._client
+
+    @contextmanager
+    def _ahead_of_long_turns(self) -> Iterator[None]:
+        with self._counting:
+            self._under_way[done := threading.Event()] = threading.get_ident()
+        try:
+            yield
+        finally:
+            with self._counting:
+                del self._under_way[done]
+            done.set()
+
+    def _take_snapshot(self) -> None:
+        replies: dict[tuple[str, object], Response[Any]] = {}
+        for command in (wire.INFO, wire.STORE_INFO, wire.LIST_KEYS):
+            replies[command.name, None] = self.ask(command)
+        replies[wire.LIST_STORED_KEYS.name, wire.STORED_KEYS] = self.ask(wire.LIST_STORED_KEYS, cursor=wire.STORED_KEYS)
+        cursor = 0
+        for page in self.key_pages():
+            replies[wire.LIST_STORED_KEYS.name, cursor] = page
+            cursor = page.fields.cursor if page.fields else 0
+        self._snapshot = _Snapshot(replies, Store(Caller(self.client)).info())
 
     def _require_up(self) -> None:
         if fault := self.fault:

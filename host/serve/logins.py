@@ -13,7 +13,7 @@ from monpro.link.message import Response, error_named
 from monpro.serve.board import Board
 from monpro.serve.channel import Malformed
 from monpro.serve.requests import CREDENTIAL_BYTES
-from monpro.serve.routing import Answer, on_any
+from monpro.serve.routing import Answer, free_first, on_any
 from monpro.spec import wire
 from monpro.store.caller import Caller, is_postponement
 from monpro.store.pins import PinKeys, pin_bytes
@@ -54,13 +54,14 @@ class Logins:
         self._untried = set(self._boards)
         answer = None
         try:
-            answer = on_any(self._boards, lambda board: self._join(board, is_first=True))
+            answer = on_any(free_first(self._boards), lambda board: self._join(board, is_first=True))
         finally:
             if answer is None or answer.status:
                 self.log_out()
         for board in self._boards:
-            with suppress(DeviceError):
-                self.catch_up(board)
+            if board.is_up and not board.is_occupied and board in self._untried:
+                with suppress(DeviceError), board.working():
+                    self.catch_up(board)
         return answer
 
     def log_out(self) -> None:
@@ -69,8 +70,7 @@ class Logins:
         self._forget_pin()
         for board, caller in callers.items():
             if caller.role:
-                with suppress(DeviceError), board.turn():
-                    caller.log_out()
+                board.tidy(caller.log_out)
 
     def _join(self, board: Board, is_first: bool) -> Answer:
         if (found := board.ask(wire.FIND_USER, name=self._name)).fields is None:

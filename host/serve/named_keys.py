@@ -1,11 +1,14 @@
-"""The named keys of several boards, as one client sees them: one list, in which the earlier board wins a name."""
+"""The named keys of several boards, as one client sees them: one list, in which each name means one key."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 
+from monpro.errors import DeviceError
 from monpro.link.message import STATUS_CODES, Response
 from monpro.serve.board import Board, Place
-from monpro.serve.directory import NAMED_HANDLE, Directory
+from monpro.serve.directory import NAMED_HANDLE, Directory, is_sound_key
 from monpro.serve.requests import encode_fields
 from monpro.serve.routing import Answer, by_load, on_any, on_each, refusal
 from monpro.spec import wire
@@ -15,10 +18,10 @@ _ROWS_IN_A_PAGE = 32
 
 
 class NamedKeys:
-    """With one board, a stored key has the board's own handle, and the directory is only for keys in RAM."""
+    """For a client of one board, a name means that board's key, and a stored key has the board's own handle."""
 
     def __init__(self, boards: Sequence[Board], directory: Directory) -> None:
-        self._boards, self._directory = boards, directory
+        self._boards, self._directory, self._meanings = boards, directory, directory.meanings
         self._is_alone = len(boards) == 1
         self._rows: list[wire.KeyRow] = []
 
@@ -34,14 +37,20 @@ class NamedKeys:
         return replace(answer, fields=self._directory.enter(name, board, key))
 
     def find(self, name: bytes) -> Answer:
+        if not self._is_alone:
+            return self._on_holder(name, lambda _board, found: found)
+
         def attempt(board: Board) -> Answer:
             with board.turn():
-                answer = self.enter(name, board, board.ask(wire.FIND_KEY, name=name))
-            if answer.status:
-                self._directory.forget(name, board)
-            return answer if answer.status or self._has_the_say(name, board) else refusal("unknown_name")
+                return self.enter(name, board, board.ask(wire.FIND_KEY, name=name))
 
-        return on_any(self._boards, attempt, lambda board: bool(self._directory.last_seen(name, board)))
+        return on_any(self._boards, attempt)
+
+    def ask_about(self, name: bytes, send: Callable[[Board], Answer]) -> Answer:
+        """Sends a request to a board that has the key which the name means, or to any if no key has the name."""
+        if self._is_alone:
+            return on_any(self._boards, send)
+        return self._on_holder(name, lambda board, _found: send(board))
 
     def use(self, handle: int, send: Callable[[Place], Answer], only_on: Board | None = None) -> Answer:
         """Sends a request to the least busy board that holds the key."""
@@ -59,10 +68,10 @@ class NamedKeys:
                     break
                 if (answer := send(place)).status != STATUS_CODES["stale_handle"]:
                     return answer
-                self._directory.forget(key.name, board)
+                self._directory.forget_place(key, board)
             return refusal("stale_handle")
 
-        return on_any(boards, attempt, lambda board: self._directory.last_seen(key.name, board) is key)
+        return on_any(boards, attempt, lambda board: self._directory.was_on(key, board))
 
     def names(self) -> Answer:
         names: dict[bytes, None] = {}
@@ -90,6 +99,55 @@ class NamedKeys:
         rows = b"".join(map(encode_fields, self._rows[start:end]))
         return Response(0, 0, wire.PageReply(rows, wire.STORED_KEYS + end if end < len(self._rows) else 0))
 
+    def _on_holder(self, name: bytes, act: Callable[[Board, Answer], Answer]) -> Answer:
+        """`act` is also given what the board has said of the name."""
+        found = self._look_up(name)
+        meant = self._settle(name)
+
+        def attempt(board: Board) -> Answer:
+            answer = found.pop(board, None) or self._directory.find(name, board)
+            if self._meanings.key_on(board, name) != self._settle(name):
+                return refusal("unknown_name")
+            return act(board, answer)
+
+        def holds_it(board: Board) -> bool:
+            return meant is not None and self._meanings.key_on(board, name) == meant
+
+        boards = sorted(self._boards, key=lambda board: (not holds_it(board), board.is_occupied))
+        return on_any(boards, attempt, holds_it)
+
+    def _look_up(self, name: bytes) -> dict[Board, Answer]:
+        """Asks the boards that are up, until one has the key that the name means."""
+        found: dict[Board, Answer] = {}
+        deciding = self._meanings.deciding_board(name)
+        for board in sorted(self._boards, key=lambda board: board is not deciding):
+            with suppress(DeviceError), board.working():
+                found[board] = self._directory.find(name, board)
+                if found[board].fields and self._meanings.key_on(board, name) == self._meanings.choice(name):
+                    return found
+        if len(found) == len(self._boards):
+            self._release_deleted([name])
+        return found
+
+    def _settle(self, name: bytes) -> str | None:
+        key = self._meanings.settle(name)
+        self._meanings.save()
+        if key is None and (other := next((b for b in self._boards if self._meanings.key_on(b, name)), None)):
+            raise DeviceError(
+                f"the key that {name.decode()} meant is on no board that answers, and {other.url} has another of "
+                "that name; bring the first back, or rename the other"
+            )
+        return key
+
+    def _release_deleted(self, names: Iterable[bytes]) -> None:
+        """For names of which every board has just spoken. A key that went with its store was not deleted."""
+        has_whole_store = cache(Board.has_whole_store)
+        for name in filter(self._meanings.seems_deleted, names):
+            deciding = self._meanings.deciding_board(name)
+            with suppress(DeviceError):
+                if deciding is None or self._meanings.key_on(deciding, name) or has_whole_store(deciding):
+                    self._meanings.release(name)
+
     def _draw_up(self) -> Answer:
         lists: dict[Board, list[wire.KeyRow]] = {}
 
@@ -100,15 +158,20 @@ class NamedKeys:
             return Response(0, 0, wire.Reply())
 
         answer = on_each(self._boards, attempt)
+        if len(lists) == len(self._boards):
+            self._release_deleted(self._meanings.names())
         rows: dict[bytes, wire.KeyRow] = {}
         for board in self._boards:
             for row in lists.get(board, ()):
-                if (row.name not in rows or rows[row.name].is_damaged) and self._has_the_say(row.name, board):
+                if (row.name not in rows or rows[row.name].is_damaged) and self._is_meant(row, board):
                     rows[row.name] = row
+        self._meanings.save()
         self._rows = list(rows.values())
         return answer
 
-    def _has_the_say(self, name: bytes, board: Board) -> bool:
-        """A name does not pass to another key just because an earlier board is down."""
-        earlier = (self._directory.last_seen(name, other) for other in self._boards[: self._boards.index(board)])
-        return next(filter(None, earlier), None) in (None, self._directory.last_seen(name, board))
+    def _is_meant(self, row: wire.KeyRow, board: Board) -> bool:
+        meant = self._meanings.settle(row.name)
+        if is_sound_key(row):
+            key = self._directory.key_with(row.handle)
+            return key is not None and key.fingerprint == meant
+        return self._meanings.key_on(board, row.name) == meant

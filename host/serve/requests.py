@@ -58,6 +58,18 @@ def decode_request(command: wire.Command[wire.Reply], request: bytes) -> Values:
     return values
 
 
+def number_of(values: Values, name: str) -> int:
+    value = values[name]
+    assert isinstance(value, int)
+    return value
+
+
+def string_of(values: Values, name: str) -> bytes:
+    value = values[name]
+    assert isinstance(value, bytes)
+    return value
+
+
 def encode_fields(reply: wire.Reply) -> bytes:
     parts: list[bytes] = []
     for field in wire.fields_of(type(reply)):

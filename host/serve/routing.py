@@ -25,7 +25,11 @@ def refusal(status: str) -> Answer:
 
 def by_load(boards: Sequence[Board]) -> list[Board]:
     """Boards that are equally busy take turns."""
-    return sorted(boards, key=lambda board: (board.load, board.chosen_at))
+    return free_first(sorted(boards, key=lambda board: (board.load, board.chosen_at)))
+
+
+def free_first(boards: Sequence[Board]) -> list[Board]:
+    return sorted(boards, key=lambda board: board.is_occupied)
 
 
 def on_any(

@@ -25,19 +25,27 @@ from monpro.spec import wire
 
 _GREETING_SECONDS = 60.0
 _WATCH_SECONDS = 1.0
+_SURVEY_SECONDS = 5.0
 
 
 class Server:
     def __init__(self, url: str, boards: list[Board], default_user: str) -> None:
         self.url = url
         self._boards, self._default_user = boards, default_user
-        self._directory = Directory()
+        self._directory = Directory(boards)
         self._waiting: set[_Conversation] = set()
+
+    def start_watching(self) -> None:
+        """Waits a few seconds at most for the first survey of the boards' keys."""
+        surveys = {board: threading.Event() for board in self._boards}
+        for board, surveyed in surveys.items():
+            threading.Thread(target=self._watch, args=(board, surveyed), name="monpro watch", daemon=True).start()
+        deadline = time.monotonic() + _SURVEY_SECONDS
+        for surveyed in surveys.values():
+            surveyed.wait(deadline - time.monotonic())
 
     def run(self, listener: socket.socket) -> NoReturn:
         threading.Thread(target=self._reassure, name="monpro heartbeat", daemon=True).start()
-        for board in self._boards:
-            threading.Thread(target=_revive, args=(board,), name="monpro watch", daemon=True).start()
         accept_forever(listener, self._serve)
 
     def open_session(self, board_url: str = "") -> Session:
@@ -87,6 +95,19 @@ class Server:
                 conversation.run()
             finally:
                 self._waiting.discard(conversation)
+
+    def _watch(self, board: Board, surveyed: threading.Event) -> NoReturn:
+        """Brings a board back that is down. On a new connection it may have other keys, or be another board."""
+        epoch = None
+        while True:
+            with suppress(Error):
+                if board.is_up and (current := board.client.epoch) != epoch:
+                    self._directory.survey(board)
+                    epoch = current
+            surveyed.set()
+            time.sleep(_WATCH_SECONDS)
+            if not board.is_up:
+                board.check()
 
     def _reassure(self) -> NoReturn:
         """A client can tell a long request from a daemon that hangs."""
@@ -206,13 +227,6 @@ class _LocalDevice(Device):
 
     def __init__(self, url: str, relay: _LocalRelay) -> None:
         self._attach(url, relay)
-
-
-def _revive(board: Board) -> NoReturn:
-    while True:
-        time.sleep(_WATCH_SECONDS)
-        if not board.is_up:
-            board.check()
 
 
 def _encode_error(error: Error) -> bytes:

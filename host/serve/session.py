@@ -4,7 +4,7 @@ import json
 import struct
 import time
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -13,11 +13,22 @@ from monpro.errors import DeviceError, InputError
 from monpro.link.connection import Progress
 from monpro.link.message import STATUS_CODES, Response
 from monpro.serve.board import Board, Held, Place
+from monpro.serve.changes import check_change, note_change
 from monpro.serve.directory import NAMED_HANDLE, Directory
 from monpro.serve.logins import Logins
 from monpro.serve.named_keys import NamedKeys
-from monpro.serve.requests import DESCRIBE_BOARD, LOG_IN, BoardsReply, Values, command_of, decode_request, encode_reply
-from monpro.serve.routing import Answer, NoLogin, by_load, on_any, refusal
+from monpro.serve.requests import (
+    DESCRIBE_BOARD,
+    LOG_IN,
+    BoardsReply,
+    Values,
+    command_of,
+    decode_request,
+    encode_reply,
+    number_of,
+    string_of,
+)
+from monpro.serve.routing import Answer, NoLogin, by_load, free_first, on_any, refusal
 from monpro.slots import SLOT_WAIT_SECONDS
 from monpro.spec import wire
 from monpro.store.pins import PinKeys
@@ -28,7 +39,7 @@ Command = wire.Command[wire.Reply]
 _MAKERS = dict.fromkeys(("load_rsa", "load_key", "generate"), wire.CLOSE_KEY) | {"open_cipher": wire.CLOSE_CIPHER}
 _MAKERS |= dict.fromkeys(("start_signing", "start_verifying"), wire.CLOSE_STREAM)
 _FOR_ANY_BOARD = {"modmul", "modexp", "gf2m_mul", "gf2m_square", "random"}
-_FOR_THE_FIRST_BOARD = {"info", "store_info", "find_user", "read_attachment", "time_product", "time_ladder"}
+_FOR_THE_FIRST_BOARD = {"info", "store_info", "time_product", "time_ladder"}
 # Their answers would make no sense if they came from two boards. Any other command is taken for a change.
 _ABOUT_ONE_BOARD = {"list_users", "read_log", "backup_tag", "export_item", "engine_usage", "capture_entropy"}
 # A sealed request would hide from `serve` whose handles it names.
@@ -42,7 +53,7 @@ class Session:
     """Only requests for which `may_overlap` holds may be answered at the same time."""
 
     def __init__(self, boards: Sequence[Board], directory: Directory) -> None:
-        self._boards = boards
+        self._boards, self._directory = boards, directory
         self._logins = Logins(boards)
         self._named = NamedKeys(boards, directory)
         self._held: dict[int, Held] = {}
@@ -71,7 +82,7 @@ class Session:
     def _route(self, command: Command, values: Values, progress: Progress | None) -> Answer:
         name = command.name
         if any(command is closer for closer in _MAKERS.values()):
-            handle = _number(values, command.request[0].name)
+            handle = number_of(values, command.request[0].name)
             return self._free(handle) if self._own(handle, command) else _OK if self._named.is_named(handle) else _STALE
         if command is wire.RUN_CIPHER:
             return self._use_cipher(command, values)
@@ -81,30 +92,36 @@ class Session:
             return self._open_stream(command, values) if name in _MAKERS else self._use_key(command, values)
         if name in _MAKERS and not values.get("name"):
             return on_any(by_load(self._boards), partial(self._make, command, values, progress))
-        if name in _FOR_ANY_BOARD or name in _FOR_THE_FIRST_BOARD:
-            boards = by_load(self._boards) if name in _FOR_ANY_BOARD else self._boards
-            return on_any(boards, lambda board: self._send(command, values, board))
+        send = partial(self._send, command, values)
+        if name in _FOR_ANY_BOARD:
+            return on_any(by_load(self._boards), send)
+        if name in _FOR_THE_FIRST_BOARD:
+            return on_any(self._boards, lambda board: board.recall(command) or send(board))
+        if command is wire.FIND_USER:
+            return on_any(free_first(self._boards), send)
+        if command is wire.READ_ATTACHMENT:
+            return self._named.ask_about(string_of(values, "name"), send)
         if name in _ABOUT_ONE_BOARD:
             return self._ask_home(command, values)
         return self._answer_itself(command, values) or self._change(command, values, progress)
 
     def _answer_itself(self, command: Command, values: Values) -> Answer | None:
         if command is wire.FIND_KEY:
-            return self._named.find(_string(values, "name"))
+            return self._named.find(string_of(values, "name"))
         if command is wire.LIST_KEYS:
             return self._named.names()
         if command is wire.LIST_STORED_KEYS:
-            return self._named.page(_number(values, "cursor"))
+            return self._named.page(number_of(values, "cursor"))
         if command is LOG_IN:
-            return self._logins.log_in(*(_string(values, field.name) for field in command.request))
+            return self._logins.log_in(*(string_of(values, field.name) for field in command.request))
         if command is DESCRIBE_BOARD:
-            boards = self._boards[_number(values, "index") :][:1]
+            boards = self._boards[number_of(values, "index") :][:1]
             return Response(0, 0, BoardsReply(b"".join(json.dumps(board.describe()).encode() for board in boards)))
         if command is wire.LOGOUT:
             self._logins.log_out()
             return _OK
         if command is wire.KEEP_KEYS:
-            kept = _string(values, "handles")
+            kept = string_of(values, "handles")
             for handle in self._held.keys() - set(struct.unpack_from(f"<{len(kept) // 4}I", kept)):
                 if self._own(handle, wire.CLOSE_KEY):
                     self._free(handle)
@@ -112,7 +129,7 @@ class Session:
         return None
 
     def _use_cipher(self, command: Command, values: Values) -> Answer:
-        if (place := self._place_of(_number(values, "handle"), wire.CLOSE_CIPHER)) is None:
+        if (place := self._place_of(number_of(values, "handle"), wire.CLOSE_CIPHER)) is None:
             return _STALE
         with place.board.working():
             return self._send(command, values | {"handle": place.handle}, place.board, place)
@@ -127,7 +144,7 @@ class Session:
 
     def _use_stream(self, command: Command, values: Values) -> Answer:
         """A stream whose board has failed is stale, and its client may start again on another."""
-        if (place := self._place_of(stream := _number(values, "stream"), wire.CLOSE_STREAM)) is None:
+        if (place := self._place_of(stream := number_of(values, "stream"), wire.CLOSE_STREAM)) is None:
             return _STALE
         values = values | {"stream": place.handle}
         try:
@@ -153,7 +170,7 @@ class Session:
             self._logins.catch_up(place.board)
             return send(place)
 
-        handle = _number(values, "handle")
+        handle = number_of(values, "handle")
         if self._named.is_named(handle):
             return self._named.use(handle, send_with_login, stream.board if stream else None)
         if (held := self._own(handle, wire.CLOSE_KEY)) is None:
@@ -179,7 +196,7 @@ class Session:
 
         home = stream or held.place
         boards = [stream.board] if stream else sorted(self._boards, key=lambda b: not home or b is not home.board)
-        return on_any(boards, attempt)
+        return on_any(free_first(boards), attempt)
 
     def _send(self, command: Command, values: Values, board: Board, *places: Place) -> Answer:
         """Other clients' requests follow this one to the board while it runs."""
@@ -200,7 +217,7 @@ class Session:
     ) -> Answer:
         held = Held(self, _MAKERS[command.name], None, (command, values))
         field = command.reply[0].name
-        with board.turn():
+        with self._turn_for(command, values, board):
             if held.closer is wire.CLOSE_KEY:
                 answer = self._load(held, progress, board)
             elif (answer := self._send(command, values, board, *places)).fields:
@@ -232,8 +249,7 @@ class Session:
                 raise
             if answer.status not in (STATUS_CODES["slots_full"], STATUS_CODES["slots_busy"]):
                 return answer
-            live = [held for held in board.keys if held.place and held.place.board is board and held.place.is_current]
-            board.keys = dict.fromkeys(live)
+            board.keys = dict.fromkeys(live := board.live_keys())
             if (idle := next((held for held in live if held.source), None)) is None:
                 return refusal("slots_busy") if any(held.owner is not self for held in live) else answer
             board.free(idle)
@@ -259,27 +275,38 @@ class Session:
         board = self._boards[0]
         board.check()
         self._logins.catch_up(board)
-        caller = self._logins.caller_on(board)
-        with board.working(), board.turn():
-            if command is wire.INIT:
-                return board.client.run(command, values, None, caller.nobodys_envelope())
-            if command.name in _MAKERS:
-                answer = self._fill_slot(command, values, progress, board)
-                return self._named.enter(_string(values, "name"), board, answer)
-            if values.get("source"):
-                caller.login_for(command, values)
-                held = self._own(_number(values, "source"), wire.CLOSE_KEY)
-                if held and held.source and not (held.place and held.place.is_current):
-                    self._load(held, None, board)
-                if not (held and held.place and held.place.is_current):
-                    return _STALE
-                values = values | {"source": held.place.handle}
-            if (answer := caller.run(command, values, progress)).status == 0:
-                if command is wire.CHANGE_PIN and values["name"] == caller.user.encode():
-                    caller.remember(PinKeys.from_credential(_string(values, "credential")))
-                elif command is wire.WIPE:
-                    board.client.disconnect()
+        check_change(self._directory, command, values, board)
+        with board.working(), self._turn_for(command, values, board):
+            if (answer := self._send_change(command, values, progress, board)).status == 0:
+                note_change(self._directory, command, values, board, answer)
             return answer
+
+    def _send_change(self, command: Command, values: Values, progress: Progress | None, board: Board) -> Answer:
+        caller = self._logins.caller_on(board)
+        if command is wire.INIT:
+            return board.client.run(command, values, None, caller.nobodys_envelope())
+        if command.name in _MAKERS:
+            answer = self._fill_slot(command, values, progress, board)
+            return self._named.enter(string_of(values, "name"), board, answer)
+        if values.get("source"):
+            caller.login_for(command, values)
+            held = self._own(number_of(values, "source"), wire.CLOSE_KEY)
+            if held and held.source and not (held.place and held.place.is_current):
+                self._load(held, None, board)
+            if not (held and held.place and held.place.is_current):
+                return _STALE
+            values = values | {"source": held.place.handle}
+        if (answer := caller.run(command, values, progress)).status == 0:
+            if command is wire.CHANGE_PIN and values["name"] == caller.user.encode():
+                caller.remember(PinKeys.from_credential(string_of(values, "credential")))
+            elif command is wire.WIPE:
+                board.client.disconnect()
+        return answer
+
+    def _turn_for(self, command: Command, values: Values, board: Board) -> AbstractContextManager[None]:
+        if command is wire.GENERATE and values["kind"] == wire.KeyKind.RSA:
+            return board.long_turn(partial(self._directory.survey, board))
+        return board.turn()
 
     def _own(self, handle: int, closer: Command) -> Held | None:
         held = self._held.get(handle)
@@ -296,18 +323,4 @@ class Session:
     @staticmethod
     def _vacate(held: Held) -> None:
         if place := held.place:
-            with suppress(DeviceError):  # Then it has gone with the connection.
-                place.board.free(held)
-            held.place = None
-
-
-def _number(values: Values, name: str) -> int:
-    value = values[name]
-    assert isinstance(value, int)
-    return value
-
-
-def _string(values: Values, name: str) -> bytes:
-    value = values[name]
-    assert isinstance(value, bytes)
-    return value
+            place.board.free(held)

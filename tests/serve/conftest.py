@@ -45,6 +45,13 @@ def folder():
         yield Path(name)
 
 
+@pytest.fixture(autouse=True)
+def state(tmp_path, monkeypatch):
+    """Ports come round again, so each test's `serve` starts without a memory."""
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    return tmp_path / "monpro" / "serve"
+
+
 @pytest.fixture
 def boards(folder, flashes):
     both = [NativeBoard(Path(shutil.copy(flash, folder / f"flash{index}"))) for index, flash in enumerate(flashes)]

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -93,6 +94,18 @@ def logged_in(url, user, **options):
     with monpro.open(url, **options) as device:
         device.login(user, PINS[user])
         yield device
+
+
+def await_states(device, *states):
+    deadline = time.monotonic() + 20
+    while tuple(board["state"] for board in device.boards()) != states:
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def names(device):
+    keys = device.keys()
+    return [key.name for key in keys]
 
 
 def run(*arguments, **settings):

@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.asymmetric import ec, padding
 
 import monpro
-from tests.serve.rig import NativeBoard, logged_in, run, serving
+from tests.serve.rig import NativeBoard, await_states, logged_in, run, serving
 from tests.store.people import PINS
 
 ECDSA = ec.ECDSA(hashes.SHA256())
@@ -21,13 +21,6 @@ def serve(folder, boards):
 
 def requests(device):
     return [board["requests"] for board in device.boards()]
-
-
-def await_states(device, *states):
-    deadline = time.monotonic() + 20
-    while tuple(board["state"] for board in device.boards()) != states:
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
 
 
 def test_no_signature_is_lost_or_wrong_when_each_board_dies_in_turn(serve, boards, keys):
@@ -68,6 +61,17 @@ def test_one_clients_requests_are_spread(serve, keys):
         for message, signature in zip(messages, key.sign_many(messages), strict=True):
             keys["p256"].public_key().verify(signature, message, ECDSA)
         assert min(now - then for now, then in zip(requests(device), before, strict=True)) >= 5
+
+
+def test_a_pkcs1_decryption_goes_to_another_board_if_one_fails(serve, boards, keys):
+    ciphertext = keys["rsa"].public_key().encrypt(b"text", padding.PKCS1v15())
+    with logged_in(serve.url, "alice") as device:
+        key = device.key("rsa")
+        (substitute,) = {key.decrypt(b"\1" * len(ciphertext), pkcs1=True) for _ in range(4)}
+        boards[0].unplug()
+        for _ in range(2):
+            assert key.decrypt(ciphertext, pkcs1=True) == b"text"
+            assert key.decrypt(b"\1" * len(ciphertext), pkcs1=True) == substitute
 
 
 def test_a_request_goes_only_to_a_board_with_that_public_key(serve, boards):

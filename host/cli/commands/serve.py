@@ -36,5 +36,6 @@ def serve(arguments: Arguments) -> None:
         for board in boards:
             stack.callback(board.close)
         server = Server(SERVE_SCHEME + os.path.abspath(path), boards, user)
+        server.start_watching()
         print(server.url, flush=True)
         server.run(listener)
