@@ -25,8 +25,8 @@ def open(url: str | None = None, link_key: str | os.PathLike[str] | None = None,
 
     `url` is `sim`, a serial port, `usb://SERIAL`, `socket://HOST:PORT` or `udp://HOST[:PORT]`. The last needs the path
     of a link key, from `link_key` or `MONPRO_LINK_KEY`. `unix://[PATH]` is `monpro serve`, and `board` picks one of its
-    boards.
+    boards. A simulator that was not asked for by name refuses named keys, the store's commands and `wipe`.
     """
     if url is None:
-        url = os.environ.get("MONPRO_DEVICE") or "sim"
+        url = os.environ.get("MONPRO_DEVICE") or None
     return Device(url, link_key or os.environ.get("MONPRO_LINK_KEY"), board)

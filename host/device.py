@@ -22,12 +22,17 @@ from monpro.spec.store import FIRST_USER, Policy
 from monpro.store.caller import Caller, PinSource
 from monpro.store.listings import policy_for
 from monpro.store.store import Store
+from monpro.store.unchosen import UnchosenCaller
 
 
 class Device:
     """Comes from `monpro.open`. Threads may share one; the child of a `fork` must open its own."""
 
-    def __init__(self, url: str, link_key: str | os.PathLike[str] | None = None, board: str | None = None) -> None:
+    def __init__(
+        self, url: str | None, link_key: str | os.PathLike[str] | None = None, board: str | None = None
+    ) -> None:
+        caller_type = UnchosenCaller if url is None else Caller
+        url = "sim" if url is None else url
         if not isinstance(url, str | os.PathLike):
             raise InputError(f"the device's URL must be a string, not {type(url).__name__}")
         url = os.fspath(url)
@@ -40,17 +45,17 @@ class Device:
         else:
             with naming_failures(url):
                 transport = open_transport(url, link_key)
-            self._attach(url, transport)
+            self._attach(url, transport, caller_type)
         user, pin_file = os.environ.get("MONPRO_USER") or FIRST_USER, os.environ.get("MONPRO_PIN_FILE")
         self.login_when_needed(user, partial(_read_pin, pin_file) if pin_file else None)
 
-    def _attach(self, url: str, transport: Transport | Relay) -> None:
+    def _attach(self, url: str, transport: Transport | Relay, caller_type: type[Caller] = Caller) -> None:
         self._client = Client(url, transport)
-        self._caller = Caller(self._client)
         if isinstance(transport, Relay):
             from monpro.serve.client import ServedCaller
 
-            self._caller = ServedCaller(self._client)
+            caller_type = ServedCaller
+        self._caller = caller_type(self._client)
         self._slots = Slots(self._caller)
         self._ciphers = Contexts(self._client)
 
@@ -71,14 +76,10 @@ class Device:
         """Logs in now. After a reset or a replug that is repeated unasked, but not after a wipe or tampering."""
         self._caller.log_in(user, pin)
 
-    def login_when_needed(self, user: str, pin_source: PinSource | None, *, expects_store: bool = True) -> None:
-        """Has the first request that needs a login ask `pin_source`.
-
-        With `expects_store`, naming a key is refused on a device that would keep it only in RAM.
-        """
+    def login_when_needed(self, user: str, pin_source: PinSource | None) -> None:
+        """Has the first request that needs a login ask `pin_source`."""
         self.logout()
         self._caller.user, self._caller.pin_source = user, pin_source
-        self._caller.expects_store = expects_store and pin_source is not None
 
     def logout(self) -> None:
         """Also forgets the PIN."""
@@ -93,18 +94,18 @@ class Device:
         curve: str | None = None,
         allow: Iterable[str] | None = None,
         backup: bool = True,
+        volatile: bool = False,
     ) -> Key:
-        """Loads a key file's content, or a `cryptography` key. With a `name` the key outlasts this connection.
+        """Loads a key file's content, or a `cryptography` key. With a `name` the key goes into the store.
 
-        `curve` is that of a bare point. `allow` and `backup` are a stored key's policy.
+        `curve` is that of a bare point. `allow` and `backup` are the key's policy. A `volatile` key has a name, but is
+        only in RAM and ends with the power.
         """
         from monpro.keyfile.read import parse_key
 
         encoded_name = b"" if name is None else as_name(name)
-        return Key(
-            self._slots,
-            self._slots.load(parse_key(source, passphrase, curve), encoded_name, _policy(name, allow, backup)),
-        )
+        policy = _policy(name, allow, backup, volatile)
+        return Key(self._slots, self._slots.load(parse_key(source, passphrase, curve), encoded_name, policy))
 
     def generate_key(
         self,
@@ -114,10 +115,11 @@ class Device:
         progress: Progress | None = None,
         allow: Iterable[str] | None = None,
         backup: bool = True,
+        volatile: bool = False,
     ) -> Key:
-        """Makes a key that never leaves the device. `progress` is told how many RSA candidates have been tested."""
+        """Makes a key that the host never sees. `progress` is told how many RSA candidates have been tested."""
         encoded_name = b"" if name is None else as_name(name)
-        return self._generate(algorithm, encoded_name, False, progress, _policy(name, allow, backup))[0]
+        return self._generate(algorithm, encoded_name, False, progress, _policy(name, allow, backup, volatile))[0]
 
     def generate_key_file(
         self, algorithm: str, passphrase: bytes | str | None = None, *, progress: Progress | None = None
@@ -202,7 +204,7 @@ class Device:
             "free_key_slots": reply.free_key_slots,
             "cipher_contexts": wire.CIPHER_CONTEXTS,
             "connections": reply.connections,
-            "uptime_cycles": reply.uptime_high << 32 | reply.uptime_low or None,  # The first release does not tell.
+            "uptime_cycles": reply.uptime_high << 32 | reply.uptime_low,
             "max_modulus_bits": 8 * wire.INTEGER_BYTES,
             "store": store,
             **({"boards": boards} if boards else {}),
@@ -263,13 +265,10 @@ def _read_pin(path: str) -> bytes:
     return read_pin_file(path)
 
 
-def _policy(name: str | None, allow: Iterable[str] | None, backup: bool) -> int:
-    """The store ignores the bit `PRIVATE`. It is there so that a device without one refuses any policy."""
-    if allow is None and backup:
-        return 0
-    if name is None:
-        raise InputError("only a key with a name has a policy")
-    return policy_for(allow, backup) | Policy.PRIVATE
+def _policy(name: str | None, allow: Iterable[str] | None, backup: bool, volatile: bool) -> int:
+    if name is None and (allow is not None or not backup or volatile):
+        raise InputError("only a key with a name has a policy, or can be volatile")
+    return policy_for(allow) | Policy.VOLATILE if volatile else policy_for(allow, backup)
 
 
 def _modulus(n: int) -> bytes:

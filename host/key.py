@@ -268,7 +268,7 @@ class Key:
     def _stored_name(self) -> str:
         if not (self.is_stored and self.name):
             raise InputError("only a key in the store has a certificate; `monpro init` makes the store")
-        return self.name
+        return self._slots.stored_name(self._slot)
 
     def _is_certified_by(self, certificate: bytes) -> bool:
         """The device reads the certificate's key, whose point may be compressed."""

@@ -42,10 +42,11 @@ class Slot:
     dh_identifier: bytes = b""
     identity: wire.PublicKeyReply | None = None
     """A named key's public half, by which a later connection knows it. A stored key's is fetched at its first use."""
+    is_volatile: bool = False
 
     @property
     def is_stored(self) -> bool:
-        return bool((self.handle or 0) & STORED_HANDLE)
+        return bool((self.handle or 0) & STORED_HANDLE) and not self.is_volatile
 
 
 class Slots:
@@ -101,6 +102,7 @@ class Slots:
         key_type, pss = KeyType(reply.kind, reply.domain), decode_key_flags(reply.note)
         slot = Slot(key_type, bool(reply.is_private), pss, name.decode() or None, reply.handle, self.client.epoch)
         if name:
+            slot.is_volatile = bool(reply.note & wire.VOLATILE_NOTE)
             slot.identity = None if slot.is_stored else self._identity(reply.handle)
         else:
             self._hold(slot, reply.handle)
@@ -114,6 +116,18 @@ class Slots:
         with self.client.counting():
             calls: Iterator[Call[wire.ReplyT]] = (self._start(slot, command, fields) for fields in each)
             return list(self.client.overlap(calls, partial(self._finish, slot)))
+
+    def stored_name(self, slot: Slot) -> str:
+        """The name that a stored key has now. The one that it had may have passed to another key."""
+        with self.client.operation():
+            self.use(slot, wire.PUBLIC_KEY)
+            found = self.client.run(wire.FIND_KEY, {"name": (slot.name or "").encode()}).fields
+            if found is None or found.handle != slot.handle:
+                rows = self.client.rows(wire.LIST_STORED_KEYS, wire.KeyRow)
+                if (row := next((row for row in rows if row.handle == slot.handle), None)) is None:
+                    raise error_named("stale_handle")
+                slot.name = row.name.decode()
+        return slot.name or ""
 
     def close(self, slot: Slot) -> None:
         if self.client.is_usable:
@@ -164,7 +178,10 @@ class Slots:
             return self.client.run(wire.PUBLIC_KEY, {"handle": handle}).fields
 
     def _find_again(self, slot: Slot) -> bool:
-        """Takes the key that now has the slot's name, if it is the same in all that can be seen of it."""
+        """Takes the key that now has the slot's name, if it is the same in all that can be seen of it.
+
+        A stored key that was renamed still has its handle.
+        """
         if slot.name is None or slot.identity is None:
             return False
         with self.client.operation(counted=False):
@@ -173,9 +190,11 @@ class Slots:
             if other and other.is_stored:
                 other.identity = self._identity(other.handle or 0)
         traits = ("key_type", "is_private", "pss", "identity")
-        if not other or any(getattr(other, trait) != getattr(slot, trait) for trait in traits):
+        if other and all(getattr(other, trait) == getattr(slot, trait) for trait in traits):
+            slot.handle, slot.is_volatile = other.handle, other.is_volatile
+        elif not (slot.is_stored and self._identity(slot.handle or 0) == slot.identity):
             return False
-        slot.handle, slot.epoch = other.handle, other.epoch
+        slot.epoch = self.client.epoch
         return True
 
     def _check_halves(self, key: numbers.X25519Private) -> None:
@@ -215,6 +234,5 @@ class Slots:
             kept = [(handle, held()) for (epoch, handle), held in self._held.items() if epoch == self.client.epoch]
             kept.sort(key=lambda each: (each[1] is not None and each[1].source is None, each[0]))
             handles = b"".join(struct.pack("<I", handle) for handle, _ in kept[-wire.KEY_SLOTS :])
-            # The first release does not have this command, and keeps the key until the connection ends.
             self.client.run(wire.KEEP_KEYS, {"handles": handles})
             self._may_have_strays = False

@@ -38,6 +38,8 @@ class Use(Flag):
     """This and the following work on a stored key's entry, and do not open the key."""
     ATTACH = auto()
     MANAGE = auto()
+    AMEND = auto()
+    """What the key's owner may do, and any admin."""
 
 
 PRIVATE_USES = Use.SIGN | Use.DECRYPT | Use.DERIVE

@@ -6,7 +6,10 @@ FLASH_DATA_START = 0x3C0000
 """From here up, a board's flash is the store's. Every supported part's bitstream ends below it."""
 FIRST_USER = "admin"
 STORED_HANDLE = 1 << 31
-"""Set in the handle of a stored key, which lasts as long as the key."""
+"""Set in the handle of a key that has an owner: a stored one, or a volatile one beside a store.
+
+Such a handle lasts as long as its key.
+"""
 
 
 class Role(IntEnum):
@@ -54,6 +57,8 @@ class Policy(IntFlag):
     """The device sets this for a key that it made and did not export."""
     PRIVATE = 64
     """And this for one that has a secret."""
+    VOLATILE = 128
+    """A named key that is only in RAM."""
 
 
 class StoreFlag(IntFlag):
@@ -89,6 +94,8 @@ class Event(IntEnum):
 
     VARIOUS = 0
     """Refusals without a login, once several batches of them are open."""
+    RENAMED = 0xFE
+    """Follows a `rename`, with the key's new name."""
     TAMPER = 0xFF
 
 

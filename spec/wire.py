@@ -1,7 +1,7 @@
 """The wire format. The firmware's parser, the host's codec and the tables of docs/wire.md are made from this file.
 
-Released codes never change. A later release may add commands, statuses and fields at the end of a reply without
-changing `VERSION`.
+A host and a device work together only if they have the same `VERSION`. The codes that the flash and backups hold never
+change: opcodes in the log, key kinds, roles and policies.
 """
 
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from monpro.spec.algorithms import Scheme as Scheme
 from monpro.spec.algorithms import Use
 from monpro.spec.store import Access, Attachment, Event, Item, Logging, Policy, Result, Role, StoreFlag, StoreState
 
-VERSION = 1
+VERSION = 2
 BAUD_RATE = 1_000_000
 FAST_BAUD_RATE = 3_000_000
 UDP_PORT = 19792
@@ -152,6 +152,8 @@ ANY_SALT = 0xFFFFFFFF
 
 KEY_FLAGS = {"pss_only": range(1), "pss_hash": range(4, 8), "pss_mask_hash": range(8, 12), "pss_salt": range(16, 32)}
 """The bits of each part of a key's `note`. A hash of 0 is any, and the salt is the shortest plus one, or 0 for any."""
+VOLATILE_NOTE = 2
+"""The device adds this to the `note` of a named key that is only in RAM."""
 
 
 @dataclass(frozen=True)
@@ -204,6 +206,9 @@ STATUSES = (
     Status(0x31, "message_changed", 2, "the message changed between Ed25519's two passes over it; nothing was signed"),
     Status(0x32, "streams_full", 3, f"the device is already taking {STREAMS} long Ed25519 messages; try again later"),
     Status(0x33, "no_ed25519", 3, "the device was built without Ed25519"),
+    Status(0x34, "not_lasting", 2, "there is no key store to keep the key: see `monpro init`, or give --volatile"),
+    Status(0x35, "not_stored", 2, "this is only for a stored key, and that one is volatile"),
+    Status(0x36, "has_protected", 2, "the store has protected keys; unprotect them first, or use --button"),
     Status(0x40, "malformed", 3, "the device could not parse the request"),
     Status(0x41, "unknown_command", 3, "the device's firmware does not have this command"),
     Status(0x42, "wrong_version", 3, "the device speaks another version of the wire format"),
@@ -425,6 +430,7 @@ class StoreReply(Reply):
     capacity: int
     flash_bytes: int
     lost_records: int
+    format: int
 
 
 @dataclass(frozen=True)
@@ -507,6 +513,12 @@ class ItemReply(Reply):
     item_kind: int
     name: _Name
     outcome: int
+
+
+@dataclass(frozen=True)
+class RestoredItemReply(ItemReply):
+    user: int
+    is_missing: int
 
 
 @dataclass(frozen=True)
@@ -911,7 +923,7 @@ LIST_USERS = _command(
 LIST_STORED_KEYS = _command(
     0x6C,
     "list_stored_keys",
-    "A page of keys: those of the store, or before `init` none.",
+    "A page of keys: the volatile ones and then the store's, or before `init` none.",
     (_CURSOR,),
     PageReply,
 )
@@ -992,9 +1004,10 @@ EXPORT_ITEM = _command(
 RESTORE_ITEM = _command(
     0x74,
     "restore_item",
-    "Adds a user or key, unless it is there. `outcome` is the status for which it cannot be.",
+    "Adds a user or key, unless it is there. `outcome` is the status for which it cannot be. `user` is the user's "
+    "number in the backup, or that of the key's owner, and `is_missing` is 1 if the store lacked the item.",
     (_BACKUP_KEY, number("check_only"), string("item", BULK_BYTES)),
-    ItemReply,
+    RestoredItemReply,
     secret=True,
     access=Access.ADMIN,
     logging=Logging.BATCHED,
@@ -1023,7 +1036,7 @@ CONFIGURE = _command(
 FACTORY_RESET = _command(
     0x77,
     "factory_reset",
-    "Destroys the store, and keeps the settings.",
+    "Destroys the store, unless a key is protected, and keeps the settings.",
     (),
     Reply,
     secret=True,
@@ -1033,9 +1046,33 @@ FACTORY_RESET = _command(
 BUTTON_RESET = _command(
     0x78,
     "button_reset",
-    "The same, if the button was pressed since this connection last asked, within the patience.",
+    "Destroys any store, if the button was pressed since this connection last asked, within the patience.",
     (),
     Reply,
     secret=True,
 )
 RANDOM = _command(0x79, "random", "Gives `size` bytes from the random generator.", (number("size"),), RandomReply)
+RENAME_KEY = _command(
+    0x7A,
+    "rename_key",
+    "Gives a stored key a name that is free. It keeps its handle and its attachments.",
+    (_NAME, string("new_name", NAME_BYTES)),
+    Reply,
+    secret=True,
+    use=Use.AMEND,
+    access=Access.KEEPER,
+    logging=Logging.EACH,
+    action="rename",
+)
+NARROW_POLICY = _command(
+    0x7B,
+    "narrow_policy",
+    "Forbids uses or backups of a stored key. It can only set bits of the policy.",
+    (_NAME, number("set")),
+    Reply,
+    secret=True,
+    use=Use.AMEND,
+    access=Access.KEEPER,
+    logging=Logging.EACH,
+    action="policy",
+)

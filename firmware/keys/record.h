@@ -10,7 +10,7 @@ struct record {
     _Alignas(RECORD_UNIT) uint32_t checksum; /* Makes the sum of the words zero. */
     uint32_t size;
     uint32_t handle;
-    uint32_t owner; /* A stored key's user. Else a connection, or 0 for a named key, which is everyone's. */
+    uint32_t owner; /* A connection, or a named key's user. Without a store that is 0, which is everyone. */
     uint32_t policy;
     uint32_t name_size;
     uint8_t name[WIRE_NAME_BYTES];
@@ -29,6 +29,12 @@ static inline bool record_may_have_size(size_t size)
 static inline struct bytes record_name(const struct record *record)
 {
     return (struct bytes){record->name, record->name_size};
+}
+
+/* The wire format's `note`. */
+static inline uint32_t key_note(uint32_t flags, uint32_t policy)
+{
+    return flags | ((policy & POLICY_VOLATILE) != 0 ? WIRE_VOLATILE_NOTE : 0);
 }
 
 /* Users' names follow the same rule. */

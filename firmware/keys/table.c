@@ -148,6 +148,12 @@ enum status keys_fetch(uint32_t handle, struct record *copy)
     return STATUS_KEY_DAMAGED;
 }
 
+bool keys_have(uint32_t handle)
+{
+    const struct place place = places[handle % WIRE_KEY_SLOTS];
+    return is_sound(place) && record_at(place)->handle == handle;
+}
+
 enum status keys_cache(struct record *record)
 {
     algorithm_share *const share = record->key.is_private ? algorithm_find(record->key.kind)->share : NULL;
@@ -224,7 +230,7 @@ void keys_erase_owned(uint32_t connection)
 {
     for (unsigned slot = 0; slot < WIRE_KEY_SLOTS; slot++) {
         const struct record *record = keys_in_slot(slot);
-        if (record != NULL && record->owner == connection) {
+        if (record != NULL && record->name_size == 0 && record->owner == connection) {
             erase_slot(slot);
         }
     }

@@ -15,6 +15,9 @@ void keys_add(const struct record *record);
 /* Fills the zeroed `copy`. On an error it is zeroed again. */
 enum status keys_fetch(uint32_t handle, struct record *copy);
 
+/* Whether a key has this handle. It checks nothing else. */
+bool keys_have(uint32_t handle);
+
 /* STATUS_UNKNOWN_NAME if no key has that name. */
 enum status keys_find(struct bytes name, uint32_t *handle);
 
@@ -23,7 +26,7 @@ const struct record *keys_in_slot(unsigned slot);
 
 /* These also scrub what a key left in the engines, the hash core and the CPU. */
 void keys_erase(uint32_t handle);
-void keys_erase_owned(uint32_t connection);
+void keys_erase_owned(uint32_t connection); /* Those without a name. */
 void keys_erase_all(void);
 
 /* That scrub alone, after a key that was never added. */

@@ -18,13 +18,17 @@ static void describe(struct request *request)
     write_number(&request->reply, record->key.kind);
     write_number(&request->reply, record->key.domain);
     write_number(&request->reply, record->key.is_private || (record->policy & POLICY_PRIVATE) != 0);
-    write_number(&request->reply, record->key.flags);
+    write_number(&request->reply, key_note(record->key.flags, record->policy));
 }
 
 static enum status claim_slot(const struct request *request, uint32_t policy)
 {
     struct record *record = request->record;
-    if (policy != 0) {
+    if (record->name_size != 0 && (policy & POLICY_VOLATILE) == 0) {
+        return STATUS_NOT_LASTING;
+    }
+    record->policy = record->name_size != 0 ? POLICY_VOLATILE : 0;
+    if (policy != record->policy) {
         return STORE_IS_BUILT && store_state == STORE_EMPTY ? STATUS_NO_STORE : STATUS_STORE_ABSENT;
     }
     if (keys_find(record_name(record), &record->handle) == STATUS_OK) {
@@ -55,9 +59,14 @@ static enum status start_key(struct request *request, struct bytes name, uint32_
     return request->algorithm != NULL ? STATUS_OK : STATUS_WRONG_KEY_KIND;
 }
 
+static bool is_in_flash(const struct record *record)
+{
+    return store_is_in_charge() && is_stored_handle(record->handle) && (record->policy & POLICY_VOLATILE) == 0;
+}
+
 static enum status keep(struct request *request, enum status status)
 {
-    const bool is_for_store = store_is_in_charge() && is_stored_handle(request->record->handle);
+    const bool is_for_store = is_in_flash(request->record);
     if (status == STATUS_OK && is_for_store) {
         status = stored_add(request->record);
     }
@@ -78,7 +87,7 @@ enum status handle_load_rsa(struct request *request, const struct load_rsa_field
 {
     enum status status = start_key(request, fields->name, fields->policy, KEY_RSA, 0, fields->d.size != 0);
     if (status == STATUS_OK) {
-        request->record->key.flags = fields->note;
+        request->record->key.flags = fields->note & ~WIRE_VOLATILE_NOTE;
         status = rsa_on_load(&request->record->key, fields);
         describe(request);
     }
@@ -120,8 +129,9 @@ enum status handle_generate(struct request *request, const struct generate_field
 static enum status erase_key(struct request *request)
 {
     const uint32_t handle = request->record->handle;
+    const bool is_stored = is_in_flash(request->record);
     request_drop_key(request);
-    if (store_is_in_charge() && is_stored_handle(handle)) {
+    if (is_stored) {
         streams_forget_key(handle);
         return stored_delete(stored_slot(handle));
     }

@@ -16,7 +16,7 @@ static bool is_newest(uint32_t handle)
 {
     for (unsigned slot = 0; slot < WIRE_KEY_SLOTS; slot++) {
         const struct record *record = keys_in_slot(slot);
-        if (record != NULL && record->handle > handle) {
+        if (is_unnamed(record) && record->handle > handle) {
             return false;
         }
     }

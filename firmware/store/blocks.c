@@ -1,7 +1,6 @@
 #include "store/blocks.h"
 
 #define MAGIC 0x6B65504Du /* "MPek" */
-#define VERSION 1u
 
 struct block_label {
     uint32_t magic, version, blocks, sequence, oldest, is_reset, check;
@@ -72,7 +71,7 @@ enum store_state blocks_mount(void)
     }
     const bool fits = newest.blocks == layout.records.blocks && newest.sequence - newest.oldest < newest.blocks - 1;
     ring = (struct ring){fits ? newest.oldest : newest.sequence, newest.sequence + 1};
-    if (newest.version > VERSION) {
+    if (newest.version > BLOCKS_FORMAT) {
         return STORE_NEWER;
     }
     if (!fits || !ring_is_whole()) {
@@ -103,7 +102,7 @@ void blocks_take_spare(bool is_reset_of_unmounted)
 void blocks_commit_spare(bool is_reset)
 {
     const uint32_t oldest = is_reset ? ring.end : ring.oldest + blocks_are_all_in_use();
-    struct block_label copies[2] = {{MAGIC, VERSION, layout.records.blocks, ring.end, oldest, is_reset, 0}};
+    struct block_label copies[2] = {{MAGIC, BLOCKS_FORMAT, layout.records.blocks, ring.end, oldest, is_reset, 0}};
     copies[0].check = check_word(&copies[0], sizeof *copies);
     copies[1] = copies[0];
     /* The magic word goes first: a block without it has nothing else in its header. */

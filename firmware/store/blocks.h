@@ -3,6 +3,9 @@
 
 #include "store/medium.h"
 
+/* The version of the flash's format, which each block's label has. */
+#define BLOCKS_FORMAT 1u
+
 extern struct ring {
     uint32_t oldest;
     uint32_t end; /* The sequence number of the spare. No block is in use if it is `oldest`. */

@@ -10,14 +10,10 @@ bool blob_is_sound(const struct key_blob *blob, size_t size)
            entry->name.size <= WIRE_NAME_BYTES;
 }
 
-enum status blob_pack(struct key_blob *blob, size_t *size, const struct record *record)
+struct key_entry blob_entry_of(const struct record *record)
 {
     const struct key *key = &record->key;
-    const struct algorithm *algorithm = algorithm_find(key->kind);
-    uint32_t *end = blob->fields + ((sizeof blob->fields - ENVELOPE_OVERHEAD) / 4);
-    struct writer fields = {blob->fields, blob->fields, end, false};
-    const enum status status = algorithm != NULL ? algorithm->public_key(key, &fields) : STATUS_OK;
-    blob->entry = (struct key_entry){
+    return (struct key_entry){
         .handle = record->handle,
         .owner = record->owner,
         .policy = (record->policy & ~(uint32_t)POLICY_PRIVATE) | (key->is_private ? POLICY_PRIVATE : 0),
@@ -25,8 +21,18 @@ enum status blob_pack(struct key_blob *blob, size_t *size, const struct record *
         .domain = key->domain,
         .flags = key->flags,
         .name = name_from(record_name(record)),
-        .public_size = (uint32_t)(fields.next - fields.start) * 4,
     };
+}
+
+enum status blob_pack(struct key_blob *blob, size_t *size, const struct record *record)
+{
+    const struct key *key = &record->key;
+    const struct algorithm *algorithm = algorithm_find(key->kind);
+    uint32_t *end = blob->fields + ((sizeof blob->fields - ENVELOPE_OVERHEAD) / 4);
+    struct writer fields = {blob->fields, blob->fields, end, false};
+    const enum status status = algorithm != NULL ? algorithm->public_key(key, &fields) : STATUS_OK;
+    blob->entry = blob_entry_of(record);
+    blob->entry.public_size = (uint32_t)(fields.next - fields.start) * 4;
     if (algorithm != NULL && key->is_private) {
         algorithm->save(key, &fields);
     }

@@ -32,6 +32,9 @@ static inline struct bytes blob_public_part(const struct key_blob *blob)
 /* Whether `size` bytes can be a blob. Only then may the other functions have it. */
 bool blob_is_sound(const struct key_blob *blob, size_t size);
 
+/* With a `public_size` of 0. */
+struct key_entry blob_entry_of(const struct record *record);
+
 /* Fills a zeroed blob, and leaves room for an envelope. */
 enum status blob_pack(struct key_blob *blob, size_t *size, const struct record *record);
 

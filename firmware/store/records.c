@@ -7,7 +7,7 @@
 
 #define PAGES_FOR(size) ((sizeof(struct record_header) + (size) + FLASH_PAGE_BYTES - 1) / FLASH_PAGE_BYTES)
 
-/* Kept free in each block: for replacing a small record, and for the settings and the revocations. */
+/* Kept free in each block: for replacing a small record, and for the settings and the tallies. */
 enum { USABLE_PAGES = PAGES_IN_BLOCK - 1, RESERVED_PAGES = PAGES_FOR(RECORD_SMALL_BYTES) + 2 };
 
 static uint16_t first_pages[RECORD_IDS]; /* In the whole flash; 0 where there is no record. */
@@ -15,6 +15,7 @@ static uint8_t name_hints[RECORD_ATTACHMENTS];
 static uint32_t live_pages;
 static uint32_t next_page; /* In the newest block. */
 static uint32_t lost_records;
+static bool has_reused_block;
 
 static struct upload {
     uint32_t address, id, writer, total, offset;
@@ -135,6 +136,13 @@ uint32_t records_lost(void)
     return lost_records;
 }
 
+bool records_take_reuse(void)
+{
+    const bool has_reused = has_reused_block;
+    has_reused_block = false;
+    return has_reused;
+}
+
 bool records_have(unsigned id)
 {
     return first_pages[id] != 0;
@@ -209,6 +217,7 @@ static void open_next_block(void)
     blocks_take_spare(false);
     next_page = 1;
     if (blocks_are_all_in_use()) {
+        has_reused_block = true;
         const uint32_t oldest = block_address(&layout.records, ring.oldest);
         for (unsigned id = 0; id != RECORD_IDS; id++) {
             if (address_of(id) - oldest < FLASH_BLOCK_BYTES) {

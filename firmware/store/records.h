@@ -7,7 +7,7 @@
 /* A key's attachments follow it at steps of WIRE_STORED_KEYS. */
 enum {
     RECORD_SETTINGS = 0,
-    RECORD_REVOCATIONS = 1,
+    RECORD_TALLIES = 1,
     RECORD_USERS = 2,
     RECORD_KEYS = RECORD_USERS + WIRE_USERS,
     RECORD_ATTACHMENTS = RECORD_KEYS + WIRE_STORED_KEYS,
@@ -30,6 +30,9 @@ enum store_state records_mount(void);
 
 /* How many blocks have records that cannot even be identified. */
 uint32_t records_lost(void);
+
+/* Whether a block was erased for reuse since the last call. The next mount will not count what that one had lost. */
+bool records_take_reuse(void);
 
 bool records_have(unsigned id);
 unsigned records_count(unsigned first, unsigned end);

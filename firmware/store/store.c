@@ -9,6 +9,7 @@
 #include "store/records.h"
 #include "store/settings.h"
 #include "store/vault.h"
+#include "store/volatile_keys.h"
 
 _Static_assert(STORE_ABSENT == 0 && STORE_EMPTY < STORE_READY, "the states from STORE_READY up are in charge");
 
@@ -21,6 +22,29 @@ enum status store_status(void)
         [STORE_DAMAGED] = STATUS_STORE_DAMAGED, [STORE_NEWER] = STATUS_STORE_NEWER, [STORE_NO_FLASH] = STATUS_NO_FLASH,
     };
     return (enum status)statuses[store_state];
+}
+
+/* The record may end after the first. */
+struct tallies {
+    uint32_t revocations;
+    uint32_t losses;
+};
+
+static struct tallies read_tallies(void)
+{
+    struct tallies tallies = {0, 0};
+    if (records_have(RECORD_TALLIES)) {
+        const struct record_place place = records_place(RECORD_TALLIES);
+        medium_read(place.address, &tallies,
+                    place.size == sizeof tallies ? sizeof tallies : sizeof tallies.revocations);
+    }
+    return tallies;
+}
+
+static enum status write_tallies(uint32_t revocations, uint32_t losses)
+{
+    const struct tallies tallies = {revocations, losses};
+    return records_write(RECORD_TALLIES, 0, &tallies, sizeof tallies);
 }
 
 static enum store_state find_state(void)
@@ -93,6 +117,10 @@ void store_maintain(void)
     (void)clock_seconds();
     store_follow_logins();
     settings_maintain();
+    if (records_take_reuse() && store_state == STORE_READY && records_lost() > read_tallies().losses) {
+        port_begin_request();
+        (void)write_tallies(store_revocations(), records_lost());
+    }
     if (medium_take_refusal()) {
         port_begin_request();
         mount();
@@ -124,20 +152,26 @@ enum status store_init(const struct store_facts *facts, const struct credential 
 
 uint32_t store_revocations(void)
 {
-    return records_have(RECORD_REVOCATIONS) ? medium_word(records_place(RECORD_REVOCATIONS).address) : 0;
+    return read_tallies().revocations;
+}
+
+uint32_t store_losses(void)
+{
+    const uint32_t remembered = store_state == STORE_READY ? read_tallies().losses : 0;
+    return records_lost() > remembered ? records_lost() : remembered;
 }
 
 enum status store_revoke_logins(void)
 {
     logins_end_all();
-    const uint32_t count = store_revocations() + 1;
-    return records_write(RECORD_REVOCATIONS, 0, &count, sizeof count);
+    return write_tallies(store_revocations() + 1, store_losses());
 }
 
 enum status store_destroy(void)
 {
     logins_end_all();
     vault_close();
+    volatile_erase_all();
     const enum status status =
         store_state != STORE_NO_FLASH ? records_reset(store_state == STORE_READY) : store_status();
     mount();

@@ -6,6 +6,7 @@
 #include "random/random.h"
 #include "store/users.h"
 #include "store/vault.h"
+#include "store/volatile_keys.h"
 
 enum { USUAL_CERTIFICATE_BYTES = 2048, LARGEST_USUAL_KEY_BYTES = 2240 };
 
@@ -98,13 +99,36 @@ enum status stored_find(struct bytes name, struct key_entry *entry)
             return status;
         }
     }
-    return STATUS_UNKNOWN_NAME;
+    return volatile_find(name, entry) ? STATUS_OK : STATUS_UNKNOWN_NAME;
+}
+
+/* Of a key that is there. It is not checked. */
+static uint32_t entry_word(unsigned slot, uint32_t offset)
+{
+    return medium_word(records_place(RECORD_KEYS + slot).address + offset);
+}
+
+bool stored_has_handle(uint32_t handle)
+{
+    const unsigned slot = stored_slot(handle);
+    return records_have(RECORD_KEYS + slot) && entry_word(slot, offsetof(struct key_entry, handle)) == handle;
 }
 
 bool stored_any_owned_by(uint32_t user_id)
 {
     for (unsigned slot = stored_next(0); slot != WIRE_STORED_KEYS; slot = stored_next(slot + 1)) {
-        if (medium_word(records_place(RECORD_KEYS + slot).address + offsetof(struct key_entry, owner)) == user_id) {
+        if (entry_word(slot, offsetof(struct key_entry, owner)) == user_id) {
+            return true;
+        }
+    }
+    return volatile_any_owned_by(user_id);
+}
+
+bool stored_any_protected(void)
+{
+    for (unsigned slot = stored_next(0); slot != WIRE_STORED_KEYS; slot = stored_next(slot + 1)) {
+        struct key_entry entry;
+        if (stored_read_entry(slot, &entry) == STATUS_OK && (entry.policy & POLICY_PROTECTED) != 0) {
             return true;
         }
     }
@@ -121,8 +145,14 @@ enum status stored_new_handle(struct bytes name, uint32_t *handle)
     while (slot != WIRE_STORED_KEYS && records_have(RECORD_KEYS + slot)) {
         slot++;
     }
-    const enum status status = slot != WIRE_STORED_KEYS ? random_fill(handle, sizeof *handle) : STATUS_STORE_FULL;
-    *handle = WIRE_STORED_HANDLE | (*handle & ~(WIRE_STORED_KEYS - 1)) | slot;
+    if (slot == WIRE_STORED_KEYS) {
+        return STATUS_STORE_FULL;
+    }
+    enum status status = STATUS_OK;
+    do {
+        status = random_fill(handle, sizeof *handle);
+        *handle = WIRE_STORED_HANDLE | (*handle & ~(WIRE_STORED_KEYS - 1)) | slot;
+    } while (status == STATUS_OK && keys_have(*handle));
     return status;
 }
 
@@ -169,6 +199,14 @@ enum status stored_set_policy(unsigned slot, uint32_t owner, uint32_t policy)
     const enum status status = read_and_open(slot);
     blob.entry.owner = owner;
     blob.entry.policy = policy;
+    return erase_blob(status != STATUS_OK ? status : seal_and_write());
+}
+
+enum status stored_rename(unsigned slot, struct bytes name)
+{
+    keys_forget_cached();
+    const enum status status = read_and_open(slot);
+    blob.entry.name = name_from(name);
     return erase_blob(status != STATUS_OK ? status : seal_and_write());
 }
 

@@ -30,9 +30,11 @@ unsigned stored_capacity(void);
 
 /* After STATUS_RECORD_DAMAGED these give the entry as it now reads, but with a handle that has the right slot. */
 enum status stored_read_entry(unsigned slot, struct key_entry *entry);
-enum status stored_find(struct bytes name, struct key_entry *entry);
+enum status stored_find(struct bytes name, struct key_entry *entry); /* Volatile keys too. */
 
+bool stored_has_handle(uint32_t handle);
 bool stored_any_owned_by(uint32_t user_id);
+bool stored_any_protected(void);
 
 /* Refuses a name that is taken, and a full store. */
 enum status stored_new_handle(struct bytes name, uint32_t *handle);
@@ -44,6 +46,7 @@ enum status stored_add(const struct record *record);
 enum status stored_fetch(uint32_t handle, uint32_t opener, struct record *record);
 
 enum status stored_set_policy(unsigned slot, uint32_t owner, uint32_t policy);
+enum status stored_rename(unsigned slot, struct bytes name); /* To a name that is free. */
 enum status stored_delete(unsigned slot);
 
 /* Copies the key's blob, with its secret open, to room for the largest. */

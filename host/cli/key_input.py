@@ -30,6 +30,22 @@ def read_passphrases(path: str, what: str = "a passphrase file") -> list[bytes]:
         return first_line_readings(data)
 
 
+def read_new_passphrase(path: str, what: str = "a passphrase file") -> bytes:
+    """For a secret that is being set. Random bytes are no lines, so a newline among them must not cut them short."""
+    data = read_input(path, MAX_FILE_BYTES, what)
+    with naming(input_name(path), InputError):
+        first_line = first_line_readings(data)[0]
+        if data.partition(b"\n")[2] and not _is_text(data):
+            raise InputError("is not text, and would count only up to its first newline; write it in hex or base64")
+    return first_line
+
+
+def _is_text(data: bytes) -> bool:
+    from monpro.keyfile.text import decode_text
+
+    return all(letter.isprintable() or letter.isspace() for letter in decode_text(data))
+
+
 def ask_twice(prompt: str, reason: str, advice: str = _ADVICE) -> bytes:
     passphrase = ask_passphrase(prompt, reason, advice)
     if ask_passphrase("The same again: ", reason, advice) != passphrase:

@@ -99,7 +99,7 @@ def _add_device_options(parser: Parser) -> None:
         metavar="URL",
         action=_AddDevice,
         help="sim, a serial port, socket://HOST:PORT, udp://HOST[:PORT] or unix://[PATH] "
-        "(default: $MONPRO_DEVICE, else sim)",
+        "(default: $MONPRO_DEVICE; without it, only work with key files runs, on sim)",
     )
     group.add_argument("--board", metavar="URL", help="use only this one of the boards of `monpro serve`")
     group.add_argument("--link-key", metavar="FILE", help="the key of a udp:// link (default: $MONPRO_LINK_KEY)")

@@ -3,7 +3,7 @@
 import os
 
 from monpro.cli.files import input_name
-from monpro.cli.key_input import ask_passphrase, ask_twice, read_passphrases
+from monpro.cli.key_input import ask_passphrase, ask_twice, read_new_passphrase, read_passphrases
 from monpro.cli.parser import Arguments
 from monpro.cli.terminal import naming
 from monpro.errors import InputError
@@ -26,9 +26,12 @@ def read_pin(arguments: Arguments) -> bytes:
 
 
 def read_new_pin(path: str | None, user: str, option: str) -> bytes:
-    if path is not None:
-        return _from_file(path)
-    return ask_twice(f"New PIN of {user}: ", f"this needs a new PIN for {user}", f"give it with {option}")
+    from monpro.store.pins import new_secret_bytes
+
+    if path is None:
+        return ask_twice(f"New PIN of {user}: ", f"this needs a new PIN for {user}", f"give it with {option}")
+    with naming(input_name(path), InputError):
+        return new_secret_bytes(read_new_passphrase(path, "a PIN file"), "a new PIN")
 
 
 def _from_file(path: str) -> bytes:

@@ -1,26 +1,40 @@
 """Moves a stored key's attachments, a page at a time."""
 
 from monpro.errors import InputError
-from monpro.link.message import STATUS_CODES, Response, error_named
+from monpro.link.message import STATUS_CODES, Response
 from monpro.spec import wire
 from monpro.spec.store import Attachment
 from monpro.store.caller import Caller
 
 _TRIES = 5
+_ABSENT = STATUS_CODES["store_absent"]
 
 
 def read_attachment(caller: Caller, name: bytes, kind: Attachment) -> bytes:
     """Empty if there is none."""
+    status, data = try_to_read_attachment(caller, name, kind)
+    if status:
+        caller.unwrap(Response(_ABSENT if status == STATUS_CODES["unknown_command"] else status, 0, None))
+    return data
+
+
+def try_to_read_attachment(caller: Caller, name: bytes, kind: Attachment) -> tuple[int, bytes]:
+    """Gives a status, and with 0 the attachment."""
     with caller.operation():
         for _ in range(_TRIES):
-            first = page = caller.call(wire.READ_ATTACHMENT, name=name, attachment=kind, offset=0)
-            data = first.data
-            while len(data) < first.total and page.data and page.digest == first.digest:
-                page = caller.call(wire.READ_ATTACHMENT, name=name, attachment=kind, offset=len(data))
-                data += page.data
-            if page.digest == first.digest and len(data) == first.total:
-                return data
-    raise error_named("overtaken")
+            data, digest = b"", None
+            while True:
+                reply = caller.run(wire.READ_ATTACHMENT, {"name": name, "attachment": kind, "offset": len(data)})
+                if (page := reply.fields) is None:
+                    return reply.status, b""
+                if digest not in (None, page.digest):
+                    break
+                data, digest = data + page.data, page.digest
+                if len(data) == page.total:
+                    return 0, data
+                if not page.data:
+                    break
+    return STATUS_CODES["overtaken"], b""
 
 
 def write_attachment(

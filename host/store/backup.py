@@ -1,136 +1,83 @@
-"""Backup files: sealed items and public attachments, under the device's tag. See docs/store-format.md."""
+"""Makes a backup of a store that other clients may be changing."""
 
-import hashlib
-import hmac
-import struct
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from monpro.errors import DeviceError, InputError
-from monpro.keyfile.passphrase import passphrase_bytes
-from monpro.link.message import STATUS_CODES, error_for
+from monpro.errors import DeviceError
+from monpro.link.message import STATUS_CODES, error_for, error_named
 from monpro.spec import wire
 from monpro.spec.store import Attachment, Item
-from monpro.store.attachments import read_attachment, write_attachment
+from monpro.store.attachments import try_to_read_attachment
+from monpro.store.backup_file import Outcome, SealedItem, pack
 from monpro.store.caller import Caller
-from monpro.store.listings import text_of, word_for
-from monpro.store.pins import new_stretching, stretch
+from monpro.store.listings import some_of
+from monpro.store.pins import new_secret_bytes, new_stretching, stretch
 
-MAGIC = b"MonPro backup\r\n\x1a"
-VERSION = 1
-MOST_BYTES = 64 << 20
-_HEADER = struct.Struct(f"<16sII{wire.STRETCHING_BYTES}s")
-_PART = struct.Struct("<II")
-_SEALED_ITEM = 0x100
-_TAG_BYTES = 32
+_TRIES = 5
+_GONE, _DAMAGED, _KEPT_OUT = (STATUS_CODES[name] for name in ("unknown_name", "record_damaged", "no_backup"))
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """Of one user or key. `problem` is why it was left out, or is not whole."""
-
-    kind: str
-    name: str
-    problem: str | None
+class _Export(NamedTuple):
+    outcome: Outcome
+    item: SealedItem | None
+    is_harmed: bool
+    """Whether it belongs in the backup, and is not whole there."""
 
 
-def make_backup(caller: Caller, passphrase: bytes | str) -> tuple[bytes, list[Outcome]]:
+def make_backup(caller: Caller, passphrase: bytes | str, partial: bool) -> tuple[bytes, list[Outcome]]:
     stretching = new_stretching()
-    key = stretch(_not_empty(passphrase), stretching)
-    body, outcomes, cursor = bytearray(), [], 0
-    while True:
-        reply = caller.call(wire.EXPORT_ITEM, backup_key=key, cursor=cursor)
-        problem = str(error_for(reply.outcome)) if reply.outcome else None
-        if not problem:
-            body += _part(_SEALED_ITEM, reply.item)
-            for kind in Attachment if reply.item_kind == Item.KEY else ():
-                attached = caller.run(wire.READ_ATTACHMENT, {"name": reply.name, "attachment": kind, "offset": 0})
-                if attached.status == STATUS_CODES["record_damaged"]:
-                    problem = f"only its {kind.name.lower()}, which are damaged"
-                elif (page := caller.unwrap(attached)).total:
-                    is_whole = len(page.data) == page.total
-                    body += _part(kind, page.data if is_whole else read_attachment(caller, reply.name, kind))
-        outcomes.append(_outcome(reply, problem))
-        if reply.cursor <= cursor:
+    key = stretch(new_secret_bytes(passphrase, "a backup's passphrase"), stretching)
+    for _ in range(_TRIES):
+        exports = list(_export_all(caller, key))
+        names = [(each.outcome.kind, each.outcome.name) for each in exports if each.item]
+        if len(set(names)) == len(names):  # Or else a name passed from one key to another meanwhile.
             break
-        cursor = reply.cursor
-    content = _HEADER.pack(MAGIC, VERSION, len(body), stretching)
-    content += _tag(caller, key, content) + body
-    content += _tag(caller, key, content)
-    return content + hashlib.sha256(content).digest(), outcomes
+    else:
+        raise error_named("overtaken")
+    if caller.call(wire.STORE_INFO).lost_records:
+        exports.append(_Export(Outcome("records", "of unknown names", "lost to damage in the flash"), None, True))
+    if not partial:
+        _refuse_harm([each.outcome for each in exports if each.is_harmed])
+    content = pack(caller, key, stretching, (each.item for each in exports if each.item))
+    return content, [each.outcome for each in exports]
 
 
-def check_whole(data: bytes) -> None:
-    """What can be told without the passphrase."""
-    if not (data.startswith(MAGIC) or (data and MAGIC.startswith(data))):
-        converted = data.startswith(MAGIC[:13])
-        raise InputError("the backup was altered, as by copying it as text" if converted else "not a MonPro backup")
-    _, version, body_size, _ = _HEADER.unpack_from(data.ljust(_HEADER.size, b"\0"))
-    if version > VERSION:
-        raise InputError(f"the backup has format {version}, from a newer release, or was altered; this reads {VERSION}")
-    if len(data) < _HEADER.size + body_size + 3 * _TAG_BYTES:
-        raise InputError("the backup is cut short")
-    if hashlib.sha256(data[:-_TAG_BYTES]).digest() != data[-_TAG_BYTES:]:
-        raise InputError("the backup was altered or damaged")
+def _refuse_harm(outcomes: Sequence[Outcome]) -> None:
+    if outcomes:
+        lacking = some_of([f"{each.kind} {each.name} ({each.problem})" for each in outcomes])
+        raise DeviceError(f"the backup would lack {lacking}; keep the last good one, and give --partial for the rest")
 
 
-def restore_backup(caller: Caller, data: bytes, passphrase: bytes | str, check_only: bool) -> list[Outcome]:
-    key, body = _opened(caller, data, passphrase)
-    outcomes: list[Outcome] = []
-    for kind, content in _parts(body):
-        if kind == _SEALED_ITEM:
-            reply = caller.call(wire.RESTORE_ITEM, backup_key=key, check_only=check_only, item=content)
-            if reply.outcome == STATUS_CODES["store_full"]:
-                raise DeviceError(f"{error_for(reply.outcome)}; restoring stopped at {text_of(reply.name)}")
-            outcomes.append(_outcome(reply, _RESTORE_PROBLEMS.get(reply.outcome, str(error_for(reply.outcome)))))
-        elif outcomes and not outcomes[-1].problem and not check_only:
-            name = outcomes[-1].name.encode()
-            written = write_attachment(caller, name, Attachment(kind), content, wire.RESTORE_ATTACHMENT)
-            if written.status != STATUS_CODES["name_taken"]:  # The one on the device may be newer.
-                caller.unwrap(written)
-    return outcomes
+def _export_all(caller: Caller, key: bytes) -> Iterator[_Export]:
+    cursor, tries = 0, 0
+    while (answer := caller.run(wire.EXPORT_ITEM, {"backup_key": key, "cursor": cursor})).status != _GONE:
+        if answer.status == STATUS_CODES["unknown_command"]:
+            raise error_named("store_absent")
+        reply = caller.unwrap(answer)
+        if export := _with_attachments(caller, reply):
+            yield export
+            if reply.cursor <= cursor:
+                return
+            cursor, tries = reply.cursor, 0
+        elif (tries := tries + 1) == wire.STORED_KEYS:
+            raise error_named("overtaken")
 
 
-_RESTORE_PROBLEMS = {
-    0: None,
-    STATUS_CODES["name_taken"]: "another key has that name",
-    STATUS_CODES["user_taken"]: "another user has that name",
-}
-
-
-def _opened(caller: Caller, data: bytes, passphrase: bytes | str) -> tuple[bytes, bytes]:
-    check_whole(data)
-    key = stretch(_not_empty(passphrase), _HEADER.unpack_from(data)[-1])
-    body_start, body_end = _HEADER.size + _TAG_BYTES, len(data) - 2 * _TAG_BYTES
-    for end, cause in ((_HEADER.size, "wrong passphrase for the backup"), (body_end, "the backup was altered")):
-        if not hmac.compare_digest(_tag(caller, key, data[:end]), data[end : end + _TAG_BYTES]):
-            raise InputError(cause)
-    return key, data[body_start:body_end]
-
-
-def _not_empty(passphrase: bytes | str) -> bytes:
-    if not (encoded := passphrase_bytes(passphrase)):
-        raise InputError("a backup's passphrase must not be empty")
-    return encoded
-
-
-def _tag(caller: Caller, key: bytes, content: bytes) -> bytes:
-    return caller.call(wire.BACKUP_TAG, backup_key=key, digest=hashlib.sha256(content).digest()).tag
-
-
-def _part(kind: int, content: bytes) -> bytes:
-    return _PART.pack(kind, len(content)) + content
-
-
-def _parts(body: bytes) -> Iterator[tuple[int, bytes]]:
-    offset = 0
-    while offset < len(body):
-        kind, size = _PART.unpack(body[offset : offset + _PART.size].ljust(_PART.size, b"\xff"))
-        offset += _PART.size + size
-        if offset > len(body) or kind not in (_SEALED_ITEM, *Attachment):
-            raise InputError("the backup was altered")
-        yield kind, body[offset - size : offset]
-
-
-def _outcome(reply: wire.ItemReply, problem: str | None) -> Outcome:
-    return Outcome(word_for(Item, reply.item_kind), text_of(reply.name), problem)
+def _with_attachments(caller: Caller, reply: wire.ExportedItemReply) -> _Export | None:
+    """None if the key was deleted or renamed since the reply. Asking again then gives the next key, or its new name."""
+    if reply.outcome:
+        problem = "damaged" if reply.outcome == _DAMAGED else str(error_for(reply.outcome))
+        return _Export(Outcome.of(reply, problem), None, reply.outcome != _KEPT_OUT)
+    item, damaged = SealedItem(reply.item), []
+    for kind in Attachment if reply.item_kind == Item.KEY else ():
+        status, data = try_to_read_attachment(caller, reply.name, kind)
+        if status == _GONE:
+            return None
+        if status == _DAMAGED:
+            damaged.append(kind.name.lower())
+        elif status:
+            raise error_for(status)
+        elif data:
+            item.attachments[kind] = data
+    lack = f"only its {' and '.join(damaged)}, which are damaged" if damaged else None
+    return _Export(Outcome.of(reply, lack), item, bool(damaged))

@@ -45,8 +45,6 @@ class Caller:
         self.user = FIRST_USER
         self.role: Role | None = None
         self.pin_source: PinSource | None = None
-        self.expects_store = False
-        """Whether a PIN was given, so that a named key must not end up in RAM."""
         self._login: Login | None = None
         self._remembered: Remembered | None = None
         self._why_no_login = str(error_named("login_needed"))
@@ -122,7 +120,7 @@ class Caller:
         name, pin = as_user(user), pin_bytes(pin)
         with self.operation():
             self.log_out()
-            self.user, self.expects_store = user, True
+            self.user = user
             found = self._found(self.client.run(wire.FIND_USER, {"name": name}))
             with self._now_or_never():
                 self._log_in_with_pin(found, pin)
@@ -177,8 +175,6 @@ class Caller:
     def _log_in_if_there_is_a_store(self, command: wire.Command[wire.Reply]) -> None:
         reply = self.client.run(wire.FIND_USER, {"name": as_user(self.user)})
         if reply.status in WITHOUT_STORE:
-            if self.expects_store and command.access == Access.KEEPER_IF_NAMED:
-                self._found(reply)
             return
         if command is wire.WIPE and isinstance(error_for(reply.status), DeviceError) and reply.fields is None:
             return  # Nobody can log in to a store that does not mount, and anyone may wipe then.

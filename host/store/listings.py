@@ -1,6 +1,6 @@
 """What a store tells of its keys, its users and its log."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import IntEnum
@@ -29,6 +29,11 @@ def policy_for(allow: Iterable[str] | None = None, backup: bool = True) -> Polic
 def text_of(name: bytes) -> str:
     """A damaged record's name may hold anything."""
     return "".join(letter if letter.isascii() and letter.isprintable() else "?" for letter in name.decode("latin-1"))
+
+
+def some_of(texts: Sequence[str], most: int = 5) -> str:
+    """A list that fits in one line of an error."""
+    return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if len(texts) > most else "")
 
 
 def word_for(kinds: type[IntEnum], code: int) -> str:
@@ -68,7 +73,7 @@ class KeyEntry:
             owner=text_of(row.owner) or None,
             allow=tuple(use for use, ban in _BANS.items() if not row.policy & ban),
             backup=not row.policy & Policy.NO_BACKUP,
-            stored=True,
+            stored=not row.policy & Policy.VOLATILE,
             protected=bool(row.policy & Policy.PROTECTED),
             generated=bool(row.policy & Policy.GENERATED),
             certificate=bool(row.attachments >> Attachment.CERTIFICATES & 1),

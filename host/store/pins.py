@@ -11,6 +11,9 @@ from monpro.keyfile.limits import MAX_FILE_BYTES
 from monpro.keyfile.passphrase import first_line_readings, passphrase_bytes
 
 LEAST_PIN_BYTES = 8
+"""Of a PIN that exists."""
+LEAST_NEW_CHARACTERS = 15
+"""Of a new PIN or backup passphrase, as NIST SP 800-63B-4 asks of a single factor."""
 _STRETCHING = struct.Struct("<16sBBBx")
 _KEY_BYTES = 32
 # scrypt's log2 N, r and p. The least takes 32 MiB, and is what a new PIN gets.
@@ -31,7 +34,7 @@ class PinKeys:
 
     @classmethod
     def new(cls, pin: bytes | str) -> Self:
-        return cls.derive(pin_bytes(pin), new_stretching())
+        return cls.derive(new_secret_bytes(pin, "a new PIN"), new_stretching())
 
     @classmethod
     def from_credential(cls, credential: bytes) -> Self:
@@ -47,6 +50,14 @@ def pin_bytes(pin: bytes | str) -> bytes:
     encoded = passphrase_bytes(pin)
     if len(encoded) < LEAST_PIN_BYTES:
         raise InputError(f"a PIN has {LEAST_PIN_BYTES} bytes or more")
+    return encoded
+
+
+def new_secret_bytes(secret: bytes | str, what: str) -> bytes:
+    """A byte that is not part of a character of UTF-8 counts as one."""
+    encoded = passphrase_bytes(secret)
+    if len(encoded.decode(errors="surrogateescape")) < LEAST_NEW_CHARACTERS:
+        raise InputError(f"{what} needs {LEAST_NEW_CHARACTERS} characters or more")
     return encoded
 
 

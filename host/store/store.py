@@ -1,7 +1,7 @@
 """A device's key store, as its admins and owners manage it."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from ipaddress import IPv4Address
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +16,7 @@ from monpro.store.listings import KeyEntry, LogEntry, User, policy_for, word_for
 
 if TYPE_CHECKING:
     from monpro.key import Key
-    from monpro.store.backup import Outcome
+    from monpro.store.backup_file import Outcome
 
 BUTTON_SECONDS = 60
 _POLL_SECONDS = 0.1
@@ -37,6 +37,7 @@ class Store:
         facts: dict[str, Any] = {"state": word_for(StoreState, store.state), "keys": store.keys}
         facts["capacity"] = store.capacity
         if store.state == StoreState.READY:
+            facts["format"] = store.format
             facts["label"] = store.label.decode(errors="replace")
             facts["backup"] = not store.flags & StoreFlag.NO_BACKUP
             facts["erase_on_tamper"] = bool(store.flags & StoreFlag.ERASE_ON_TAMPER)
@@ -103,14 +104,34 @@ class Store:
         with self._caller.operation():
             self._caller.call(wire.STORE_KEY, name=encoded_name, source=key._handle() if key else 0, policy=policy)
 
+    def rename(self, old: str, new: str) -> None:
+        """By the key's owner or an admin. Its certificates go with it, and an open `Key` stays the same key."""
+        self._caller.call(wire.RENAME_KEY, name=as_name(old), new_name=as_name(new))
+
     def set_policy(
-        self, name: str, *, owner: str | None = None, allow: Iterable[str] | None = None, protect: bool | None = None
+        self,
+        name: str,
+        *,
+        owner: str | None = None,
+        allow: Iterable[str] | None = None,
+        protect: bool | None = None,
+        backup: bool | None = None,
     ) -> None:
-        """What is None stays."""
-        chosen = Policy.USES * (allow is not None) | Policy.PROTECTED * (protect is not None)
-        bits = policy_for(allow) | Policy.PROTECTED * bool(protect)
-        encoded_owner = b"" if owner is None else as_user(owner)
-        self._caller.call(wire.SET_POLICY, name=as_name(name), owner=encoded_owner, set=bits, clear=chosen)
+        """What is None stays. The owner may take uses away, and end backups for good; the rest needs an admin."""
+        if backup:
+            raise InputError("a key that is kept out of backups stays out of them")
+        encoded_name, bans = as_name(name), policy_for(allow, backup is None)
+        lifted = Policy.USES & ~bans if allow is not None else Policy(0)
+        with self._caller.operation():
+            if owner is None and protect is None and not self._has_any(encoded_name, lifted):
+                self._caller.call(wire.NARROW_POLICY, name=encoded_name, set=bans)
+                return
+            changes = {
+                "set": bans | Policy.PROTECTED * bool(protect),
+                "clear": lifted | Policy.PROTECTED * (protect is not None),
+            }
+            encoded_owner = b"" if owner is None else as_user(owner)
+            self._caller.call(wire.SET_POLICY, name=encoded_name, owner=encoded_owner, **changes)
 
     def certificates(self, name: str) -> list[bytes]:
         """In DER, the key's own first."""
@@ -136,16 +157,31 @@ class Store:
         encoded = as_bytes(data, "the attributes")
         self._caller.unwrap(write_attachment(self._caller, as_name(name), Attachment.ATTRIBUTES, encoded))
 
-    def backup(self, passphrase: bytes | str) -> tuple[bytes, list["Outcome"]]:
-        """The file's content, and what became of each user and key."""
+    def backup(self, passphrase: bytes | str, *, partial: bool = False) -> tuple[bytes, list["Outcome"]]:
+        """The file's content, and what became of each user and key.
+
+        Unless `partial`, anything that belongs in it and is damaged or lost raises `DeviceError`.
+        """
         from monpro.store.backup import make_backup
 
-        return make_backup(self._caller, passphrase)
+        return make_backup(self._caller, passphrase, partial)
 
-    def restore(self, data: Bytes, passphrase: bytes | str, *, check_only: bool = False) -> list["Outcome"]:
-        from monpro.store.backup import restore_backup
+    def restore(
+        self,
+        data: Bytes,
+        passphrase: bytes | str,
+        *,
+        check_only: bool = False,
+        all: bool = False,
+        only_key: Iterable[str] = (),
+        only_user: Iterable[str] = (),
+        on_added: Callable[["Outcome"], object] | None = None,
+    ) -> list["Outcome"]:
+        """Adds what the store lacks. One that has a key or a second user needs `all`, or the names to add."""
+        from monpro.store.restore import Choice, restore_backup
 
-        return restore_backup(self._caller, as_bytes(data, "the backup"), passphrase, check_only)
+        choice = Choice.of(all, only_key, only_user)
+        return restore_backup(self._caller, as_bytes(data, "the backup"), passphrase, choice, check_only, on_added)
 
     def audit(self) -> list[LogEntry]:
         """Oldest first. The chain is broken if any is not `intact`; older ones were dropped unless the first is 1."""
@@ -158,7 +194,10 @@ class Store:
         self._caller.call(wire.CONFIGURE, ip=int(ip or 0), mac=mac.to_bytes(6) if mac else b"", link_key=key)
 
     def factory_reset(self, *, button: bool = False) -> None:
-        """Destroys the store. With `button` it needs no login, and waits a minute for a press."""
+        """Destroys the store, unless a key is protected.
+
+        With `button` it needs no login, spares no key, and waits a minute for a press.
+        """
         if button:
             deadline = time.monotonic() + BUTTON_SECONDS
             while (reply := self._caller.run(wire.BUTTON_RESET, {})).status == STATUS_CODES["not_pressed"]:
@@ -171,3 +210,6 @@ class Store:
         else:
             self._caller.call(wire.FACTORY_RESET)
         self._caller.forget("the store was destroyed")
+
+    def _has_any(self, name: bytes, bans: Policy) -> bool:
+        return bool(bans) and any(row.name == name and row.policy & bans for row in self.key_rows() or ())

@@ -11,6 +11,7 @@ import pytest
 import monpro
 from monpro.keyfile.numbers import X25519Public
 from monpro.spec import wire
+from monpro.spec.store import Policy
 from monpro.spec.wire import KEY_SLOTS
 from tests import openssl
 from tests.system.workload import Workload
@@ -93,7 +94,7 @@ def test_public_keys_give_way_and_come_back(own_device):
     verifier = own_device.load_key(openssl.public_key(p256()))
     others = [own_device.load_key(filler(number)) for number in range(2 * KEY_SLOTS)]
     for number in range(KEY_SLOTS - 1):
-        own_device.load_key(filler(number), name=f"kept-{number}")
+        own_device.load_key(filler(number), name=f"kept-{number}", volatile=True)
     verifier.verify(openssl.sign(p256(), MESSAGE), MESSAGE)
     assert [key.public_numbers() for key in others] == [filler(number) for number in range(2 * KEY_SLOTS)]
 
@@ -107,9 +108,9 @@ def test_refused_key_takes_no_slot(own_device):
 def test_named_key_outlasts_its_connection_until_it_is_deleted(device_url):
     with monpro.open(device_url) as first:
         _unnamed = first.load_key(p256(1))
-        first.load_key(p256(), name="signer.1").close()
+        first.load_key(p256(), name="signer.1", volatile=True).close()
         with pytest.raises(monpro.InputError, match="already has a key of that name"):
-            first.load_key(p256(1), name="signer.1")
+            first.load_key(p256(1), name="signer.1", volatile=True)
     with monpro.open(device_url) as second:
         key = second.key("signer.1")
         assert "signer.1" in [each.name for each in list(second.keys())]
@@ -125,7 +126,7 @@ def test_named_key_outlasts_its_connection_until_it_is_deleted(device_url):
 
 def test_named_pss_key_stays_one(own_device):
     private = openssl.private_key("rsa-pss-1024")
-    own_device.load_key(private, name="pss")
+    own_device.load_key(private, name="pss", volatile=True)
     key = own_device.key("pss")
     assert key.public_key() == openssl.public_key(private)
     openssl.assert_verifies(private, key.sign(MESSAGE), MESSAGE)
@@ -134,11 +135,16 @@ def test_named_pss_key_stays_one(own_device):
 def test_device_never_exports_a_named_key(own_device):
     with pytest.raises(monpro.DeviceError, match="could not parse"):
         own_device._call(wire.GENERATE, name=b"kept", kind=2, domain=3, exported=1)
-    assert own_device._call(wire.GENERATE, name=b"kept", kind=2, domain=3, exported=0).secret == b""
+    made = own_device._call(wire.GENERATE, name=b"kept", kind=2, domain=3, exported=0, policy=Policy.VOLATILE)
+    assert made.secret == b""
 
 
 def test_wipe_ends_every_key_and_the_device_goes_on(own_device):
-    keys = [own_device.load_key(p256()), own_device.load_key(filler(1)), own_device.load_key(filler(2), name="n")]
+    keys = [
+        own_device.load_key(p256()),
+        own_device.load_key(filler(1)),
+        own_device.load_key(filler(2), name="n", volatile=True),
+    ]
     own_device.wipe()
     for key in keys:
         with pytest.raises(monpro.InputError, match="no longer on the device"):
@@ -229,7 +235,7 @@ def test_misuse_is_a_value_error_that_says_why(device, misuse, message):
 def test_keys_leaves_out_one_that_another_client_deletes_meanwhile(simulator, link_key_file, monkeypatch):
     with monpro.open(simulator.urls[0]) as device, monpro.open(simulator.urls[1], link_key_file) as other:
         for number, name in enumerate("abc", start=1):
-            other.load_key(filler(number), name=name)
+            other.load_key(filler(number), name=name, volatile=True)
         run = device._client.run
 
         def run_and_lose_a_key(command, *arguments):

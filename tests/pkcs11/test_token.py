@@ -251,13 +251,15 @@ def test_threads_sign_in_sessions_of_their_own(token, session):
 
 def test_the_pin_changes_only_with_the_old_one(rig, session):
     with pytest.raises(exceptions.PinIncorrect):
-        session.set_pin(PINS["bob"].decode(), "a new PIN")
+        session.set_pin(PINS["bob"].decode(), "a new and longer PIN")
     with pytest.raises(exceptions.PinLenRange):
         session.set_pin(PIN, "short")
-    session.set_pin(PIN, "a new PIN")
+    session.set_pin(PIN, "a new and longer PIN")
     rig.board.reset()
     assert pair(session, "p256")[1].sign(bytes(32), mechanism=Mechanism.ECDSA)
-    assert "Private Key" in rig.run("pkcs11-tool", "--module", rig.module, "--login", "--pin", "a new PIN", "-O")
+    assert "Private Key" in rig.run(
+        "pkcs11-tool", "--module", rig.module, "--login", "--pin", "a new and longer PIN", "-O"
+    )
 
 
 def test_attributes_of_another_version_are_left_alone(rig, session):

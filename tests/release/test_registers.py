@@ -2,13 +2,14 @@
 
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from tests.release.test_interoperation import RELEASE, ROOT
-
 pytestmark = pytest.mark.full
 
+RELEASE = "9f1aa04"
+ROOT = Path(__file__).parents[2]
 PAGE = "docs/registers.md"
 
 

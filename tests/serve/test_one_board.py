@@ -142,7 +142,7 @@ def test_commands_from_a_blank_board_to_a_factory_reset(folder, pin_file):
             return result.stdout
 
         (folder / "text").write_text("some text")
-        monpro_ok("keygen --alg P-256 --name early")
+        monpro_ok("keygen --alg P-256 --name early --volatile")
         monpro_ok("sign --key device:early --in text --out sig")
         monpro_ok("delete early")
         admin = f"--pin-file {pin_file('admin')}"

@@ -1,7 +1,8 @@
 """The users of the tests' stores."""
 
 ROLES = {"admin": "admin", "alice": "operator", "bob": "operator", "carol": "auditor"}
-PINS = {name: f"the PIN of {name}".encode() for name in ROLES}
+# The kept flash of format 1 has admin's and alice's.
+PINS = {name: f"the PIN of {name}".ljust(15, ".").encode() for name in ROLES}
 
 
 def as_user(device, name):

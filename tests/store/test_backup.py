@@ -50,11 +50,96 @@ def test_restore_brings_keys_policies_certificates_and_pins(staffed, backup, sec
 
 
 def test_taken_names_are_told_and_a_namesake_gets_no_key(backup, second):
-    second.store.add_user("alice", b"another Alice")
+    second.store.add_user("alice", b"the PIN of another Alice")
     second.generate_key("P-256", name="admins")
-    problems = {it.name: it.problem for it in second.store.restore(backup, PASSPHRASE) if it.problem}
-    assert problems == {"alice": "another user has that name", "admins": "another key has that name"}
-    assert [(entry.name, entry.owner) for entry in second.store.entries()] == [("admins", "admin"), ("hers", "admin")]
+    problems = {it.name: it.problem for it in second.store.restore(backup, PASSPHRASE, all=True) if it.problem}
+    assert problems == {
+        "alice": "another user has that name",
+        "admins": "another key has that name",
+        "hers": "its owner alice: another user has that name",
+    }
+    assert [entry.name for entry in second.store.entries()] == ["admins"]
+    second.store.delete_user("alice")
+    second.store.restore(backup, PASSPHRASE, only_user=["alice"], only_key=["hers"])
+    assert [(entry.name, entry.owner) for entry in second.store.entries()] == [("admins", "admin"), ("hers", "alice")]
+
+
+def contents(device):
+    return {user.name for user in device.store.users()} | {entry.name for entry in device.store.entries()}
+
+
+def added(device, backup, **choice):
+    told = []
+    outcomes = device.store.restore(backup, PASSPHRASE, on_added=told.append, **choice)
+    assert told == [outcome for outcome in outcomes if outcome.added]
+    return [outcome.name for outcome in told]
+
+
+def test_what_was_deleted_comes_back_only_when_asked_for(staffed, backup):
+    staffed.store.set_policy("hers", protect=False)
+    for name in ("admins", "hers", "never"):
+        staffed.delete_key(name)
+    for name in ("alice", "bob"):
+        staffed.store.delete_user(name)
+    with pytest.raises(monpro.InputError, match="--all, --only-key or --only-user"):
+        staffed.store.restore(backup, PASSPHRASE)
+    with pytest.raises(monpro.InputError, match="the backup has no key bob"):
+        staffed.store.restore(backup, PASSPHRASE, only_key=["admins", "bob"])
+    listed = staffed.store.restore(backup, PASSPHRASE, check_only=True)
+    assert [it.name for it in listed if it.added] == ["alice", "bob", "admins", "hers"]
+    (orphan,) = staffed.store.restore(backup, PASSPHRASE, only_key=["hers"])
+    assert orphan.problem == "its owner alice: not restored"
+    assert contents(staffed) == {"admin", "carol"}
+    assert added(staffed, backup, only_key="admins") == ["admins"]
+    assert added(staffed, backup, only_user=["alice"]) == ["alice"]
+    assert contents(staffed) == {"admin", "carol", "alice", "admins"}
+    assert added(staffed, backup, all=True) == ["bob", "hers"]
+
+
+def test_one_key_is_enough_to_make_a_store_one_in_use(backup, second):
+    second.generate_key("P-256", name="own")
+    with pytest.raises(monpro.InputError, match="in use"):
+        second.store.restore(backup, PASSPHRASE)
+
+
+def test_restore_goes_on_past_users_who_do_not_fit(backup, second):
+    for number in range(wire.USERS - 2):
+        second.store.add_user(f"user-{number}", PINS["bob"])
+    with pytest.raises(monpro.DeviceError, match=r"store is full; restored all but user bob .*, user carol [^,]*$"):
+        second.store.restore(backup, PASSPHRASE, all=True)
+    assert [(entry.name, entry.owner) for entry in second.store.entries()] == [("admins", "admin"), ("hers", "alice")]
+
+
+@pytest.mark.parametrize(
+    ("meddle", "expected"),
+    [
+        pytest.param(lambda it: it.delete_key("a"), ["b", "c"], id="deleted"),
+        pytest.param(lambda it: [it.delete_key(name) for name in "abc"], [], id="all deleted"),
+        pytest.param(lambda it: it.store.rename("a", "d"), ["d", "b", "c"], id="renamed"),
+        pytest.param(lambda it: [it.store.rename(*pair) for pair in ("ad", "ba")], ["d", "a", "c"], id="passed on"),
+    ],
+)
+def test_backup_outlasts_a_change_to_the_key_that_it_is_reading(staffed, monkeypatch, meddle, expected):
+    for name in "abc":
+        staffed.generate_key("P-256", name=name)
+    run, pending = staffed._caller.run, [meddle]
+
+    def run_after_meddling(command, *arguments):
+        if command is wire.READ_ATTACHMENT and pending:
+            pending.pop()(staffed)
+        return run(command, *arguments)
+
+    monkeypatch.setattr(staffed._caller, "run", run_after_meddling)
+    content, _ = staffed.store.backup(PASSPHRASE)
+    listed = staffed.store.restore(content, PASSPHRASE, check_only=True)
+    assert [(it.name, it.problem) for it in listed if it.kind == "key"] == [(name, None) for name in expected]
+
+
+def test_new_passphrase_needs_15_characters(staffed):
+    for short in ("", "x", "é" * 14):
+        with pytest.raises(monpro.InputError, match="15 characters"):
+            staffed.store.backup(short)
+    assert staffed.store.backup("é" * 15)
 
 
 def with_checksum(content):
@@ -99,7 +184,7 @@ def test_no_secret_is_in_the_flash_a_backup_or_on_the_uart(staffed, backup):
     ]
     secrets += [keys.unwrapping_key for keys in stretched]
     handshake_keys = pieces(*(keys.handshake_key for keys in stretched))
-    staffed.store.restore(backup, PASSPHRASE)
+    staffed.store.restore(backup, PASSPHRASE, all=True)
     flash, uart = staffed.flash.read_bytes()[0x3C0000:], bytes(staffed.line.recording)
     assert not any(piece in place for place in (flash, backup, uart) for piece in pieces(*secrets))
     assert not any(piece in place for place in (backup, uart) for piece in handshake_keys)
@@ -115,6 +200,6 @@ def test_deleted_key_and_old_pin_leave_nothing_in_the_flash(staffed):
         staffed.store.change_pin(PINS["bob"], "bob")
     assert all(part in staffed.flash.read_bytes() for part in old)
     staffed.delete_key("doomed")
-    staffed.store.change_pin(b"a new PIN", "alice")
+    staffed.store.change_pin(b"a new and longer PIN", "alice")
     after = staffed.flash.read_bytes()[0x3C0000:]
     assert not any(piece in after for piece in pieces(*old))

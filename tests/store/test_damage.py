@@ -11,7 +11,10 @@ import monpro
 from monpro import board_checks, selftest
 from monpro.spec.store import FLASH_DATA_START, Role
 from tests import openssl
+from tests.store.native_device import NativeDevice, blank_flash
 from tests.store.people import PINS, as_user
+
+PASSPHRASE = b"of the tests' backups"
 
 
 def overwrite(device, offset, data):
@@ -42,16 +45,63 @@ def record_of(device, name):
 
 
 def test_damaged_key_is_named_and_can_be_restored_while_others_work(stocked):
-    backup, _ = as_user(stocked, "admin").store.backup(b"passphrase")
+    backup, _ = as_user(stocked, "admin").store.backup(PASSPHRASE)
     flip(stocked, record_of(stocked, b"first") + 220)
     stocked.power_cycle()
     with pytest.raises(monpro.DeviceError, match="record in the flash is damaged"):
         stocked.key("first")
     assert_signs(stocked, "second")
     assert [(entry.name, entry.damaged) for entry in stocked.store.entries()] == [("first", True), ("second", False)]
-    assert [it.name for it in stocked.store.backup(b"passphrase")[1] if it.problem] == ["first"]
-    stocked.store.restore(backup, b"passphrase")
+    assert [it.name for it in stocked.store.backup(PASSPHRASE, partial=True)[1] if it.problem] == ["first"]
+    stocked.store.restore(backup, PASSPHRASE, only_key=["first"])
     assert_signs(stocked, "first")
+
+
+def lose_label(device, name):
+    overwrite(device, record_of(device, name) + 4, bytes(24))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "named"),
+    [
+        pytest.param(lambda it: flip(it, record_of(it, b"first") + 220), "key first", id="key"),
+        pytest.param(lambda it: flip(it, record_of(it, b"carol") + 220), "user carol", id="user"),
+        pytest.param(lambda it: flip(it, record_of(it, b"beside it") + 50), "only its attributes", id="attachment"),
+        pytest.param(lambda it: lose_label(it, b"first"), "unknown names", id="both copies of a label"),
+    ],
+)
+def test_backup_that_would_lack_something_is_refused_unless_partial(stocked, spoil, named):
+    as_user(stocked, "admin").store.set_attributes("second", b"beside it")
+    spoil(stocked)
+    stocked.power_cycle()
+    with pytest.raises(monpro.DeviceError, match=f"would lack .*{named}.*--partial"):
+        stocked.store.backup(PASSPHRASE)
+    content, outcomes = stocked.store.backup(PASSPHRASE, partial=True)
+    assert sum(outcome.problem is not None for outcome in outcomes) == 1
+    assert "second" in [it.name for it in stocked.store.restore(content, PASSPHRASE, check_only=True)]
+
+
+def test_lost_record_is_remembered_after_its_block_is_used_again(stocked):
+    lose_label(stocked, b"first")
+    stocked.power_cycle()
+    for _ in range(3):
+        as_user(stocked, "admin").store.set_policy("second", protect=True)
+        stocked.wipe()
+        stocked.power_cycle()
+    assert b"first" not in stocked.flash.read_bytes()[FLASH_DATA_START:][: 2 << 16]
+    with pytest.raises(monpro.DeviceError, match="unknown names"):
+        as_user(stocked, "admin").store.backup(PASSPHRASE)
+
+
+def test_keys_of_a_user_whom_the_backup_lacks_go_to_admin(stocked, tmp_path):
+    as_user(stocked, "admin").store.set_policy("first", owner="bob")
+    flip(stocked, record_of(stocked, b"bob") + 220)
+    stocked.power_cycle()
+    content, _ = stocked.store.backup(PASSPHRASE, partial=True)
+    with NativeDevice(blank_flash(tmp_path / "second")) as second:
+        second.store.init(PINS["admin"])
+        as_user(second, "admin").store.restore(content, PASSPHRASE)
+        assert_signs(second, "first")
 
 
 def test_any_one_flipped_bit_costs_at_most_its_own_record(stocked):

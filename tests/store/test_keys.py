@@ -170,10 +170,10 @@ def test_capacity_is_the_manuals(tmp_path, mebibytes, capacity):
         assert device.store.info()["capacity"] == capacity
 
 
-def test_before_init_a_named_key_is_in_ram_and_takes_no_policy(blank):
+def test_before_init_a_volatile_key_is_in_ram_and_takes_no_policy(blank):
     with pytest.raises(monpro.InputError, match="no key store yet"):
-        blank.generate_key("P-256", name="key", allow=["sign", "derive", "decrypt"])
-    assert not blank.generate_key("P-256", name="key").is_stored
+        blank.generate_key("P-256", name="key", allow=["sign"], volatile=True)
+    assert not blank.generate_key("P-256", name="key", volatile=True).is_stored
     with pytest.raises(monpro.InputError, match="named keys in RAM"):
         blank.store.init(PINS["admin"])
     blank.delete_key("key")

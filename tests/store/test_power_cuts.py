@@ -12,7 +12,7 @@ from tests.store.native_device import NativeDevice, blank_flash
 from tests.store.people import PINS, as_user
 
 NEW_PIN = b"alice's new PIN"
-PASSPHRASE = b"of the backup"
+PASSPHRASE = b"of the tests' backup"
 
 
 def state_of(device):
@@ -129,7 +129,7 @@ def test_interrupted_restore_can_be_run_again(flash, tmp_path):
             pins, keys = state_of(device)
             assert pins.items() <= wanted[0].items()
             assert keys.keys() <= wanted[1].keys()
-            assert not any(it.problem for it in as_user(device, "admin").store.restore(backup, PASSPHRASE))
+            assert not any(it.problem for it in as_user(device, "admin").store.restore(backup, PASSPHRASE, all=True))
             assert state_of(device) == wanted
     assert cut_at > 5 * 5, "each of five records takes five operations"
 

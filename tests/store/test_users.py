@@ -18,7 +18,7 @@ WHO_MAY = {
         ["sign", "sign_message", "start_signing", "derive", "decrypt", "write_attachment"], frozenset({"alice"})
     ),
     **dict.fromkeys(["load_rsa", "load_key", "generate", "store_key"], KEEPERS),
-    **dict.fromkeys(["delete_key", "change_pin"], frozenset({"alice", "admin"})),
+    **dict.fromkeys(["delete_key", "change_pin", "rename_key", "narrow_policy"], frozenset({"alice", "admin"})),
     "wipe": EVERY_USER,
     "read_log": {"admin", "carol"},
     **dict.fromkeys(
@@ -143,10 +143,10 @@ def test_refused_pin_is_not_tried_again(staffed):
 def test_users_come_and_go(staffed):
     store = staffed.store
     as_user(staffed, "alice").generate_key("P-256", name="key")
-    store.change_pin("une autre clé")
+    store.change_pin("une autre clé, plus longue")
     with pytest.raises(monpro.InputError, match="PIN is wrong"):
         as_user(staffed, "alice")
-    staffed.login("alice", "une autre clé".encode())
+    staffed.login("alice", "une autre clé, plus longue".encode())
     as_user(staffed, "carol").store.change_pin(b"carol's new PIN")
     as_user(staffed, "admin")
     for user, cause in (("alice", "owns keys"), ("admin", "last admin"), ("dave", "no user")):
@@ -154,8 +154,8 @@ def test_users_come_and_go(staffed):
             store.delete_user(user)
     with pytest.raises(monpro.InputError, match="already has a user"):
         store.add_user("bob", PINS["bob"])
-    with pytest.raises(monpro.InputError, match="8 bytes"):
-        store.add_user("dave", b"1234567")
+    with pytest.raises(monpro.InputError, match="15 characters"):
+        store.add_user("dave", "ü" * 14)
     store.add_user("second", PINS["admin"], "admin")
     store.delete_user("admin")
     staffed.login("second", PINS["admin"])
@@ -175,3 +175,10 @@ def test_tampering_destroys_only_a_store_that_asked_for_it(blank):
 def test_cheap_stretching_is_refused():
     with pytest.raises(monpro.InputError, match="scrypt"):
         pins.stretch(WRONG, bytes(16) + bytes([14, 8, 3, 0]))
+
+
+def test_shorter_pin_that_exists_keeps_working(staffed):
+    credential = pins.PinKeys.derive(b"12345678", pins.new_stretching()).credential
+    staffed._call(wire.CHANGE_PIN, name=b"bob", credential=credential)
+    staffed.login("bob", "12345678")
+    assert staffed.generate_key("P-256", name="key").is_stored

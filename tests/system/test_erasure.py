@@ -154,7 +154,7 @@ def test_named_keys_and_open_ciphers_go_too(simulator, erase):
     probe = Probe(simulator)
     with monpro.open(simulator.urls[0]) as device:
         named = openssl.private_key("P-384")
-        device.load_key(named, name="kept")
+        device.load_key(named, name="kept", volatile=True)
         opened = [use(device) for use in (use_rsa, use_cipher)]
         secrets = [octets(parse_key(named).scalar), *(secret for _, each in opened for secret in each)]
         assert "ram" in probe.find(secrets[0])

@@ -209,7 +209,7 @@ def test_replugged_port_is_used_again_with_its_keys(tmp_path):
 
 def test_request_whose_reply_is_cut_off_with_its_link_runs_once(simulator):
     with tcp_relay(simulator.urls[0]) as relay, monpro.open(relay.url) as device:
-        device.load_key(filler(1), name="once")
+        device.load_key(filler(1), name="once", volatile=True)
         relay.cut_at_next_answer()
         device.delete_key("once")
         assert (relay.cuts, device.keys()) == (1, [])
@@ -219,14 +219,14 @@ def test_restarted_server_is_used_again_and_a_named_key_only_if_it_is_the_same(m
     monkeypatch.setattr(line, "MEND_SECONDS", 0.2)
     with Simulator(uart_port=0) as first:
         device = monpro.open(url := first.urls[0])
-        same, changed = (device.load_key(p256(), name=name) for name in ("same", "changed"))
+        same, changed = (device.load_key(p256(), name=name, volatile=True) for name in ("same", "changed"))
         unnamed = device.load_key(p256())
     with device:
         with pytest.raises(monpro.DeviceError):
             device.info()
         with Simulator(uart_port=split_address(url)[1]):
             for which, name in ((1, "changed"), (0, "same")):
-                device.load_key(p256(which), name=name)
+                device.load_key(p256(which), name=name, volatile=True)
             openssl.assert_verifies(p256(), same.sign(b"again"), b"again")
             for key in (changed, unnamed):
                 with pytest.raises(monpro.InputError, match="no longer on the device"):
@@ -237,9 +237,9 @@ def test_restarted_server_is_used_again_and_a_named_key_only_if_it_is_the_same(m
 def test_after_a_reset_only_requests_without_an_effect_go_on_by_themselves(simulator, connect, link, monkeypatch):
     monkeypatch.setenv("MONPRO_TIMEOUT", "60" if link == 0 else "5")
     device, probe = connect(simulator.urls[link]), Probe(simulator)
-    key = device.load_key(p256(), name="signer")
+    key = device.load_key(p256(), name="signer", volatile=True)
     probe.reset()
-    connect().load_key(p256(), name="signer")
+    connect().load_key(p256(), name="signer", volatile=True)
     for message, signature in zip(MESSAGES[:3], key.sign_many(MESSAGES[:3]), strict=True):
         openssl.assert_verifies(p256(), signature, message)
     if link == 0:

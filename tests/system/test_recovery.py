@@ -28,7 +28,7 @@ SEARCHER = """
 import monpro, sys
 device = monpro.open(*sys.argv[1:])
 key = device.generate_key("x25519")
-device.generate_key("rsa-1024", name="unfinished", progress=lambda count: print(flush=True))
+device.generate_key("rsa-1024", name="unfinished", volatile=True, progress=lambda count: print(flush=True))
 """
 
 
@@ -154,7 +154,9 @@ def test_damage_to_a_requests_copy_gives_no_result_and_spares_the_key(simulator,
 @pytest.mark.parametrize("rounds", [80, pytest.param(1500, marks=pytest.mark.full)])
 def test_nonsense_in_well_formed_requests_never_resets_the_device(served, rounds):
     draw = random.Random(rounds)
-    keys = [served.load_key(openssl.private_key(kind), name=kind) for kind in ("P-192", "x25519", "rsa-1024")]
+    keys = [
+        served.load_key(openssl.private_key(kind), name=kind, volatile=True) for kind in ("P-192", "x25519", "rsa-1024")
+    ]
     commands = [command for command in wire.COMMANDS if command not in (wire.WIPE, wire.GENERATE)]
 
     def nonsense(field):

@@ -43,12 +43,12 @@ def generate_keys(device):
 
 
 def use_store(device, make=lambda device: device.load_key(openssl.private_key("rsa-1024"), name="key")):
-    device.store.init(b"a long PIN")
-    device.login("admin", b"a long PIN")
+    device.store.init(b"a long enough PIN")
+    device.login("admin", b"a long enough PIN")
     make(device).sign(b"data", pss=True)
-    backup, _ = device.store.backup(b"passphrase")
+    backup, _ = device.store.backup(b"a long passphrase")
     device.delete_key("key")
-    device.store.restore(backup, b"passphrase")
+    device.store.restore(backup, b"a long passphrase")
     device.store.audit()
 
 

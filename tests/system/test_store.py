@@ -31,7 +31,7 @@ def shell(tmp_path):
     shell = Shell(tmp_path, "sim")
     for name, pin in PINS.items():
         shell[f"{name}.pin"] = pin + b"\r\n"
-    shell["data"], shell["backup.pass"] = b"a release", b"of the backup\n"
+    shell["data"], shell["backup.pass"] = b"a release", b"of the tests' backup\n"
     blank_flash(tmp_path / "flash")
     shell.environment |= {"MONPRO_FLASH": "flash", "MONPRO_PIN_FILE": "admin.pin"}
     return shell
@@ -84,12 +84,11 @@ def test_key_outlasts_a_killed_simulator_and_moves_to_a_new_device(shell):
 
 
 def test_without_a_store_nothing_is_promised(shell):
-    assert "no key store yet" in shell.fail(2, "keygen --alg P-256 --name key")
+    shell.run("keygen --alg P-256 --name key --volatile")
     assert "is the PIN file" in shell.fail(2, "pubkey --key device:key --out admin.pin")
     assert "is the flash file" in shell.fail(2, "backup --out flash --force --passphrase-file backup.pass")
     del shell.environment["MONPRO_PIN_FILE"]
-    status, _, warning = shell.attempt("keygen --alg P-256 --name key")
-    assert (status, "power" in warning) == (0, True)
+    assert "--volatile" in shell.fail(2, "keygen --alg P-256 --name key")
     assert "--pin-file" in shell.fail(2, "init")
     shell["short"] = b"\xff" * 1000
     assert "not a flash file" in shell.fail(2, "sim serve --flash short")

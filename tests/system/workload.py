@@ -47,7 +47,7 @@ class Workload:
 
     def named_key(self):
         name, public = f"key-{self._draw.getrandbits(32)}", self._x25519().public_key()
-        self._device.load_key(public, name=name)
+        self._device.load_key(public, name=name, volatile=True)
         assert self._device.key(name).public_numbers().u == public.public_bytes_raw()
         self._device.delete_key(name)
 

@@ -39,6 +39,7 @@ def _constants() -> str:
         f'#define WIRE_FIRST_USER "{FIRST_USER}"',
         f"#define WIRE_FLASH_DATA_START {FLASH_DATA_START:#x}u",
         f"#define WIRE_STORED_HANDLE {STORED_HANDLE:#x}u",
+        f"#define WIRE_VOLATILE_NOTE {wire.VOLATILE_NOTE}u",
         f"#define WIRE_STRETCHING_BYTES {wire.STRETCHING_BYTES}u",
         _enum("access", "ACCESS", dict(Access.__members__)),
         _enum("logging", "LOGGING", dict(Logging.__members__)),

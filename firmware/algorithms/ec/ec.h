@@ -8,7 +8,8 @@ enum { EC_SEED_WORDS = 8 };
 
 struct ec_key {
     uint16_t curve_code;
-    uint16_t is_shared;
+    uint8_t is_shared;
+    uint8_t is_hedged; /* Whether its nonces take random bytes. Only a key file's do not. */
     struct point point;
     /* A public key ends before this. The scalar, or a share area: of the scalar or that plus the order, whichever is
      * odd, with the seed. */
@@ -53,8 +54,8 @@ enum status ec_load_private(struct ec_key *key, uint32_t curve_code, struct byte
 /* Makes a public key private. It checks the scalar's range, and not that it is the point's. */
 enum status ec_set_scalar(struct ec_key *key, struct bytes scalar);
 
-/* Splits a plain scalar into shares. Only order - 1 stays as it is, and so signs with RFC 6979's nonces: its public
- * key, minus the base point, tells it. */
+/* Splits a plain scalar into shares. Only order - 1 stays as it is: its public key, minus the base point, tells
+ * it. */
 enum status ec_share(struct ec_key *key);
 
 /* The caller makes the pairwise test. */

@@ -127,15 +127,21 @@ static enum status sign_with_nonce(struct signing *signing, bool *has_zero)
     return modular_verdict(natural_is_zero(x, count) && signing->is_blinding_right, STATUS_FAULT);
 }
 
-static void start_deterministic(struct nonce *nonce, struct signing *signing, enum hash_id hash)
+/* RFC 6979's nonces, for a key that is not in shares. A hedged one adds random bytes, as its section 3.6 allows: with a
+ * repeated nonce, one wrong signature beside the right one reveals the key. */
+static enum status start_plain_nonces(struct nonce *nonce, struct signing *signing, enum hash_id hash, bool is_hedged)
 {
+    enum { HEDGE_BYTES = 32 };
     const size_t size = ec_order_size(signing->curve);
     _Alignas(uint32_t) uint8_t key_octets[CURVE_MAX_BYTES];
-    _Alignas(uint32_t) uint8_t digest_octets[CURVE_MAX_BYTES];
+    _Alignas(uint32_t) uint8_t digest_octets[CURVE_MAX_BYTES + HEDGE_BYTES];
     natural_reduce_once(signing->z, signing->curve->order.value);
     natural_to_bytes(key_octets, size, signing->d.sum);
     natural_to_bytes(digest_octets, size, signing->z);
-    nonce_start(nonce, hash, (struct bytes){key_octets, size}, (struct bytes){digest_octets, size});
+    const enum status status = is_hedged ? random_fill(&digest_octets[size], HEDGE_BYTES) : STATUS_OK;
+    const struct bytes digest_and_hedge = {digest_octets, is_hedged ? size + HEDGE_BYTES : size};
+    nonce_start(nonce, hash, (struct bytes){key_octets, size}, digest_and_hedge);
+    return status;
 }
 
 enum status ecdsa_sign(struct ec_key *key, enum hash_id hash, const struct bytes *digest, struct writer *reply)
@@ -154,14 +160,11 @@ enum status ecdsa_sign(struct ec_key *key, enum hash_id hash, const struct bytes
     read_digest(curve, signing.z, digest);
 
     struct nonce nonce;
-    const bool is_hedged = signing.d.mask != NULL;
-    if (!is_hedged) {
-        start_deterministic(&nonce, &signing, hash);
-    }
-    enum status status = STATUS_OK;
+    const bool is_shared = signing.d.mask != NULL;
+    enum status status = is_shared ? STATUS_OK : start_plain_nonces(&nonce, &signing, hash, key->is_hedged);
     bool must_retry = true;
     for (uint32_t attempt = 0; status == STATUS_OK && must_retry; attempt++) {
-        if (is_hedged) {
+        if (is_shared) {
             const uint32_t *words = &key->scalar[shares_seed_index(&signing.area)];
             const struct bytes seed = {(const uint8_t *)words, 4 * EC_SEED_WORDS};
             status = nonce_hedged(signing.k, seed, signing.z, attempt, order.bits);

@@ -12,8 +12,11 @@ size_t ec_on_size(const struct key *key)
 
 enum status ec_on_load(struct key *key, const struct load_key_fields *fields)
 {
-    return key->is_private ? ec_load_private(&key->material.ec, key->domain, fields->secret, fields->public_value)
-                           : ec_load_public(&key->material.ec, key->domain, fields->public_value);
+    struct ec_key *ec = &key->material.ec;
+    const enum status status = key->is_private ? ec_load_private(ec, key->domain, fields->secret, fields->public_value)
+                                               : ec_load_public(ec, key->domain, fields->public_value);
+    ec->is_hedged = fields->name.size != 0;
+    return status;
 }
 
 static enum status test_pair(struct ec_key *key)
@@ -38,6 +41,7 @@ enum status ec_on_generate(struct key *key, bool exported, const struct progress
         status = test_pair(ec);
     }
     if (status == STATUS_OK) {
+        ec->is_hedged = true;
         uint8_t *secret = write_generated_secret(reply, exported ? ec_order_size(ec_curve(ec)) : 0);
         if (exported) {
             ec_export_private(ec, secret);
@@ -80,6 +84,7 @@ enum status ec_on_restore(struct key *key, const struct public_fields *fields, s
 {
     struct ec_key *ec = &key->material.ec;
     const enum status status = ec_load_public(ec, key->domain, fields->value);
+    ec->is_hedged = true;
     return status != STATUS_OK || !key->is_private ? status : ec_set_scalar(ec, read_string(secret, CURVE_MAX_BYTES));
 }
 

@@ -9,8 +9,8 @@ struct nonce {
     bool has_drawn;
 };
 
-/* `secret` is int2octets of the private key, and `reduced_digest` is bits2octets of the message's digest.
- * Call nonce_next() before anything else uses the hash core. */
+/* `secret` is int2octets of the private key, and `reduced_digest` is bits2octets of the message's digest, which
+ * any additional data follows. Call nonce_next() before anything else uses the hash core. */
 void nonce_start(struct nonce *nonce, enum hash_id hash, struct bytes secret, struct bytes reduced_digest);
 
 /* Writes the leftmost `size` bytes of the next candidate; `size` is the order's length in bytes. */

@@ -98,7 +98,7 @@ enum status handle_export_item(struct request *request, const struct export_item
     return status;
 }
 
-static enum status restore_user(const struct plain_item *item, bool check_only)
+static enum status restore_user(const struct plain_item *item, bool check_only, bool *is_missing)
 {
     const struct identity *identity = &item->user.identity;
     const struct bytes name = name_text(&identity->name);
@@ -117,6 +117,7 @@ static enum status restore_user(const struct plain_item *item, bool check_only)
     if (same_id != NO_USER && same_id != slot) {
         return STATUS_USER_TAKEN;
     }
+    *is_missing = true;
     return check_only ? STATUS_OK
                       : users_enrol(slot != NO_USER ? slot : users_free_slot(), identity, &item->user.unwrapping_key);
 }
@@ -131,7 +132,8 @@ static uint32_t heir_of(const struct request *request, uint32_t owner)
     return status == STATUS_OK && user.identity.role != ROLE_AUDITOR ? user.identity.id : request->login->user_id;
 }
 
-static enum status restore_key(struct request *request, const struct key_blob *blob, size_t size, bool check_only)
+static enum status restore_key(struct request *request, const struct key_blob *blob, size_t size, bool check_only,
+                               bool *is_missing)
 {
     const struct bytes name = name_text(&blob->entry.name);
     if (!blob_is_sound(blob, size) || !record_may_have_name(name)) {
@@ -140,14 +142,17 @@ static enum status restore_key(struct request *request, const struct key_blob *b
     struct key_entry present;
     enum status status = stored_find(name, &present);
     if (status == STATUS_OK) {
-        return stored_is_same(stored_slot(present.handle), blob) ? STATUS_OK : STATUS_NAME_TAKEN;
+        const bool is_stored = (present.policy & POLICY_VOLATILE) == 0;
+        return is_stored && stored_is_same(stored_slot(present.handle), blob) ? STATUS_OK : STATUS_NAME_TAKEN;
     }
+    *is_missing = true;
     if (check_only) {
         return STATUS_OK;
     }
     struct record *record = request->record;
     blob_describe(record, blob);
     record->owner = heir_of(request, record->owner);
+    record->policy &= ~(uint32_t)POLICY_VOLATILE;
     status = status == STATUS_RECORD_DAMAGED ? stored_delete(stored_slot(present.handle)) : STATUS_OK;
     if (status == STATUS_OK && record->key.kind != 0) {
         status = blob_unpack(record, blob, size);
@@ -171,14 +176,18 @@ enum status handle_restore_item(struct request *request, const struct restore_it
     if (!envelope_open(key_in(fields->backup_key), associated, (uint32_t *)item, KIND_BYTES + size)) {
         return STATUS_BAD_BACKUP;
     }
+    bool is_missing = false;
     if (item->kind == ITEM_USER && size == sizeof item->user) {
-        write_description(&request->reply, ITEM_USER, &item->user.identity.name,
-                          restore_user(item, fields->check_only));
+        const enum status outcome = restore_user(item, fields->check_only, &is_missing);
+        write_description(&request->reply, ITEM_USER, &item->user.identity.name, outcome);
+        write_number(&request->reply, item->user.identity.id);
     } else if (item->kind == ITEM_KEY) {
-        const enum status outcome = restore_key(request, &item->key, size, fields->check_only);
+        const enum status outcome = restore_key(request, &item->key, size, fields->check_only, &is_missing);
         write_description(&request->reply, ITEM_KEY, &item->key.entry.name, outcome);
+        write_number(&request->reply, item->key.entry.owner);
     } else {
         return STATUS_BAD_BACKUP;
     }
+    write_number(&request->reply, is_missing);
     return medium_status();
 }

@@ -10,6 +10,7 @@
 #include "service/store/pages.h"
 #include "store/audit.h"
 #include "store/batches.h"
+#include "store/blocks.h"
 #include "store/settings.h"
 #include "store/store.h"
 #include "store/stored_keys.h"
@@ -26,7 +27,8 @@ enum status handle_store_info(struct request *request)
     write_number(reply, is_ready ? stored_count() : 0);
     write_number(reply, is_ready || store_state == STORE_EMPTY ? stored_capacity() : 0);
     write_number(reply, layout.flash_bytes);
-    write_number(reply, records_lost());
+    write_number(reply, store_losses());
+    write_number(reply, is_ready ? BLOCKS_FORMAT : 0);
     return STATUS_OK;
 }
 
@@ -96,7 +98,7 @@ enum status handle_configure(struct request *request, const struct configure_fie
 enum status handle_factory_reset(struct request *request)
 {
     (void)request;
-    return store_destroy();
+    return stored_any_protected() ? STATUS_HAS_PROTECTED : store_destroy();
 }
 
 /* A press counts only for the connection that was waiting for it. */

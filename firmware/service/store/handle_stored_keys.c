@@ -4,32 +4,44 @@
 #include "keys/table.h"
 #include "service/store/pages.h"
 #include "service/store/stored_names.h"
+#include "store/batches.h"
 #include "store/logins.h"
 #include "store/store.h"
 #include "store/stored_keys.h"
+#include "store/volatile_keys.h"
 
-static void write_row(struct writer *reply, unsigned slot, uint32_t *owner_id, struct name *owner)
+/* The owner of the last row, since looking one up reads the flash. */
+struct known_owner {
+    uint32_t id;
+    struct name name;
+};
+
+static void write_row(struct writer *reply, const struct key_entry *entry, struct known_owner *owner,
+                      uint32_t attachments, bool is_sound)
 {
-    struct key_entry entry;
-    const bool is_sound = stored_read_entry(slot, &entry) == STATUS_OK;
-    if (entry.owner != *owner_id) {
-        *owner_id = entry.owner;
-        *owner = users_name(users_with_id(entry.owner));
+    if (entry->owner != owner->id) {
+        *owner = (struct known_owner){entry->owner, users_name(users_with_id(entry->owner))};
     }
-    const uint32_t numbers[] = {entry.handle, entry.kind, entry.domain, (entry.policy & POLICY_PRIVATE) != 0,
-                                entry.flags};
+    const uint32_t numbers[] = {entry->handle, entry->kind, entry->domain, (entry->policy & POLICY_PRIVATE) != 0,
+                                key_note(entry->flags, entry->policy)};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
         write_number(reply, numbers[i]);
     }
-    write_string(reply, name_text(&entry.name));
-    write_string(reply, name_text(owner));
-    write_number(reply, entry.policy);
+    write_string(reply, name_text(&entry->name));
+    write_string(reply, name_text(&owner->name));
+    write_number(reply, entry->policy);
+    write_number(reply, attachments);
+    write_number(reply, !is_sound);
+}
+
+/* A bit for each kind that the key has. */
+static uint32_t attachments_in(unsigned slot)
+{
     uint32_t attachments = 0;
     for (unsigned kind = 0; kind != ATTACHMENT_KINDS; kind++) {
         attachments |= (uint32_t)records_have(stored_attachment(slot, (enum attachment)kind)) << kind;
     }
-    write_number(reply, attachments);
-    write_number(reply, !is_sound);
+    return attachments;
 }
 
 enum status handle_list_stored_keys(struct request *request, const struct list_stored_keys_fields *fields)
@@ -38,11 +50,17 @@ enum status handle_list_stored_keys(struct request *request, const struct list_s
         return store_status();
     }
     uint32_t *page = page_begin(&request->reply);
-    uint32_t owner_id = 0;
-    struct name owner = {0, {0}};
+    struct known_owner owner = {0, {0, {0}}};
+    struct key_entry entry;
+    for (unsigned slot = 0; slot != WIRE_KEY_SLOTS && fields->cursor == 0; slot++) {
+        if (volatile_read_entry(slot, &entry)) {
+            write_row(&request->reply, &entry, &owner, 0, true);
+        }
+    }
     unsigned slot = stored_next(fields->cursor);
     for (; slot != WIRE_STORED_KEYS && page_has_room(&request->reply, page); slot = stored_next(slot + 1)) {
-        write_row(&request->reply, slot, &owner_id, &owner);
+        const bool is_sound = stored_read_entry(slot, &entry) == STATUS_OK;
+        write_row(&request->reply, &entry, &owner, attachments_in(slot), is_sound);
     }
     page_end(&request->reply, page, slot % WIRE_STORED_KEYS);
     return STATUS_OK;
@@ -65,7 +83,7 @@ static enum status copy_to_store(struct request *request, const struct store_key
         status = record_start(record, fields->name, 0);
     }
     if (status == STATUS_OK) {
-        status = stored_names_claim(request, fields->policy);
+        status = stored_names_claim(request, fields->policy & ~(uint32_t)POLICY_VOLATILE);
     }
     return status != STATUS_OK ? status : stored_add(record);
 }
@@ -80,7 +98,8 @@ enum status handle_store_key(struct request *request, const struct store_key_fie
 enum status handle_set_policy(struct request *request, const struct set_policy_fields *fields)
 {
     const struct record *record = request->record;
-    if (((fields->set | fields->clear) & ~(uint32_t)(POLICY_USES | POLICY_PROTECTED)) != 0) {
+    const uint32_t changeable = POLICY_USES | POLICY_PROTECTED;
+    if ((fields->set & ~(changeable | POLICY_NO_BACKUP)) != 0 || (fields->clear & ~changeable) != 0) {
         return STATUS_OUT_OF_RANGE;
     }
     struct user owner = {.identity = {.id = record->owner, .role = ROLE_OPERATOR}};
@@ -91,6 +110,31 @@ enum status handle_set_policy(struct request *request, const struct set_policy_f
     }
     return stored_set_policy(stored_slot(record->handle), owner.identity.id,
                              (record->policy & ~fields->clear) | fields->set);
+}
+
+enum status handle_narrow_policy(struct request *request, const struct narrow_policy_fields *fields)
+{
+    const struct record *record = request->record;
+    if ((fields->set & ~(uint32_t)(POLICY_USES | POLICY_NO_BACKUP)) != 0) {
+        return STATUS_OUT_OF_RANGE;
+    }
+    return stored_set_policy(stored_slot(record->handle), record->owner, record->policy | fields->set);
+}
+
+enum status handle_rename_key(struct request *request, const struct rename_key_fields *fields)
+{
+    if (!record_may_have_name(fields->new_name)) {
+        return STATUS_BAD_NAME;
+    }
+    struct key_entry other;
+    if (stored_find(fields->new_name, &other) != STATUS_UNKNOWN_NAME) {
+        return STATUS_NAME_TAKEN;
+    }
+    const enum status status = stored_rename(stored_slot(request->record->handle), fields->new_name);
+    if (status == STATUS_OK) {
+        batches_record(&(struct deed){request->login, EVENT_RENAMED, fields->new_name}, RESULT_OK);
+    }
+    return status;
 }
 
 static unsigned attachment_of(const struct request *request, uint32_t attachment)
@@ -105,7 +149,8 @@ enum status handle_read_attachment(struct request *request, const struct read_at
         return STATUS_OUT_OF_RANGE;
     }
     const unsigned id = attachment_of(request, fields->attachment);
-    const struct record_place place = records_have(id) ? records_place(id) : (struct record_place){0};
+    const bool is_there = (request->record->policy & POLICY_VOLATILE) == 0 && records_have(id);
+    const struct record_place place = is_there ? records_place(id) : (struct record_place){0};
     if (fields->offset % 4 != 0) {
         return STATUS_OUT_OF_RANGE;
     }
@@ -114,7 +159,7 @@ enum status handle_read_attachment(struct request *request, const struct read_at
     medium_read(place.address + fields->offset, write_space(&request->reply, size), (size + 3) & ~3u);
     write_number(&request->reply, place.size);
     write_number(&request->reply, place.digest);
-    return records_have(id) && fields->offset == 0 ? records_check(id) : STATUS_OK;
+    return is_there && fields->offset == 0 ? records_check(id) : STATUS_OK;
 }
 
 enum status handle_write_attachment(struct request *request, const struct write_attachment_fields *fields)

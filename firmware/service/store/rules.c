@@ -2,10 +2,15 @@
 
 #include <string.h>
 
+#include "keys/table.h"
 #include "link/exchange.h"
 #include "store/batches.h"
 
-enum { ENTRY_USES = USE_ERASE | USE_LOOK_UP | USE_ATTACH | USE_MANAGE };
+enum {
+    ENTRY_USES = USE_ERASE | USE_LOOK_UP | USE_ATTACH | USE_MANAGE | USE_AMEND,
+    FLASH_USES = USE_ATTACH | USE_MANAGE | USE_AMEND, /* These write the key's records. */
+    ADMINS_USES = USE_ERASE | USE_AMEND,              /* Of anyone's key. */
+};
 
 __attribute__((noinline)) static uint32_t role_of(const struct request *request)
 {
@@ -70,13 +75,13 @@ static enum status check_access(const struct request *request, const struct inte
 static enum status check_policy(const struct request *request, enum use use)
 {
     const struct record *record = request->record;
-    if ((use & (USE_PRIVATE | USE_ERASE | USE_ATTACH)) == 0) {
+    if ((use & (USE_PRIVATE | USE_ATTACH | ADMINS_USES)) == 0) {
         return STATUS_OK;
     }
     if (role_of(request) == 0) {
         return STATUS_LOGIN_NEEDED;
     }
-    if (record->owner != user_of(request) && !(use == USE_ERASE && role_of(request) == ROLE_ADMIN)) {
+    if (record->owner != user_of(request) && !((use & ADMINS_USES) != 0 && role_of(request) == ROLE_ADMIN)) {
         return STATUS_NOT_OWNER;
     }
     if (use == USE_ERASE && (record->policy & POLICY_PROTECTED) != 0) {
@@ -98,6 +103,9 @@ static enum status take_entry(struct request *request, const struct intent *inte
     request->record->handle = entry.handle;
     request->record->owner = status == STATUS_OK ? entry.owner : 0;
     request->record->policy = status == STATUS_OK ? entry.policy : 0;
+    if ((request->record->policy & POLICY_VOLATILE) != 0 && (intent->use & FLASH_USES) != 0) {
+        return STATUS_NOT_STORED;
+    }
     return check_policy(request, intent->use);
 }
 
@@ -105,7 +113,10 @@ static enum status take_key(struct request *request, const struct intent *intent
 {
     struct key_entry entry = {.handle = intent->handle};
     enum status status = intent->name != NULL ? stored_find(*intent->name, &entry) : STATUS_OK;
-    if (status == STATUS_OK) {
+    const bool is_volatile = keys_have(entry.handle);
+    if (status == STATUS_OK && is_volatile) {
+        status = keys_fetch(entry.handle, request->record);
+    } else if (status == STATUS_OK) {
         const bool may_open = (intent->use & USE_PRIVATE) != 0 && role_of(request) != ROLE_AUDITOR;
         status = stored_fetch(entry.handle, may_open ? user_of(request) : 0, request->record);
     }
@@ -114,7 +125,7 @@ static enum status take_key(struct request *request, const struct intent *intent
         return status;
     }
     request->algorithm = algorithm_find(request->record->key.kind);
-    request->renews_shares = (intent->use & USE_PRIVATE) != 0 && request->algorithm->share != NULL;
+    request->renews_shares = !is_volatile && (intent->use & USE_PRIVATE) != 0 && request->algorithm->share != NULL;
     return check_policy(request, intent->use == USE_ERASE ? USE_DESCRIBE : intent->use);
 }
 

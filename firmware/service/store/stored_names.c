@@ -2,16 +2,25 @@
 
 #include <string.h>
 
+#include "service/slots.h"
 #include "store/logins.h"
 #include "store/store.h"
 #include "store/stored_keys.h"
+#include "store/volatile_keys.h"
 
 enum status stored_names_claim(struct request *request, uint32_t policy)
 {
     struct record *record = request->record;
     record->owner = request->login->user_id;
     record->policy = (record->policy & POLICY_GENERATED) | (policy & (POLICY_USES | POLICY_NO_BACKUP));
-    return stored_new_handle(record_name(record), &record->handle);
+    if ((policy & POLICY_VOLATILE) == 0) {
+        return stored_new_handle(record_name(record), &record->handle);
+    }
+    record->policy |= POLICY_VOLATILE | POLICY_NO_BACKUP;
+    struct key_entry other;
+    const enum status status =
+        stored_find(record_name(record), &other) == STATUS_UNKNOWN_NAME ? slots_make_room(request) : STATUS_NAME_TAKEN;
+    return status != STATUS_OK ? status : volatile_new_handle(&record->handle);
 }
 
 enum status stored_names_list(struct writer *reply)
@@ -23,9 +32,12 @@ enum status stored_names_list(struct writer *reply)
     uint8_t *names = (uint8_t *)(reply->next + 1);
     size_t size = 0;
     enum status status = STATUS_OK;
-    for (unsigned slot = stored_next(0); slot != WIRE_STORED_KEYS; slot = stored_next(slot + 1)) {
+    for (unsigned slot = 0; slot != WIRE_STORED_KEYS + WIRE_KEY_SLOTS; slot++) {
         struct key_entry entry;
-        if (stored_read_entry(slot, &entry) != STATUS_OK || entry.kind == 0) {
+        const bool is_there = slot < WIRE_STORED_KEYS
+                                  ? records_have(RECORD_KEYS + slot) && stored_read_entry(slot, &entry) == STATUS_OK
+                                  : volatile_read_entry(slot - WIRE_STORED_KEYS, &entry);
+        if (!is_there || entry.kind == 0) {
             continue;
         }
         if (size + entry.name.size + 1 > WIRE_BULK_BYTES) {

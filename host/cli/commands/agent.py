@@ -5,7 +5,7 @@ import os
 import signal
 from collections.abc import Callable
 
-from monpro.cli.connection import open_device
+from monpro.cli.connection import open_chosen_device
 from monpro.cli.daemon import until_terminated
 from monpro.cli.parser import DEVICE_PREFIX, Arguments, Commands, bare_name
 from monpro.cli.pin_input import pin_file_of, read_pin, user_of
@@ -36,7 +36,7 @@ def agent(arguments: Arguments) -> None:
     with until_terminated(), contextlib.ExitStack() as stack:
         path = arguments.socket or os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "agent.sock")
         listener = stack.enter_context(listening(path))
-        device = stack.enter_context(open_device(arguments))
+        device = stack.enter_context(open_chosen_device(arguments))
         # Later, in the middle of a client's request, there is nobody to ask.
         if device.store.info()["state"] == "ready":
             device.login(user, read_pin(arguments))

@@ -1,6 +1,6 @@
 """`audit`."""
 
-from monpro.cli.connection import note_lone_board, open_device
+from monpro.cli.connection import note_lone_board, open_chosen_device
 from monpro.cli.parser import Arguments, Commands
 from monpro.cli.tables import print_columns, print_json
 from monpro.cli.terminal import note
@@ -16,7 +16,7 @@ def register(commands: Commands) -> None:
 
 
 def audit(arguments: Arguments) -> None:
-    with open_device(arguments) as device:
+    with open_chosen_device(arguments) as device:
         entries = device.store.audit()
         note_lone_board(device)
     if arguments.json:

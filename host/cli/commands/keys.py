@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
-from monpro.cli.connection import device_url, open_device, open_key
+from monpro.cli.connection import open_chosen_device, open_device, open_key, require_device
 from monpro.cli.files import input_name, open_output, read_input
-from monpro.cli.key_input import ask_twice, read_key, read_passphrases
+from monpro.cli.key_input import ask_twice, read_key, read_new_passphrase
 from monpro.cli.parser import DEVICE_PREFIX, Arguments, Commands, Parser, bare_name
 from monpro.cli.tables import print_columns, print_json
 from monpro.cli.terminal import named, naming, note, progress
@@ -22,9 +23,9 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--alg", required=True, help="rsa-BITS (1024 to 4096), a curve such as P-256 or B-233, ed25519 or x25519"
     )
-    where = parser.add_mutually_exclusive_group()
-    where.add_argument("--out", dest="output", metavar="FILE", help="export it, once (default: standard output)")
-    where.add_argument("--name", type=bare_name, help="keep it on the device under this name; it never leaves")
+    where = parser.add_mutually_exclusive_group(required=True)
+    where.add_argument("--out", dest="output", metavar="FILE", help="export it, once; - is standard output")
+    where.add_argument("--name", type=bare_name, help="keep it in the device's store under this name")
     parser.add_argument("--force", action="store_true", help="replace the file if it exists")
     lock = parser.add_mutually_exclusive_group()
     lock.add_argument("--encrypt", action="store_true", help="ask for a passphrase to encrypt the file with")
@@ -60,15 +61,12 @@ def register(commands: Commands) -> None:
 def keygen(arguments: Arguments) -> None:
     if arguments.name is not None:
         if arguments.encrypt or arguments.passphrase_file is not None:
-            raise InputError("a named key never leaves the device, so it takes no passphrase")
-        with open_device(arguments) as device, _search_progress() as show:
-            key = device.generate_key(
-                arguments.alg, name=arguments.name, progress=show, allow=arguments.allow, backup=arguments.backup
-            )
-        _warn_if_short_lived(arguments, key)
+            raise InputError("a named key is not written to a file, so it takes no passphrase")
+        with open_chosen_device(arguments) as device, _search_progress() as show:
+            device.generate_key(arguments.alg, name=arguments.name, progress=show, **_policy(arguments))
         return
-    if arguments.allow is not None or not arguments.backup:
-        raise InputError("only a stored key has a policy: give --name")
+    if _has_policy(arguments):
+        raise InputError("--allow, --no-backup and --volatile go with --name")
     with open_output(arguments.output, binary=False, private=True, replace=arguments.force) as write:
         passphrase = _new_passphrase(arguments)
         with open_device(arguments) as device, _search_progress() as show:
@@ -79,8 +77,9 @@ def keygen(arguments: Arguments) -> None:
 def import_key(arguments: Arguments) -> None:
     if arguments.key is None and arguments.certificate is None:
         raise InputError("give --key, --cert or both (see `monpro import --help`)")
-    if arguments.key is None and (arguments.allow is not None or not arguments.backup):
-        raise InputError("--allow and --no-backup go with --key; `monpro policy` changes a stored key's uses")
+    if arguments.key is None and _has_policy(arguments):
+        raise InputError("--allow, --no-backup and --volatile go with --key; `monpro policy` changes a stored key")
+    require_device(arguments)
     numbers = None if arguments.key is None else read_key(arguments.key, arguments.passphrase_file, arguments.curve)
     chain = (
         None if arguments.certificate is None else read_input(arguments.certificate, MAX_FILE_BYTES, "a certificate")
@@ -92,8 +91,7 @@ def import_key(arguments: Arguments) -> None:
                 key = device.key(arguments.name)
         else:
             with naming(f"{arguments.key} as {target}", InputError):
-                key = device.load_key(numbers, name=arguments.name, allow=arguments.allow, backup=arguments.backup)
-            _warn_if_short_lived(arguments, key)
+                key = device.load_key(numbers, name=arguments.name, **_policy(arguments))
         if chain is not None:
             with naming(f"{input_name(arguments.certificate)} for {target}", InputError):
                 key.set_certificate(chain)
@@ -105,7 +103,7 @@ def import_key(arguments: Arguments) -> None:
 
 
 def list_keys(arguments: Arguments) -> None:
-    with open_device(arguments) as device:
+    with open_chosen_device(arguments) as device:
         entries = device.store.entries()
         in_ram = [] if entries else device.keys()
     entries += [KeyEntry(key.name or "", key.algorithm, key.is_private) for key in in_ram]
@@ -119,11 +117,12 @@ def _cells(entry: KeyEntry) -> tuple[str, ...]:
     half = "damaged" if entry.damaged else "no key" if not entry.algorithm else "private" if entry.private else "public"
     remarks = {
         f"allow={','.join(entry.allow) or 'none'}": entry.allow != USES,
-        "no-backup": not entry.backup,
+        "no-backup": entry.stored and not entry.backup,
+        "volatile": not entry.stored,
         "protected": entry.protected,
         "certificate": entry.certificate,
     }
-    policy = " ".join(remark for remark, holds in remarks.items() if holds and entry.stored and not entry.damaged)
+    policy = " ".join(remark for remark, holds in remarks.items() if holds and not entry.damaged)
     return entry.name, f"{entry.algorithm or '-':15}", half, entry.owner or "", policy
 
 
@@ -136,7 +135,7 @@ def _certificate(key: Key, form: str) -> bytes:
 
 
 def delete(arguments: Arguments) -> None:
-    with open_device(arguments) as device, naming(DEVICE_PREFIX + arguments.name, InputError):
+    with open_chosen_device(arguments) as device, naming(DEVICE_PREFIX + arguments.name, InputError):
         device.delete_key(arguments.name)
 
 
@@ -152,11 +151,20 @@ def pubkey(arguments: Arguments) -> None:
 def _add_policy(parser: Parser) -> None:
     parser.add_allow()
     parser.add_argument("--no-backup", dest="backup", action="store_false", help="leave it out of every backup")
+    parser.add_argument("--volatile", action="store_true", help="keep it only in RAM: it ends with the power")
+
+
+def _policy(arguments: Arguments) -> dict[str, Any]:
+    return {"allow": arguments.allow, "backup": arguments.backup, "volatile": arguments.volatile}
+
+
+def _has_policy(arguments: Arguments) -> bool:
+    return arguments.allow is not None or not arguments.backup or bool(arguments.volatile)
 
 
 def _new_passphrase(arguments: Arguments) -> bytes | None:
     if arguments.passphrase_file is not None:
-        source, passphrase = arguments.passphrase_file, read_passphrases(arguments.passphrase_file)[0]
+        source, passphrase = arguments.passphrase_file, read_new_passphrase(arguments.passphrase_file)
     elif arguments.encrypt:
         source, passphrase = "--encrypt", ask_twice("Passphrase for the new key: ", "the new key is to be encrypted")
     else:
@@ -180,12 +188,3 @@ def _search_progress() -> Iterator[Callable[[int], None]]:
             shown = count
 
         yield show
-
-
-def _warn_if_short_lived(arguments: Arguments, key: Key) -> None:
-    if key.is_stored:
-        return
-    if device_url(arguments) == "sim":
-        note("warning: the key ends with the power, here with this command; see `monpro sim serve` and `monpro init`")
-    else:
-        note("warning: the key is only in RAM, and ends with the power; `monpro init` makes a store that lasts")

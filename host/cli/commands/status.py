@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from monpro.cli.connection import open_device
+from monpro.cli.connection import open_chosen_device, open_device
 from monpro.cli.parser import Arguments, Commands
 from monpro.errors import DeviceError
 
@@ -44,7 +44,7 @@ def selftest(arguments: Arguments) -> None:
     from monpro.selftest import checks, outcome
 
     failed = []
-    with open_device(arguments) as device:
+    with open_chosen_device(arguments) as device:
         for name, check in checks():
             result = outcome(check, device)
             print(f"{name:26}{result}", flush=True)
@@ -55,7 +55,7 @@ def selftest(arguments: Arguments) -> None:
 
 
 def wipe(arguments: Arguments) -> None:
-    with open_device(arguments) as device:
+    with open_chosen_device(arguments) as device:
         has_store = device.store.info()["state"] == "ready"
         remaining = device.wipe()
     if has_store:

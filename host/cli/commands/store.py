@@ -3,7 +3,7 @@
 import argparse
 
 from monpro.cli.addresses import ip_address, mac_address
-from monpro.cli.connection import open_device
+from monpro.cli.connection import open_chosen_device, require_device
 from monpro.cli.parser import DEVICE_PREFIX, Arguments, Commands, bare_name
 from monpro.cli.pin_input import pin_file_of, read_new_pin, user_of
 from monpro.cli.terminal import naming, note
@@ -23,6 +23,9 @@ def register(commands: Commands) -> None:
     parser.add_argument("name", metavar="NAME", type=bare_name)
     parser.add_argument("--owner", metavar="USER", help="give the key to this user")
     parser.add_allow()
+    parser.add_argument(
+        "--no-backup", dest="backup", action="store_false", default=None, help="leave it out of backups, for good"
+    )
     protection = parser.add_mutually_exclusive_group()
     protection.add_argument("--protect", action="store_true", default=None, help="refuse to delete it")
     protection.add_argument("--unprotect", dest="protect", action="store_false", default=argparse.SUPPRESS)
@@ -34,13 +37,17 @@ def register(commands: Commands) -> None:
 
     parser = commands.add("factory-reset", factory_reset, "destroy the key store", "monpro factory-reset --yes")
     parser.add_argument("--yes", action="store_true", help="confirm that every stored key and user is to be lost")
-    parser.add_argument("--button", action="store_true", help="wait for the device's button, in place of a login")
+    parser.add_argument(
+        "--button",
+        action="store_true",
+        help="wait for the device's button, in place of a login; this also destroys protected keys",
+    )
 
 
 def init(arguments: Arguments) -> None:
     if user_of(arguments) != FIRST_USER:
         raise InputError(f"`init` makes the user {FIRST_USER}, not {user_of(arguments)}; add others afterwards")
-    with open_device(arguments) as device:
+    with open_chosen_device(arguments) as device:
         if refusal := {"ready": "store_exists", "absent": "store_absent"}.get(device.store.info()["state"]):
             raise error_named(refusal)  # Before anyone types a PIN twice.
         pin = read_new_pin(pin_file_of(arguments), FIRST_USER, "--pin-file")
@@ -49,10 +56,11 @@ def init(arguments: Arguments) -> None:
 
 
 def policy(arguments: Arguments) -> None:
-    if (arguments.owner, arguments.allow, arguments.protect) == (None, None, None):
-        raise InputError("give --owner, --allow, --protect or --unprotect; `monpro keys` shows the policies")
-    with open_device(arguments) as device, naming(DEVICE_PREFIX + arguments.name, InputError):
-        device.store.set_policy(arguments.name, owner=arguments.owner, allow=arguments.allow, protect=arguments.protect)
+    changes = {name: getattr(arguments, name) for name in ("owner", "allow", "protect", "backup")}
+    if all(change is None for change in changes.values()):
+        raise InputError("give --owner, --allow, --no-backup, --protect or --unprotect; `monpro keys` shows policies")
+    with open_chosen_device(arguments) as device, naming(DEVICE_PREFIX + arguments.name, InputError):
+        device.store.set_policy(arguments.name, **changes)
 
 
 def configure(arguments: Arguments) -> None:
@@ -60,15 +68,16 @@ def configure(arguments: Arguments) -> None:
 
     if (arguments.ip, arguments.mac, arguments.new_link_key) == (None, None, None):
         raise InputError("give --ip, --mac or --new-link-key")
+    require_device(arguments)
     link_key = b"" if arguments.new_link_key is None else ensure_link_key(arguments.new_link_key)
-    with open_device(arguments) as device:
+    with open_chosen_device(arguments) as device:
         device.store.configure(ip=arguments.ip, mac=arguments.mac, link_key=link_key)
 
 
 def factory_reset(arguments: Arguments) -> None:
     if not arguments.yes:
         raise InputError("this destroys every stored key and user: confirm with --yes")
-    with open_device(arguments) as device:
+    with open_chosen_device(arguments) as device:
         state = device.store.info()["state"]
         if state == "empty":
             note("the device has no key store")

@@ -1,6 +1,6 @@
 """`user`."""
 
-from monpro.cli.connection import note_lone_board, open_device
+from monpro.cli.connection import note_lone_board, open_chosen_device, require_device
 from monpro.cli.parser import Arguments, Commands, Parser
 from monpro.cli.pin_input import read_new_pin, user_of
 from monpro.cli.tables import print_columns, print_json
@@ -37,13 +37,14 @@ def _add_new_pin(parser: Parser) -> None:
 
 
 def add(arguments: Arguments) -> None:
+    require_device(arguments)
     pin = read_new_pin(arguments.new_pin_file, arguments.name, "--new-pin-file")
-    with open_device(arguments) as device:
+    with open_chosen_device(arguments) as device:
         device.store.add_user(arguments.name, pin, arguments.role)
 
 
 def list_users(arguments: Arguments) -> None:
-    with open_device(arguments) as device:
+    with open_chosen_device(arguments) as device:
         users = device.store.users()
         note_lone_board(device)
     if arguments.json:
@@ -53,17 +54,18 @@ def list_users(arguments: Arguments) -> None:
 
 
 def change_pin(arguments: Arguments) -> None:
+    require_device(arguments)
     name = user_of(arguments) if arguments.name is None else arguments.name
     pin = read_new_pin(arguments.new_pin_file, name, "--new-pin-file")
-    with open_device(arguments) as device:
+    with open_chosen_device(arguments) as device:
         device.store.change_pin(pin, name)
 
 
 def unlock(arguments: Arguments) -> None:
-    with open_device(arguments) as device:
+    with open_chosen_device(arguments) as device:
         device.store.unlock_user(arguments.name)
 
 
 def delete(arguments: Arguments) -> None:
-    with open_device(arguments) as device:
+    with open_chosen_device(arguments) as device:
         device.store.delete_user(arguments.name)

@@ -293,7 +293,7 @@ def test_x25519_json_web_key(device):
     with device.load_key(json.dumps(members)) as loaded:
         assert loaded.public_numbers() == parse_key(key.public_key())
     with pytest.raises(InputError, match="does not belong"):
-        device.load_key(json.dumps(members | {"d": members["x"]}), name="damaged")
+        device.load_key(json.dumps(members | {"d": members["x"]}), name="damaged", volatile=True)
     assert not device.keys()
 
 

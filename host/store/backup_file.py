@@ -1,0 +1,103 @@
+"""Backup files: sealed items and public attachments, under the device's tag. See docs/store-format.md."""
+
+import hashlib
+import hmac
+import struct
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Self
+
+from monpro.errors import InputError
+from monpro.keyfile.passphrase import passphrase_bytes
+from monpro.spec import wire
+from monpro.spec.store import Attachment, Item
+from monpro.store.caller import Caller
+from monpro.store.listings import text_of, word_for
+from monpro.store.pins import stretch
+
+MAGIC = b"MonPro backup\r\n\x1a"
+VERSION = 1
+MOST_BYTES = 64 << 20
+_HEADER = struct.Struct(f"<16sII{wire.STRETCHING_BYTES}s")
+_PART = struct.Struct("<II")
+_SEALED_ITEM = 0x100
+_TAG_BYTES = 32
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of one user or key. `problem` is why it was left out, or is not whole."""
+
+    kind: str
+    name: str
+    problem: str | None
+    added: bool = False
+    """Whether a restore added it, or after `check_only` would."""
+
+    @classmethod
+    def of(cls, reply: wire.ItemReply, problem: str | None, added: bool = False) -> Self:
+        return cls(word_for(Item, reply.item_kind), text_of(reply.name), problem, added)
+
+
+@dataclass
+class SealedItem:
+    """A user, or a key with its attachments."""
+
+    sealed: bytes
+    attachments: dict[Attachment, bytes] = field(default_factory=dict)
+
+
+def pack(caller: Caller, key: bytes, stretching: bytes, items: Iterable[SealedItem]) -> bytes:
+    parts = (part for item in items for part in ((_SEALED_ITEM, item.sealed), *item.attachments.items()))
+    body = b"".join(_PART.pack(kind, len(content)) + content for kind, content in parts)
+    content = _HEADER.pack(MAGIC, VERSION, len(body), stretching)
+    content += _tag(caller, key, content) + body
+    content += _tag(caller, key, content)
+    return content + hashlib.sha256(content).digest()
+
+
+def check_whole(data: bytes) -> None:
+    """What can be told without the passphrase."""
+    if not (data.startswith(MAGIC) or (data and MAGIC.startswith(data))):
+        converted = data.startswith(MAGIC[:13])
+        raise InputError("the backup was altered, as by copying it as text" if converted else "not a MonPro backup")
+    _, version, body_size, _ = _HEADER.unpack_from(data.ljust(_HEADER.size, b"\0"))
+    if version > VERSION:
+        raise InputError(f"the backup has format {version}, from a newer release, or was altered; this reads {VERSION}")
+    if len(data) < _HEADER.size + body_size + 3 * _TAG_BYTES:
+        raise InputError("the backup is cut short")
+    if hashlib.sha256(data[:-_TAG_BYTES]).digest() != data[-_TAG_BYTES:]:
+        raise InputError("the backup was altered or damaged")
+
+
+def unpack(caller: Caller, data: bytes, passphrase: bytes | str) -> tuple[bytes, list[SealedItem]]:
+    """The key that the items are sealed under, and the items."""
+    check_whole(data)
+    if not (encoded := passphrase_bytes(passphrase)):
+        raise InputError("a backup's passphrase must not be empty")
+    key = stretch(encoded, _HEADER.unpack_from(data)[-1])
+    body_start, body_end = _HEADER.size + _TAG_BYTES, len(data) - 2 * _TAG_BYTES
+    for end, cause in ((_HEADER.size, "wrong passphrase for the backup"), (body_end, "the backup was altered")):
+        if not hmac.compare_digest(_tag(caller, key, data[:end]), data[end : end + _TAG_BYTES]):
+            raise InputError(cause)
+    return key, _items(data[body_start:body_end])
+
+
+def _tag(caller: Caller, key: bytes, content: bytes) -> bytes:
+    return caller.call(wire.BACKUP_TAG, backup_key=key, digest=hashlib.sha256(content).digest()).tag
+
+
+def _items(body: bytes) -> list[SealedItem]:
+    items: list[SealedItem] = []
+    offset = 0
+    while offset < len(body):
+        kind, size = _PART.unpack(body[offset : offset + _PART.size].ljust(_PART.size, b"\xff"))
+        offset += _PART.size + size
+        if offset > len(body) or kind not in (_SEALED_ITEM, *(Attachment if items else ())):
+            raise InputError("the backup was altered")
+        content = body[offset - size : offset]
+        if kind == _SEALED_ITEM:
+            items.append(SealedItem(content))
+        else:
+            items[-1].attachments[Attachment(kind)] = content
+    return items

@@ -1,0 +1,121 @@
+"""Adds a backup's users and keys to a store: those that were asked for, and each key to its own owner."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from monpro.arguments import as_name, as_user
+from monpro.errors import DeviceError, InputError
+from monpro.link.message import STATUS_CODES, error_for
+from monpro.spec import wire
+from monpro.spec.store import Item
+from monpro.store.attachments import write_attachment
+from monpro.store.backup_file import Outcome, SealedItem, unpack
+from monpro.store.caller import Caller
+from monpro.store.listings import some_of, text_of
+
+_FULL, _NAME_TAKEN = STATUS_CODES["store_full"], STATUS_CODES["name_taken"]
+_PROBLEMS = {
+    0: None,
+    _NAME_TAKEN: "another key has that name",
+    STATUS_CODES["user_taken"]: "another user has that name",
+}
+
+
+@dataclass(frozen=True)
+class Choice:
+    is_all: bool
+    named: frozenset[tuple[int, bytes]]
+    """Each is an item's kind and its name."""
+
+    @classmethod
+    def of(cls, is_all: bool, keys: Iterable[str], users: Iterable[str]) -> Self:
+        named: set[tuple[int, bytes]] = {
+            (Item.KEY, as_name(name)) for name in ([keys] if isinstance(keys, str) else keys)
+        }
+        named |= {(Item.USER, as_user(name)) for name in ([users] if isinstance(users, str) else users)}
+        if is_all and named:
+            raise InputError("give either --all, or --only-key and --only-user")
+        return cls(is_all, frozenset(named))
+
+    def takes(self, item: wire.ItemReply) -> bool:
+        return not self.named or (item.item_kind, item.name) in self.named
+
+
+def restore_backup(
+    caller: Caller,
+    data: bytes,
+    passphrase: bytes | str,
+    choice: Choice,
+    check_only: bool,
+    on_added: Callable[[Outcome], object] | None,
+) -> list[Outcome]:
+    """What does not fit raises `DeviceError`, once all the rest is in."""
+    key, items = unpack(caller, data, passphrase)
+    if not (check_only or choice.is_all or choice.named or _is_new(caller)):
+        raise InputError(
+            "the store is in use, and the backup may hold keys and users that were deleted since: "
+            "give --all, --only-key or --only-user; --check lists them"
+        )
+    checks = [caller.call(wire.RESTORE_ITEM, backup_key=key, check_only=True, item=item.sealed) for item in items]
+    if absent := choice.named - {(check.item_kind, check.name) for check in checks}:
+        names = [f"{Item(kind).name.lower()} {name.decode()}" for kind, name in sorted(absent)]
+        raise InputError(f"the backup has no {some_of(names)}")
+    restoration = _Restoration(caller, key, check_only, checks)
+    outcomes = []
+    for item, check in zip(items, checks, strict=True):
+        if choice.takes(check):
+            outcomes.append(restoration.add(item, check))
+            if on_added and outcomes[-1].added and not check_only:
+                on_added(outcomes[-1])
+    if restoration.is_full:
+        raise DeviceError(f"{error_for(_FULL)}; {summary_of_problems(outcomes)}")
+    return outcomes
+
+
+def summary_of_problems(outcomes: Iterable[Outcome]) -> str:
+    """Empty if there are none."""
+    problems = [f"{each.kind} {each.name} ({each.problem})" for each in outcomes if each.problem]
+    return f"restored all but {', '.join(problems)}" if problems else ""
+
+
+def _is_new(caller: Caller) -> bool:
+    return caller.call(wire.STORE_INFO).keys == 0 and len(list(caller.rows(wire.LIST_USERS, wire.UserRow))) == 1
+
+
+class _Restoration:
+    """A backup has its users before its keys."""
+
+    def __init__(self, caller: Caller, key: bytes, check_only: bool, checks: Sequence[wire.RestoredItemReply]) -> None:
+        self._caller, self._key, self._check_only = caller, key, check_only
+        users = (check for check in checks if check.item_kind == Item.USER)
+        self._absent_users = {user.user: user for user in users if user.is_missing or user.outcome}
+        """By their numbers. The device would give their keys to an admin, as it does those of a user who is lost."""
+        self.is_full = False
+
+    def add(self, item: SealedItem, check: wire.RestoredItemReply) -> Outcome:
+        is_user = check.item_kind == Item.USER
+        if not is_user and check.is_missing and (owner := self._absent_users.get(check.user)):
+            reason = "another user has that name" if owner.outcome else "not restored"
+            return Outcome.of(check, f"its owner {text_of(owner.name)}: {reason}")
+        reply = check
+        if check.is_missing and not self._check_only:
+            reply = self._caller.call(wire.RESTORE_ITEM, backup_key=self._key, check_only=False, item=item.sealed)
+        if reply.outcome:
+            self.is_full |= reply.outcome == _FULL
+            return Outcome.of(reply, _PROBLEMS.get(reply.outcome, str(error_for(reply.outcome))))
+        if is_user:
+            self._absent_users.pop(reply.user, None)
+        return Outcome.of(reply, None if self._check_only else self._attach(item, reply.name), bool(reply.is_missing))
+
+    def _attach(self, item: SealedItem, name: bytes) -> str | None:
+        """Gives the problem, if there is one."""
+        left_out = []
+        for kind, content in item.attachments.items():
+            written = write_attachment(self._caller, name, kind, content, wire.RESTORE_ATTACHMENT)
+            if written.status == _FULL:
+                self.is_full = True
+                left_out.append(kind.name.lower())
+            elif written.status != _NAME_TAKEN:  # The one on the device may be newer.
+                self._caller.unwrap(written)
+        return f"only its {' and '.join(left_out)}" if left_out else None
