@@ -95,17 +95,24 @@ class Device:
         allow: Iterable[str] | None = None,
         backup: bool = True,
         volatile: bool = False,
+        certificate: Bytes | None = None,
     ) -> Key:
         """Loads a key file's content, or a `cryptography` key. With a `name` the key goes into the store.
 
         `curve` is that of a bare point. `allow` and `backup` are the key's policy. A `volatile` key has a name, but is
-        only in RAM and ends with the power.
+        only in RAM and ends with the power. A stored key gets the file's certificates, or those of `certificate`.
         """
-        from monpro.keyfile.read import parse_key
+        from monpro.certified import load_with_certificates
+        from monpro.keyfile.read import read_key_file
 
         encoded_name = b"" if name is None else as_name(name)
         policy = _policy(name, allow, backup, volatile)
-        return Key(self._slots, self._slots.load(parse_key(source, passphrase, curve), encoded_name, policy))
+        found = read_key_file(source, passphrase, curve)
+        if encoded_name and not volatile:
+            return load_with_certificates(self._slots, found, certificate, encoded_name, policy)
+        if certificate is not None:
+            raise InputError("only a key in the store has a certificate")
+        return Key(self._slots, self._slots.load(found.key, encoded_name, policy))
 
     def generate_key(
         self,
@@ -133,9 +140,14 @@ class Device:
                 public = key.public_numbers()
         return private_pem(private_numbers(public, reply), public, passphrase)
 
-    def key(self, name: str) -> Key:
-        """The key that the device keeps under `name`."""
+    def key(self, name: str, *, check_labels: bool = True) -> Key:
+        """The key that the device keeps under `name`.
+
+        Unless `check_labels` is off, a name that is also the PKCS #11 label of another of its owner's keys is refused.
+        """
         encoded_name = as_name(name)
+        if check_labels:
+            self.store.refuse_ambiguous(name)
         with self._client.operation():
             return Key(self._slots, self._slots.describe(self._call(wire.FIND_KEY, name=encoded_name), encoded_name))
 
@@ -153,8 +165,11 @@ class Device:
                     keys.append(Key(self._slots, self._slots.describe(self._client.unwrap(found), encoded_name)))
         return keys
 
-    def delete_key(self, name: str) -> None:
-        self._call(wire.DELETE_KEY, name=as_name(name))
+    def delete_key(self, name: str, *, check_labels: bool = True) -> None:
+        encoded_name = as_name(name)
+        if check_labels:
+            self.store.refuse_ambiguous(name)
+        self._call(wire.DELETE_KEY, name=encoded_name)
 
     def modmul(self, a: int, b: int, n: int) -> int:
         """a * b mod n, for any n from 2 up to 4096 bits and 0 <= a, b < n."""

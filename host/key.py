@@ -21,6 +21,7 @@ from monpro.store.store import Store
 if TYPE_CHECKING:
     from monpro.adapter import CryptographyKey
 
+OTHER_KEYS_CERTIFICATE = "the certificate is for another key"
 _DEFAULT_HASH = "sha256"
 _MOST_LEADING_ZEROS = 8
 _NO_HASH = "Ed25519 signs the message itself: it takes no hash and no digest"
@@ -113,7 +114,7 @@ class Key:
         mgf1_hash: str | None = None,
     ) -> list[bytes]:
         """`sign_digest` for each, overlapped as in `sign_many`."""
-        from monpro.keyfile.signature import encode_der
+        from cryptography.hazmat.primitives.asymmetric.utils import encode_dss_signature
 
         scheme = self._scheme(pss, raw, signing=True)
         least_salt = self._slot.pss.salt_size if self._slot.pss else None
@@ -127,7 +128,7 @@ class Key:
         if scheme != Scheme.ECDSA or raw:
             return signatures
         halves = ((signature[: len(signature) // 2], signature[len(signature) // 2 :]) for signature in signatures)
-        return [encode_der(int.from_bytes(r), int.from_bytes(s)) for r, s in halves]
+        return [encode_dss_signature(int.from_bytes(r), int.from_bytes(s)) for r, s in halves]
 
     def verify_digest(
         self,
@@ -235,10 +236,9 @@ class Key:
         from monpro.keyfile.certificates import read_certificates
 
         name, chain = self._stored_name(), read_certificates(as_bytes(source, "the certificate"))
-        own = next(filter(self._is_certified_by, chain), None)
-        if own is None:
-            raise InputError("the certificate is for another key")
-        Store(self._slots.client).set_certificates(name, sorted(chain, key=own.__ne__))
+        if not (chain := self._own_first(chain)):
+            raise InputError(OTHER_KEYS_CERTIFICATE)
+        Store(self._slots.client).set_certificates(name, chain)
 
     def as_cryptography(self) -> "CryptographyKey":
         """This key as an RSA, elliptic-curve, Ed25519 or X25519 private key of `cryptography`, on the device."""
@@ -269,6 +269,11 @@ class Key:
         if not (self.is_stored and self.name):
             raise InputError("only a key in the store has a certificate; `monpro init` makes the store")
         return self._slots.stored_name(self._slot)
+
+    def _own_first(self, chain: list[bytes]) -> list[bytes]:
+        """Empty if none of the certificates is this key's."""
+        own = next(filter(self._is_certified_by, chain), None)
+        return [] if own is None else sorted(chain, key=own.__ne__)
 
     def _is_certified_by(self, certificate: bytes) -> bool:
         """The device reads the certificate's key, whose point may be compressed."""

@@ -102,7 +102,7 @@ class Agent:
 
     def _fetch(self, name: str) -> Identity | None:
         try:
-            return _identify(self._device.key(name))
+            return _identify(self._device.key(name, check_labels=False))
         except InputError:  # It was deleted meanwhile.
             return None
 

@@ -4,6 +4,8 @@ from enum import IntEnum, IntFlag
 
 FLASH_DATA_START = 0x3C0000
 """From here up, a board's flash is the store's. Every supported part's bitstream ends below it."""
+BLOCK_MAGIC = b"MPek"
+"""Starts each block of records, in every format."""
 FIRST_USER = "admin"
 STORED_HANDLE = 1 << 31
 """Set in the handle of a key that has an owner: a stored one, or a volatile one beside a store.

@@ -1,7 +1,5 @@
 #include "store/blocks.h"
 
-#define MAGIC 0x6B65504Du /* "MPek" */
-
 struct block_label {
     uint32_t magic, version, blocks, sequence, oldest, is_reset, check;
 };
@@ -32,12 +30,12 @@ static enum finding read_label(uint32_t block, struct block_label *label)
     }
     for (unsigned copy = 0; copy < 2; copy++) {
         medium_read(address_of(block) + (copy * sizeof *label), label, sizeof *label);
-        if (label->magic == MAGIC && label->check == check_word(label, sizeof *label)) {
+        if (label->magic == WIRE_BLOCK_MAGIC && label->check == check_word(label, sizeof *label)) {
             return LABELLED;
         }
     }
     /* The very first header may have lost the power, with nothing after it. */
-    const bool is_torn = block == 0 && (medium_word(address_of(0)) & MAGIC) == MAGIC &&
+    const bool is_torn = block == 0 && (medium_word(address_of(0)) & WIRE_BLOCK_MAGIC) == WIRE_BLOCK_MAGIC &&
                          medium_word(address_of(0) + FLASH_PAGE_BYTES) == BLANK_WORD;
     return is_torn ? BLANK : UNREADABLE;
 }
@@ -102,7 +100,7 @@ void blocks_take_spare(bool is_reset_of_unmounted)
 void blocks_commit_spare(bool is_reset)
 {
     const uint32_t oldest = is_reset ? ring.end : ring.oldest + blocks_are_all_in_use();
-    struct block_label copies[2] = {{MAGIC, BLOCKS_FORMAT, layout.records.blocks, ring.end, oldest, is_reset, 0}};
+    struct block_label copies[2] = {{WIRE_BLOCK_MAGIC, BLOCKS_FORMAT, layout.records.blocks, ring.end, oldest, is_reset, 0}};
     copies[0].check = check_word(&copies[0], sizeof *copies);
     copies[1] = copies[0];
     /* The magic word goes first: a block without it has nothing else in its header. */

@@ -5,6 +5,7 @@ import stat
 
 from monpro.cli.files import descriptor_of
 from monpro.cli.parser import DEVICE_PREFIX, Arguments
+from monpro.cli.precious import why_precious
 from monpro.cli.terminal import named
 from monpro.errors import InputError
 
@@ -31,17 +32,33 @@ def refuse_clashes(arguments: Arguments) -> None:
         raise InputError(f"{first} and {second} cannot both be standard input")
     for name, (what, _variable) in _SECRET_INPUTS.items():
         if path := paths[name]:
-            protect(path, what, arguments)
+            _protect(path, what, arguments)
+    for name, what in getattr(arguments, "kept_inputs", {}).items():
+        if path := paths[name]:
+            _protect(path, what, arguments)
+    if not getattr(arguments, "force", False):
+        _refuse_precious_outputs(arguments)
 
 
-def protect(path: str, what: str, arguments: Arguments) -> None:
+def _refuse_precious_outputs(arguments: Arguments) -> None:
+    for path in _outputs(arguments):
+        if descriptor_of(path, _STDOUT) is None and os.path.isfile(path) and (reason := why_precious(path)):
+            advice = "use --force to replace it" if "force" in arguments else "choose another name"
+            raise InputError(named(path, f"{reason}: {advice}"))
+
+
+def _outputs(arguments: Arguments) -> list[str]:
+    return [os.fspath(path) for name in _OUTPUTS if (path := getattr(arguments, name, None))]
+
+
+def _protect(path: str, what: str, arguments: Arguments) -> None:
     """Refuses every output that is this input, under any name. A shell's redirection counts too."""
     identity = _identity(path, _STDIN)
     if identity is None:
         return
-    for output in ("-", *filter(None, (getattr(arguments, name, None) for name in _OUTPUTS))):
-        if _identity(os.fspath(output), _STDOUT) == identity:
-            name = "standard output" if output == "-" else os.fspath(output)
+    for output in ("-", *_outputs(arguments)):
+        if _identity(output, _STDOUT) == identity:
+            name = "standard output" if output == "-" else output
             raise InputError(named(name, f"is {what}, which the output would replace"))
 
 

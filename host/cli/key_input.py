@@ -4,6 +4,7 @@ import contextlib
 import locale
 import sys
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from monpro.cli.files import input_name, read_input
 from monpro.cli.terminal import named, naming
@@ -12,16 +13,23 @@ from monpro.keyfile.limits import MAX_FILE_BYTES
 from monpro.keyfile.numbers import ParsedKey
 from monpro.keyfile.passphrase import Passphrases, first_line_readings, passphrase_bytes
 
+if TYPE_CHECKING:
+    from monpro.keyfile.contents import KeyFile
+
 _ADVICE = "give its passphrase with --passphrase-file"
 
 
 def read_key(path: str, passphrase_file: str | None, curve: str | None = None) -> ParsedKey:
+    return open_key_file(path, passphrase_file, curve).key
+
+
+def open_key_file(path: str, passphrase_file: str | None, curve: str | None = None) -> "KeyFile":
     """Parses a key file, asking for its passphrase if it needs one and there is a terminal."""
-    from monpro.keyfile.read import parse_key
+    from monpro.keyfile.read import read_key_file
 
     data = read_input(path, MAX_FILE_BYTES, "a key file")
     with naming(input_name(path), InputError):
-        return parse_key(data, Passphrases(_candidates(path, passphrase_file)), curve)
+        return read_key_file(data, Passphrases(_candidates(path, passphrase_file)), curve)
 
 
 def read_passphrases(path: str, what: str = "a passphrase file") -> list[bytes]:

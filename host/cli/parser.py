@@ -32,8 +32,11 @@ class Parser(argparse.ArgumentParser):
     def add_input(self, meaning: str) -> None:
         self.add_argument("--in", dest="input", metavar="FILE", help=f"{meaning} (default: standard input)")
 
-    def add_output(self, meaning: str) -> None:
+    def add_output(self, meaning: str, **kept_inputs: str) -> None:
+        """`kept_inputs` says what those inputs are, by their destinations, that the output cannot stand in for."""
         self.add_argument("--out", dest="output", metavar="FILE", help=f"{meaning} (default: standard output)")
+        self.add_argument("--force", action="store_true", help="replace a file that holds a private key or a backup")
+        self.set_defaults(kept_inputs=kept_inputs)
 
     def add_key(self, meaning: str) -> None:
         self.add_argument("--key", required=True, help=f"{meaning}: a file, or device:NAME")

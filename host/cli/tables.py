@@ -7,7 +7,7 @@ from typing import Any
 
 
 def print_json(items: Iterable[Any]) -> None:
-    print(json.dumps(list(map(asdict, items)), indent=2))
+    print(json.dumps(list(items), default=asdict, indent=2))
 
 
 def print_columns(rows: Sequence[Sequence[str]]) -> None:

@@ -17,6 +17,14 @@ def note(message: str) -> None:
             print(f"monpro: {line}", file=sys.stderr)
 
 
+def is_agreed(question: str) -> bool:
+    """Asks on a terminal. A script is not asked."""
+    if not (sys.stdin and sys.stdin.isatty()):
+        return True
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.buffer.readline().strip().lower() in (b"y", b"yes")
+
+
 @contextlib.contextmanager
 def naming(name: str, *kinds: type[Error]) -> Iterator[None]:
     """Puts `name` before the message of errors of these kinds, unless an inner block named them."""

@@ -10,7 +10,6 @@ from monpro.keyfile.contents import refusing
 from monpro.keyfile.pem import Block, find_blocks
 from monpro.keyfile.text import decode_base64, decode_text
 
-_SEQUENCE_OF_ALL = b"\x30\x83"
 _SIGNED_DATA = "1.2.840.113549.1.7.2"
 _NETSCAPE_SEQUENCE = "2.16.840.1.113730.2.5"
 # The types of the fields, in the letters of `ber.shape`.
@@ -48,11 +47,6 @@ def certificates_of(der: bytes) -> list[bytes]:
     if not all(_signs(value, _CERTIFIED) for value in found):
         raise ValueError("not a certificate")
     return found
-
-
-def split_all(der: bytes) -> list[bytes]:
-    """Of values that follow each other."""
-    return ber.split(_SEQUENCE_OF_ALL + len(der).to_bytes(3) + der)
 
 
 def certificate_pem(der: bytes) -> bytes:

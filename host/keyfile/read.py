@@ -41,7 +41,9 @@ def read_key_file(
     curve = None if curve is None else find_point_curve(curve)
     if isinstance(source, str):
         source = source.encode(errors="replace")
-    if isinstance(source, numbers.ParsedKey):
+    if isinstance(source, KeyFile):
+        found = source
+    elif isinstance(source, numbers.ParsedKey):
         found = KeyFile(source)
     elif isinstance(source, bytes | bytearray | memoryview):
         found = _read_file(bytes(source), as_passphrases(passphrase), curve)

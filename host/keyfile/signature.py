@@ -1,10 +1,6 @@
 """The DER form of ECDSA signatures."""
 
-from cryptography.hazmat.primitives.asymmetric.utils import decode_dss_signature, encode_dss_signature
-
-
-def encode_der(r: int, s: int) -> bytes:
-    return encode_dss_signature(r, s)
+from cryptography.hazmat.primitives.asymmetric.utils import decode_dss_signature
 
 
 def decode_der(signature: bytes) -> tuple[int, int] | None:

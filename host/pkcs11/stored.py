@@ -166,7 +166,7 @@ class StoredObjects:
         except Error as error:
             if code_for(error) != CKR.DEVICE_MEMORY:
                 raise
-        self._device.delete_key(entry.listing.name)
+        self._device.delete_key(entry.listing.name, check_labels=False)
         if not is_moved:
             self._move(entry, public, kept, chain)
         self.refresh(lambda _: False)
@@ -209,7 +209,7 @@ class StoredObjects:
                 self._device.store.set_certificates(name, chain)
         except Error:
             with suppress(Error):
-                self._device.delete_key(name)
+                self._device.delete_key(name, check_labels=False)
             raise
         return self._reread(name)
 
@@ -240,7 +240,7 @@ class StoredObjects:
                 return entry
             entry = replace(entry, listing=listing)
         else:
-            key = self._device.key(listing.name) if listing.algorithm else None
+            key = self._device.key(listing.name, check_labels=False) if listing.algorithm else None
             entry = _Entry(listing, handle, key, key.public_numbers() if key else None)
         found = records.load(self._device.store.attributes(listing.name), listing.name) if listing.attributes else None
         entry.is_foreign = listing.attributes and found is None

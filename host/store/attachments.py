@@ -37,6 +37,11 @@ def try_to_read_attachment(caller: Caller, name: bytes, kind: Attachment) -> tup
     return STATUS_CODES["overtaken"], b""
 
 
+def check_size(kind: Attachment, data: bytes) -> None:
+    if len(data) > wire.ATTACHMENT_BYTES:
+        raise InputError(f"the {kind.name.lower()} have {len(data):,} bytes; the limit is {wire.ATTACHMENT_BYTES:,}")
+
+
 def write_attachment(
     caller: Caller,
     name: bytes,
@@ -45,8 +50,7 @@ def write_attachment(
     command: wire.Command[wire.Reply] = wire.WRITE_ATTACHMENT,
 ) -> Response[wire.Reply]:
     """Empty data deletes it."""
-    if len(data) > wire.ATTACHMENT_BYTES:
-        raise InputError(f"the {kind.name.lower()} have {len(data):,} bytes; the limit is {wire.ATTACHMENT_BYTES:,}")
+    check_size(kind, data)
     size = wire.BULK_BYTES - 2 * wire.NAME_BYTES  # The name and the envelope take the rest.
     with caller.operation():
         for _ in range(_TRIES):

@@ -56,10 +56,15 @@ def pack(caller: Caller, key: bytes, stretching: bytes, items: Iterable[SealedIt
     return content + hashlib.sha256(content).digest()
 
 
+def is_backup(start: bytes) -> bool:
+    """Also true of one that is damaged, as by copying it as text."""
+    return start.startswith(MAGIC.partition(b"\r")[0])
+
+
 def check_whole(data: bytes) -> None:
     """What can be told without the passphrase."""
     if not (data.startswith(MAGIC) or (data and MAGIC.startswith(data))):
-        converted = data.startswith(MAGIC[:13])
+        converted = is_backup(data)
         raise InputError("the backup was altered, as by copying it as text" if converted else "not a MonPro backup")
     _, version, body_size, _ = _HEADER.unpack_from(data.ljust(_HEADER.size, b"\0"))
     if version > VERSION:

@@ -106,7 +106,20 @@ class Store:
 
     def rename(self, old: str, new: str) -> None:
         """By the key's owner or an admin. Its certificates go with it, and an open `Key` stays the same key."""
-        self._caller.call(wire.RENAME_KEY, name=as_name(old), new_name=as_name(new))
+        from monpro.pkcs11.labels import before_rename
+
+        names = {"name": as_name(old), "new_name": as_name(new)}
+        with self._caller.operation():
+            before_rename(self, old, self._caller.user)
+            self._caller.call(wire.RENAME_KEY, **names)
+
+    def refuse_ambiguous(self, name: str) -> None:
+        """Raises if PKCS #11 knows another of the same owner's keys by this word."""
+        from monpro.pkcs11.labels import other_key_labelled
+
+        with self._caller.operation(counted=False):
+            if other := other_key_labelled(self, name):
+                raise InputError(f"{name} is one key's name, and the PKCS #11 label of the key {other}: rename either")
 
     def set_policy(
         self,
@@ -116,11 +129,14 @@ class Store:
         allow: Iterable[str] | None = None,
         protect: bool | None = None,
         backup: bool | None = None,
+        check_labels: bool = True,
     ) -> None:
         """What is None stays. The owner may take uses away, and end backups for good; the rest needs an admin."""
         if backup:
             raise InputError("a key that is kept out of backups stays out of them")
         encoded_name, bans = as_name(name), policy_for(allow, backup is None)
+        if check_labels:
+            self.refuse_ambiguous(name)
         lifted = Policy.USES & ~bans if allow is not None else Policy(0)
         with self._caller.operation():
             if owner is None and protect is None and not self._has_any(encoded_name, lifted):
@@ -135,12 +151,11 @@ class Store:
 
     def certificates(self, name: str) -> list[bytes]:
         """In DER, the key's own first."""
-        from monpro.keyfile.certificates import split_all
+        from monpro.keyfile import ber
 
+        kept = read_attachment(self._caller, as_name(name), Attachment.CERTIFICATES)
         try:
-            return split_all(read_attachment(self._caller, as_name(name), Attachment.CERTIFICATES))
-        except InputError:
-            raise
+            return ber.values(kept)
         except ValueError:
             raise InputError("what is kept beside the key is not a list of certificates") from None
 

@@ -4,7 +4,7 @@ import zlib
 
 from monpro.spec import wire
 from monpro.spec.algorithms import PRIVATE_USES, Use
-from monpro.spec.store import FIRST_USER, FLASH_DATA_START, STORED_HANDLE, Access, Logging
+from monpro.spec.store import BLOCK_MAGIC, FIRST_USER, FLASH_DATA_START, STORED_HANDLE, Access, Logging
 
 _BANNER = "/* Generated from spec/wire.py. */"
 _INTENT = ("handle", "scheme", "hash", "mask_hash", "salt_size")
@@ -38,6 +38,7 @@ def _constants() -> str:
         f"#define WIRE_ANY_SALT {wire.ANY_SALT:#x}u",
         f'#define WIRE_FIRST_USER "{FIRST_USER}"',
         f"#define WIRE_FLASH_DATA_START {FLASH_DATA_START:#x}u",
+        f"#define WIRE_BLOCK_MAGIC {int.from_bytes(BLOCK_MAGIC, 'little'):#x}u",
         f"#define WIRE_STORED_HANDLE {STORED_HANDLE:#x}u",
         f"#define WIRE_VOLATILE_NOTE {wire.VOLATILE_NOTE}u",
         f"#define WIRE_STRETCHING_BYTES {wire.STRETCHING_BYTES}u",

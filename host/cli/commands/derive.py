@@ -1,13 +1,11 @@
 """`derive`."""
 
 from monpro.cli.connection import open_key
-from monpro.cli.file_clashes import protect
 from monpro.cli.files import open_output
 from monpro.cli.key_input import read_key
 from monpro.cli.parser import Arguments, Commands
 from monpro.cli.terminal import naming
 from monpro.errors import InputError
-from monpro.keyfile.numbers import PrivateKey
 
 
 def register(commands: Commands) -> None:
@@ -20,13 +18,11 @@ def register(commands: Commands) -> None:
     parser.add_key("the private key")
     parser.add_argument("--peer", required=True, metavar="FILE", help="the other side's public key or certificate")
     parser.add_curve()
-    parser.add_output("the shared secret")
+    parser.add_output("the shared secret", peer="the peer's key")
 
 
 def derive(arguments: Arguments) -> None:
     peer = read_key(arguments.peer, arguments.passphrase_file, arguments.curve)
-    if isinstance(peer, PrivateKey):
-        protect(arguments.peer, "the peer's private key", arguments)
     with (
         open_output(arguments.output, private=True) as write,
         open_key(arguments, private=True) as key,

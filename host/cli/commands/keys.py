@@ -1,21 +1,26 @@
-"""`keygen`, `import`, `keys`, `delete` and `pubkey`."""
+"""`keygen`, `import`, `keys`, `rename`, `delete` and `pubkey`."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
 
+from monpro.arguments import as_name
 from monpro.cli.connection import open_chosen_device, open_device, open_key, require_device
 from monpro.cli.files import input_name, open_output, read_input
-from monpro.cli.key_input import ask_twice, read_key, read_new_passphrase
+from monpro.cli.key_input import ask_twice, open_key_file, read_new_passphrase
 from monpro.cli.parser import DEVICE_PREFIX, Arguments, Commands, Parser, bare_name
 from monpro.cli.tables import print_columns, print_json
-from monpro.cli.terminal import named, naming, note, progress
+from monpro.cli.terminal import is_agreed, named, naming, note, progress
 from monpro.errors import InputError
 from monpro.key import Key
 from monpro.keyfile.limits import MAX_FILE_BYTES
 from monpro.keyfile.numbers import DhPrivate, DhPublic
 from monpro.keyfile.passphrase import OPENSSL_LINE_BYTES
 from monpro.store.listings import USES, KeyEntry
+
+if TYPE_CHECKING:
+    from monpro.pkcs11.labels import Identity
 
 
 def register(commands: Commands) -> None:
@@ -35,7 +40,7 @@ def register(commands: Commands) -> None:
     parser = commands.add(
         "import", import_key, "keep a key on the device under a name", "monpro import --key key.pem --name release"
     )
-    parser.add_argument("--key", metavar="FILE", help="the key file")
+    parser.add_argument("--key", metavar="FILE", help="the key file; its certificates are kept too")
     parser.add_argument("--cert", dest="certificate", metavar="FILE", help="a certificate or chain for a stored key")
     parser.add_argument("--passphrase-file", metavar="FILE", help="its first line opens the key (default: ask)")
     parser.add_curve()
@@ -45,8 +50,13 @@ def register(commands: Commands) -> None:
     parser = commands.add("keys", list_keys, "list the named keys on the device", "monpro --device /dev/ttyUSB1 keys")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
+    parser = commands.add("rename", rename, "give a stored key another name", "monpro rename release release-2026")
+    parser.add_argument("old", metavar="OLD", type=bare_name)
+    parser.add_argument("new", metavar="NEW", type=bare_name)
+
     parser = commands.add("delete", delete, "erase a named key", "monpro delete release")
     parser.add_argument("name", metavar="NAME", type=bare_name)
+    parser.add_argument("--yes", action="store_true", help="do not ask first on a terminal")
 
     parser = commands.add("pubkey", pubkey, "write a public key", "monpro pubkey --key device:release --out public.pem")
     parser.add_key("a private key, public key or certificate")
@@ -80,21 +90,19 @@ def import_key(arguments: Arguments) -> None:
     if arguments.key is None and _has_policy(arguments):
         raise InputError("--allow, --no-backup and --volatile go with --key; `monpro policy` changes a stored key")
     require_device(arguments)
-    numbers = None if arguments.key is None else read_key(arguments.key, arguments.passphrase_file, arguments.curve)
-    chain = (
-        None if arguments.certificate is None else read_input(arguments.certificate, MAX_FILE_BYTES, "a certificate")
-    )
+    found = None if arguments.key is None else open_key_file(arguments.key, arguments.passphrase_file, arguments.curve)
+    chain = None if arguments.certificate is None else _read_chain(arguments.certificate)
     target = DEVICE_PREFIX + arguments.name
     with open_device(arguments) as device:
-        if numbers is None:
+        if found is not None:
+            with naming(f"{arguments.key} as {target}", InputError):
+                device.load_key(found, name=arguments.name, certificate=chain, **_policy(arguments))
+        elif chain is not None:
             with naming(target, InputError):
                 key = device.key(arguments.name)
-        else:
-            with naming(f"{arguments.key} as {target}", InputError):
-                key = device.load_key(numbers, name=arguments.name, **_policy(arguments))
-        if chain is not None:
             with naming(f"{input_name(arguments.certificate)} for {target}", InputError):
                 key.set_certificate(chain)
+    numbers = found and found.key
     if isinstance(numbers, DhPublic | DhPrivate):
         from monpro.keyfile.der import is_x942
 
@@ -102,18 +110,34 @@ def import_key(arguments: Arguments) -> None:
             note("warning: the device does not keep that this is an X9.42 key: `pubkey` will write it as PKCS #3")
 
 
+def _read_chain(path: str) -> bytes:
+    from monpro.keyfile.certificates import read_certificates
+
+    content = read_input(path, MAX_FILE_BYTES, "a certificate")
+    with naming(input_name(path), InputError):
+        read_certificates(content)
+    return content
+
+
 def list_keys(arguments: Arguments) -> None:
+    from monpro.pkcs11.labels import identities
+
     with open_chosen_device(arguments) as device:
         entries = device.store.entries()
+        shown = identities(device) if any(arguments.json or entry.attributes for entry in entries) else {}
         in_ram = [] if entries else device.keys()
     entries += [KeyEntry(key.name or "", key.algorithm, key.is_private) for key in in_ram]
     if arguments.json:
-        print_json(entries)
+        print_json([asdict(entry) | _label_and_id(shown.get(entry.name)) for entry in entries])
     else:
-        print_columns([_cells(entry) for entry in entries])
+        print_columns([_cells(entry, shown.get(entry.name)) for entry in entries])
 
 
-def _cells(entry: KeyEntry) -> tuple[str, ...]:
+def _label_and_id(identity: "Identity | None") -> dict[str, str | None]:
+    return {"label": identity.label, "id": identity.id.hex()} if identity else {"label": None, "id": None}
+
+
+def _cells(entry: KeyEntry, identity: "Identity | None") -> tuple[str, ...]:
     half = "damaged" if entry.damaged else "no key" if not entry.algorithm else "private" if entry.private else "public"
     remarks = {
         f"allow={','.join(entry.allow) or 'none'}": entry.allow != USES,
@@ -122,6 +146,8 @@ def _cells(entry: KeyEntry) -> tuple[str, ...]:
         "protected": entry.protected,
         "certificate": entry.certificate,
     }
+    if identity and entry.attributes:  # Without attributes, the label is the name and the ID a hash of the key.
+        remarks |= {f"label={identity.label!r}": identity.label != entry.name, f"id={identity.id.hex()}": True}
     policy = " ".join(remark for remark, holds in remarks.items() if holds and not entry.damaged)
     return entry.name, f"{entry.algorithm or '-':15}", half, entry.owner or "", policy
 
@@ -135,8 +161,21 @@ def _certificate(key: Key, form: str) -> bytes:
 
 
 def delete(arguments: Arguments) -> None:
-    with open_chosen_device(arguments) as device, naming(DEVICE_PREFIX + arguments.name, InputError):
+    require_device(arguments)
+    with naming(target := DEVICE_PREFIX + arguments.name, InputError):
+        as_name(arguments.name)
+        if not (arguments.yes or is_agreed(f"Erase {target} for good?")):
+            raise InputError("was not erased")
+    with open_device(arguments) as device, naming(target, InputError):
         device.delete_key(arguments.name)
+
+
+def rename(arguments: Arguments) -> None:
+    with (
+        open_chosen_device(arguments) as device,
+        naming(f"{DEVICE_PREFIX}{arguments.old} to {arguments.new}", InputError),
+    ):
+        device.store.rename(arguments.old, arguments.new)
 
 
 def pubkey(arguments: Arguments) -> None:

@@ -30,7 +30,7 @@ def register(commands: Commands) -> None:
     )
     parser.add_key("the private key")
     parser.add_input("what to sign")
-    parser.add_output("the signature")
+    parser.add_output("the signature", input="what is being signed")
     parser.add_argument("files", nargs="*", metavar="FILE", help="sign each of these instead, into FILE.sig")
     _add_scheme(parser, pss="use RSA-PSS, with a salt as long as the hash")
 

@@ -4,13 +4,12 @@ import pytest
 
 from monpro.errors import InputError
 from monpro.keyfile.names import find_curve, find_group, find_hash
-from monpro.keyfile.signature import decode_der, encode_der
+from monpro.keyfile.signature import decode_der
 from monpro.keyfile.text import decode_hex, decode_printable
 
 
 def test_der_signature_has_minimal_signed_integers():
     der = bytes.fromhex("3007 020105 02020080")
-    assert encode_der(5, 128) == der
     assert decode_der(der) == (5, 128)
 
 
