@@ -3,6 +3,7 @@
 import base64
 import getpass
 import os
+import shlex
 import shutil
 import socket
 import struct
@@ -11,11 +12,18 @@ from functools import partial
 
 import pytest
 from cryptography.hazmat.primitives import hashes
-from cryptography.hazmat.primitives.asymmetric import padding
+from cryptography.hazmat.primitives.asymmetric import padding, rsa
 
-from tests.serve.rig import MONPRO, daemon, logged_in, run, tool
+import monpro
+from monpro.toolchain.pkcs11_library import build_library
+from tests.pkcs11.rig import certificate
+from tests.serve.rig import MONPRO, NativeBoard, daemon, logged_in, names, run, tool
+from tests.store.native_device import blank_flash
+from tests.store.people import PINS
 from tests.test_manual import blocks
 
+SSH = ["ssh", "-F", "none", "-oBatchMode=yes", "-oStrictHostKeyChecking=no", "-oUserKnownHostsFile=/dev/null"]
+SSH += ["-oIdentitiesOnly=yes"]
 on_the_simulator = pytest.mark.parametrize("board", ["simulated"], indirect=True)
 
 
@@ -37,20 +45,22 @@ def offered(folder):
     return {line.split()[2]: line for line in lines if not line.startswith("The agent")}
 
 
-def log_in_to_sshd(folder, name, *options):
-    """sshd serves one connection on a loopback socket, as under inetd."""
+def sshd_command(folder, authorized):
     if not (folder / "host_key").exists():
         tool(folder, "ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "host_key")
     if os.geteuid() == 0:
         os.makedirs("/run/sshd", exist_ok=True)
-    (folder / "authorized").write_text(offered(folder)[name])
-    settings = [f"AuthorizedKeysFile={folder}/authorized", "StrictModes=no", "PasswordAuthentication=no"]
+    settings = [f"AuthorizedKeysFile={folder / authorized}", "StrictModes=no", "PasswordAuthentication=no"]
     sshd = [shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin"), "-i", "-e", "-f", "/dev/null"]
-    sshd += ["-h", folder / "host_key", *(f"-o{setting}" for setting in settings)]
-    ssh = ["ssh", "-F", "none", "-oBatchMode=yes", "-oStrictHostKeyChecking=no", "-oUserKnownHostsFile=/dev/null"]
-    ssh += ["-oIdentitiesOnly=yes", "-i", folder / "authorized", *options]
+    return [*sshd, "-h", folder / "host_key", *(f"-o{setting}" for setting in settings)]
+
+
+def log_in_to_sshd(folder, name, *options, command="true"):
+    """Whether the command succeeds there. sshd serves one connection on a loopback socket, as under inetd."""
+    (folder / "authorized").write_text(offered(folder)[name])
+    sshd, ssh = sshd_command(folder, "authorized"), [*SSH, "-i", folder / "authorized", *options]
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        ssh += ["-p", str(listener.getsockname()[1]), f"{getpass.getuser()}@127.0.0.1", "echo welcome"]
+        ssh += ["-p", str(listener.getsockname()[1]), f"{getpass.getuser()}@127.0.0.1", f"{command} && echo welcome"]
         environment = os.environ | {"SSH_AUTH_SOCK": str(folder / "agent")}
         with subprocess.Popen(ssh, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as client:
             listener.settimeout(30)
@@ -130,6 +140,135 @@ def test_a_malformed_message_ends_that_client_alone(folder, agent, keys):
         assert ask(agent, string(refused)) == string(b"\x05")
     signature = keys["rsa"].sign(b"text", padding.PKCS1v15(), hashes.SHA1())
     assert ask(agent, string(request)) == string(b"\x0e" + string(string(b"ssh-rsa") + string(signature)))
+
+
+def generate_through_pkcs11(folder, label):
+    token_client = {"MONPRO_SOCKET": str(folder / "serve"), "MONPRO_USER": "alice"}
+    pkcs11_tool = ["pkcs11-tool", "--module", build_library(), "--login", "--pin", PINS["alice"]]
+    make = [*pkcs11_tool, "--keypairgen", "--key-type", "EC:prime256v1", "--label", label]
+    subprocess.run(make, env=os.environ | token_client, check=True, capture_output=True)
+
+
+def test_keys_of_other_purposes_are_offered_and_sign_only_if_they_are_named(folder, serve, as_alice, keys, capfd):
+    generate_through_pkcs11(folder, "code")
+    agent = partial(daemon, *as_alice, "agent", "--socket", folder / "agent")
+    with logged_in(serve.url, "alice") as device, agent():
+        for name in ("code", "rsa"):
+            (folder / f"{name}.pub").write_bytes(device.key(name).public_key("ssh"))
+        assert list(offered(folder)) == ["p256", "rsa"]
+        tool(folder, "ssh-add", "-T", "rsa.pub")
+        device.key("rsa").set_certificate(certificate(keys["rsa"], "a CA"))
+        for name in ("rsa", "code"):
+            assert tool(folder, "ssh-add", "-T", f"{name}.pub", check=False).returncode
+        assert list(offered(folder)) == ["p256"]
+    told = [line.rpartition(" only with --key: ")[2] for line in capfd.readouterr().err.splitlines() if "--key" in line]
+    assert told == ["code", "rsa"]
+    with agent("--key", "code", "--key", "rsa"):
+        assert list(offered(folder)) == ["code", "rsa"]
+        tool(folder, "ssh-add", "-T", "code.pub", "rsa.pub")
+
+
+def test_a_named_key_is_refused_while_its_name_is_the_label_of_another(folder, serve, as_alice, capfd):
+    (folder / "key.pub").write_text(run(*as_alice, "pubkey", "--key", "device:p256", "--format", "ssh").stdout)
+    with daemon(*as_alice, "agent", "--socket", folder / "agent", "--key", "p256", "--key", "rsa"):
+        tool(folder, "ssh-add", "-T", "key.pub")
+        generate_through_pkcs11(folder, "p256")
+        assert tool(folder, "ssh-add", "-T", "key.pub", check=False).returncode
+        assert list(offered(folder)) == ["rsa"]
+        assert "p256 is not offered while that is also the label" in capfd.readouterr().err
+        result = run(*as_alice, "agent", "--key", "p256", "--", "true")
+        assert (result.returncode, result.stderr.count("\n"), "label" in result.stderr) == (2, 1, True)
+        with logged_in(serve.url, "alice") as device:
+            (other,) = set(names(device)) - {"p256", "rsa"}
+            device.delete_key(other)
+        tool(folder, "ssh-add", "-T", "key.pub")
+
+
+def test_it_follows_renamed_and_volatile_keys(folder, serve, board, agent):
+    before = {name: line.split()[1] for name, line in offered(folder).items()}
+    with logged_in(serve.url, "alice") as device:
+        for old, new in (("p256", "spare"), ("rsa", "p256"), ("spare", "rsa")):
+            device.store.rename(old, new)
+        assert [line.split()[1] for line in offered(folder).values()] == [before["rsa"], before["p256"]]
+        for _ in range(2):
+            (folder / "key.pub").write_bytes(
+                device.generate_key("P-256", name="brief", volatile=True).public_key("ssh")
+            )
+            tool(folder, "ssh-add", "-T", "key.pub")
+            board.reset()
+    assert list(offered(folder)) == ["p256", "rsa"]
+
+
+def test_a_host_to_which_it_is_forwarded_gets_only_logins_and_ssh_signatures(folder, agent):
+    lines = offered(folder)
+    for name, line in lines.items():
+        (folder / f"{name}.pub").write_text(line)
+    (folder / "text").write_text("some text")
+    (folder / "signers").write_text(f"alice {lines['p256']}")
+
+    def there(command):
+        return log_in_to_sshd(folder, "p256", "-A", command=f"cd {folder} && ssh-add -l && {command}")
+
+    assert there("ssh-keygen -Y sign -f p256.pub -n git text")
+    tool(folder, *shlex.split("ssh-keygen -Y verify -f signers -I alice -n git -s text.sig"), input="some text")
+    # The first has random bytes signed, and the second a certificate.
+    for command in ("ssh-add -T p256.pub", "ssh-keygen -U -s rsa.pub -I alice p256.pub"):
+        assert there(f"! {command}")
+        tool(folder, *command.split())
+    (folder / "next_host").write_text(f'cert-authority,principals="alice" {lines["rsa"]}\n{lines["rsa"]}')
+    tool(folder, *shlex.split("ssh-keygen -U -s rsa.pub -I alice -n alice p256.pub"))
+    hop = shlex.join(map(str, sshd_command(folder, "next_host")))
+    with_certificate = ["-i", "p256.pub", "-oCertificateFile=p256-cert.pub"]
+    for options in (["-i", "rsa.pub"], ["-i", "rsa.pub", "-oPubkeyAuthentication=unbound"], with_certificate):
+        assert there(shlex.join([*SSH, *options, f"-oProxyCommand={hop}", "127.0.0.1", "true"]))
+
+
+def test_a_forwarded_connection_stays_so_and_signs_only_whole_messages_for_the_key(folder, agent):
+    blob, other = (base64.b64decode(line.split()[1]) for line in offered(folder).values())
+
+    def login(session=bytes(32), kind=b"\x32", service=b"ssh-connection", method=b"publickey", key=blob):
+        return (
+            string(session) + kind + b"".join(map(string, (b"me", service, method))) + b"\1" + string(b"") + string(key)
+        )
+
+    def sshsig(*fields):
+        return b"SSHSIG" + b"".join(map(string, fields))
+
+    def exchange(message):
+        client.sendall(string(message))
+        return client.recv(4096)[4]
+
+    right = [login(), sshsig(b"git", b"", b"sha256", bytes(32))]
+    wrong = [b"", b"text", *(each + b"\0" for each in right), *(each[:-1] for each in right)]
+    wrong += [login(session=bytes(65)), login(kind=b"\x33"), login(service=b"other"), login(method=b"hostbased")]
+    wrong += [login(key=other), sshsig(b"", b"", b"sha256", bytes(32)), sshsig(b"git", b"", b"sha256", bytes(33))]
+    with socket.socket(socket.AF_UNIX) as client:
+        client.settimeout(20)
+        client.connect(str(agent))
+        for is_forwarding, answer_to_wrong in ((b"\0", 14), (b"\1", 5), (b"\0", 5)):
+            assert exchange(b"\x1b" + string(b"session-bind@openssh.com") + string(b"") * 3 + is_forwarding) == 6
+            answers = [exchange(b"\x0d" + string(blob) + string(data) + bytes(4)) for data in right + wrong]
+            assert answers == [14] * len(right) + [answer_to_wrong] * len(wrong)
+
+
+@pytest.mark.full
+def test_of_500_large_keys_it_lists_what_openssh_takes_and_says_what_to_do(folder, pin_file):
+    key = rsa.generate_private_key(65537, 4096)
+    board = NativeBoard(blank_flash(folder / "large", 8))
+    with monpro.open(board.url) as device:
+        device.store.init(PINS["admin"])
+        device.login("admin", PINS["admin"])
+        loaded = device.load_key(key)
+        for number in range(500):
+            device.store.add(f"key-{number:03}", loaded)
+    agent = partial(run, "--device", board.url, "--pin-file", pin_file("admin"), "agent")
+    listed = agent("--", "ssh-add", "-l")
+    count = len(listed.stdout.splitlines())
+    assert (listed.returncode, count, listed.stderr.count("\n")) == (0, (256 * 1024 - 5) // (4 + 535 + 4 + 7), 1)
+    assert f"only the first {count} of 500 keys" in listed.stderr
+    assert "--key" in listed.stderr
+    assert " key-499 " in agent("--key", "key-499", "--", "ssh-add", "-l").stdout
+    board.unplug()
 
 
 def test_it_runs_a_command_on_a_board_of_its_own(board, pin_file):

@@ -18,9 +18,8 @@ _SIGNALLED = 128
 def register(commands: Commands) -> None:
     parser = commands.add("agent", agent, "be an SSH agent with the user's keys", "monpro agent -- git commit -S")
     parser.add_argument("--socket", metavar="PATH", help="(default: in a new temporary folder)")
-    parser.add_argument(
-        "--key", dest="names", action="append", default=[], type=bare_name, metavar="NAME", help="offer only these keys"
-    )
+    keys = "offer only these keys (default: all but those that have a certificate or come from PKCS #11)"
+    parser.add_argument("--key", dest="names", action="append", default=[], type=bare_name, metavar="NAME", help=keys)
     parser.add_argument("command", nargs="*", metavar="COMMAND", help="after --: run this with the agent, and then end")
 
 
@@ -29,7 +28,8 @@ def agent(arguments: Arguments) -> None:
     from functools import partial
 
     from monpro.serve.sockets import accept_forever, listening
-    from monpro.ssh_agent import Agent
+    from monpro.ssh_agent.agent import serve_client
+    from monpro.ssh_agent.identities import Identities
 
     user = user_of(arguments)
     status = 0
@@ -42,13 +42,14 @@ def agent(arguments: Arguments) -> None:
             device.login(user, read_pin(arguments))
         elif pin_file_of(arguments) is None:
             device.login_when_needed(user, None)
-        ssh_agent = Agent(device, user, arguments.names)
-        offered = {identity.key.name for identity in ssh_agent.identities()}
-        for name in (name for name in arguments.names if name not in offered):
+        for name in arguments.names:
             with naming(DEVICE_PREFIX + name, InputError):
                 device.key(name).public_key("ssh")
-                raise InputError(f"{user} cannot sign with it")
-        serve = partial(accept_forever, listener, ssh_agent.serve)
+        identities = Identities(device, user, arguments.names)
+        offered = {identity.key.name for identity in identities.current()}
+        for name in (name for name in arguments.names if name not in offered):
+            raise InputError(f"{DEVICE_PREFIX}{name}: {user} cannot sign with it")
+        serve = partial(accept_forever, listener, partial(serve_client, identities))
         if arguments.command:
             status = _run_beside(serve, arguments.command, os.path.abspath(path))
         else:
