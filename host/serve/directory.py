@@ -12,7 +12,7 @@ from typing import NamedTuple
 from monpro.errors import Error
 from monpro.link.message import STATUS_CODES, Response, decode_rows
 from monpro.serve.board import Board, Place
-from monpro.serve.meanings import Meanings
+from monpro.serve.meanings import VOLATILE_MARK, Meanings
 from monpro.serve.requests import encode_fields
 from monpro.spec import wire
 from monpro.spec.store import STORED_HANDLE
@@ -141,7 +141,7 @@ class Directory:
                 return replace(reply, handle=is_stored)
             traits = wire.KeyReply(is_stored, reply.kind, reply.domain, reply.is_private, reply.note)
             content = encode_fields(traits) + encode_fields(board.client.unwrap(public))
-            key = self._key_for(name, content, is_stored)
+            key = self._key_for(name, content, traits)
             copy = self._copies[board, name] = _Copy(key, place, replace(traits, handle=key.handle))
             self.meanings.note(board, name, key.fingerprint)
         return replace(reply, handle=copy.key.handle)
@@ -158,8 +158,9 @@ class Directory:
         places = (copy.place for copy in copies if copy.key.fingerprint == key.fingerprint)
         return next((place for place in places if place.is_current), None)
 
-    def _key_for(self, name: bytes, content: bytes, stored_bit: int) -> NamedKey:
-        fingerprint = hashlib.sha256(content).hexdigest()
+    def _key_for(self, name: bytes, content: bytes, traits: wire.KeyReply) -> NamedKey:
+        stored_bit, mark = traits.handle & STORED_HANDLE, VOLATILE_MARK if traits.note & wire.VOLATILE_NOTE else ""
+        fingerprint = mark + hashlib.sha256(content).hexdigest()
         number = int.from_bytes(hashlib.sha256(content + name).digest())
         with self._adding:
             while True:

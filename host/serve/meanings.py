@@ -10,6 +10,9 @@ from monpro.errors import DeviceError, InputError
 from monpro.serve.board import Board
 from monpro.serve.board_file import BoardFile, Contents, Meaning
 
+VOLATILE_MARK = "volatile:"
+"""It starts the fingerprint of a key that ends with the power."""
+
 _log = logging.getLogger("monpro")
 
 
@@ -63,8 +66,12 @@ class Meanings:
         return next((board for board in self._keys if meaning and board.url == meaning.board), None)
 
     def seems_deleted(self, name: bytes) -> bool:
+        """A key that may have gone with its store or with the power does not."""
         with self._lock:
-            return self._is_lost(_text(name)) and not self._meanings[_text(name)].went_with_store
+            if not self._is_lost(_text(name)):
+                return False
+            meaning = self._meanings[_text(name)]
+            return not (meaning.went_with_store or (meaning.key or "").startswith(VOLATILE_MARK))
 
     def release(self, name: bytes) -> None:
         """If no board has the name's key, then that is on purpose, and the name may pass to another."""

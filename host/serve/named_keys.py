@@ -1,14 +1,16 @@
 """The named keys of several boards, as one client sees them: one list, in which each name means one key."""
 
+import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from weakref import WeakKeyDictionary
 
 from monpro.errors import DeviceError
 from monpro.link.message import STATUS_CODES, Response
 from monpro.serve.board import Board, Place
-from monpro.serve.directory import NAMED_HANDLE, Directory, is_sound_key
+from monpro.serve.directory import NAMED_HANDLE, Directory, NamedKey, is_sound_key
 from monpro.serve.requests import encode_fields
 from monpro.serve.routing import Answer, by_load, on_any, on_each, refusal
 from monpro.spec import wire
@@ -24,6 +26,7 @@ class NamedKeys:
         self._boards, self._directory, self._meanings = boards, directory, directory.meanings
         self._is_alone = len(boards) == 1
         self._rows: list[wire.KeyRow] = []
+        self._used_at = WeakKeyDictionary[NamedKey, int]()
 
     @staticmethod
     def is_named(handle: int) -> bool:
@@ -61,6 +64,7 @@ class NamedKeys:
             self.page(0)  # The handle may be from before `serve` started.
         if (key := self._directory.key_with(handle)) is None:
             return refusal("stale_handle")
+        self._used_at[key] = time.monotonic_ns()
 
         def attempt(board: Board) -> Answer:
             for _ in range(2):
@@ -166,8 +170,16 @@ class NamedKeys:
                 if (row.name not in rows or rows[row.name].is_damaged) and self._is_meant(row, board):
                     rows[row.name] = row
         self._meanings.save()
-        self._rows = list(rows.values())
+        listed = {row.handle for row in rows.values()}
+        self._rows = [self._as_last_used(row, listed) for row in rows.values()]
         return answer
+
+    def _as_last_used(self, row: wire.KeyRow, listed: set[int]) -> wire.KeyRow:
+        """A client finds a renamed key by its handle, as on a board. So the row has the one that it used last."""
+        if not is_sound_key(row) or (key := self._directory.key_with(row.handle)) is None:
+            return row
+        aliases = [key, *(each for each in key.former.copy() if each.handle not in listed)]
+        return replace(row, handle=max(aliases, key=lambda each: self._used_at.get(each, 0)).handle)
 
     def _is_meant(self, row: wire.KeyRow, board: Board) -> bool:
         meant = self._meanings.settle(row.name)

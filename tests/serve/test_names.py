@@ -5,8 +5,10 @@ import json
 import os
 import random
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
+from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
@@ -147,6 +149,82 @@ def test_a_key_that_goes_with_its_store_keeps_its_name_until_it_is_restored(serv
             board.load_key(KEYS["first"], name="release")
         device.login("admin", PINS["admin"])
         assert meant(device) == "first"
+
+
+def test_a_volatile_key_that_goes_with_the_power_keeps_its_name(served, boards):
+    with logged_in(boards[1].url, "admin") as board:
+        board.load_key(KEYS["second"], name="release")
+    with served(*boards) as device, on(device, boards[0]) as board:
+        board.load_key(KEYS["first"], name="release", volatile=True)
+        assert meant(device) == "first"
+        boards[0].reset()
+        assert_withheld(device, "on no board that answers")
+        board.load_key(KEYS["new"], name="release", volatile=True)
+        assert meant(device) == "new"
+        board.delete_key("release")
+        assert meant(device) == "second"
+
+
+def certified(key):
+    return x509.load_pem_x509_certificate(key.certificate()).subject.rfc4514_string().removeprefix("CN=")
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_an_open_key_keeps_its_certificate_when_its_name_passes_to_another(served, rivals, count):
+    with served(*rivals[:count]) as device, on(device, rivals[0]) as board:
+        opened = [device.key("release")]
+        for old, new in (("release", "old"), ("old", "older"), ("older", "old")):
+            board.store.rename(old, new)
+            if old == "release":
+                board.load_key(KEYS["new"], name=old).set_certificate(certificate(KEYS["new"], "new"))
+            opened.append(device.key(new))
+            assert {(signer(key), certified(key), key.name) for key in opened} == {("first", "first", new)}
+            assert (meant(device), certified(device.key("release")), meant(device, new)) == ("new", "new", "first")
+
+
+def test_a_rotation_on_both_boards_is_remembered(served, boards):
+    for each in boards:
+        with logged_in(each.url, "admin") as board:
+            for word, name in (("first", "release"), ("new", "next")):
+                board.load_key(KEYS[word], name=name).set_certificate(certificate(KEYS[word], word))
+    with served(*boards) as device, on(device, boards[0]) as first, on(device, boards[1]) as second:
+        opened = [device.key("release"), device.key("next")]
+        first.store.rename("release", "old")
+        with pytest.raises(monpro.InputError, match=f"{boards[1].url} already has another key named release"):
+            first.store.rename("next", "release")
+        for board, old, new in ((second, "release", "old"), (second, "next", "release"), (first, "next", "release")):
+            assert [(signer(key), certified(key)) for key in opened] == [("first", "first"), ("new", "new")]
+            board.store.rename(old, new)
+        assert [(certified(key), key.name) for key in opened] == [("first", "old"), ("new", "release")]
+    for each in boards:
+        assert sorted(BoardFile(each.url).load().keys) == ["old", "p256", "release", "rsa"]
+    boards[0].unplug()
+    with served(*boards) as device:
+        assert names(device) == ["old", "p256", "release", "rsa"]
+        assert (meant(device), meant(device, "old")) == ("new", "first")
+
+
+def test_a_renamed_key_keeps_its_new_name_over_a_restart_with_its_board_down(served, rivals):
+    first, second = rivals
+    with served(first, second) as device, on(device, first) as board:
+        assert meant(device) == "first"
+        board.store.rename("release", "old")
+    first.unplug()
+    with logged_in(second.url, "admin") as board:
+        board.store.rename("release", "old")
+    with served(first, second) as device:
+        with pytest.raises(monpro.DeviceError, match=first.url):
+            device.key("old")
+        first.plug()
+        await_states(device, "up", "up")
+        assert (meant(device, "old"), certified(device.key("old"))) == ("first", "first")
+
+
+def test_the_service_may_write_where_it_remembers(monkeypatch):
+    unit = (Path(__file__).parents[2] / "packaging/monpro.service").read_text().replace("%S", "/var/lib")
+    settings = dict(line.rsplit("=", 1) for line in unit.splitlines() if "=" in line)
+    monkeypatch.setenv("XDG_STATE_HOME", settings["Environment=XDG_STATE_HOME"])
+    assert BoardFile("a board").path.is_relative_to(Path("/var/lib", settings["StateDirectory"]))
 
 
 def test_a_damaged_file_withholds_names_until_its_board_answers(served, rivals):
