@@ -50,7 +50,7 @@ SMALL_PROFILE_TESTS := $(PROTOCOL_TESTS) $(patsubst %,tests/system/test_%.py,bin
 	faults key_generation network randomness recovery rsa_padding)
 
 test-full: lint test-tools
-	@scripts/install_tools.sh jarsigner nginx zlib
+	@scripts/install_tools.sh jarsigner nginx zlib cryptsetup systemd-cryptenroll gpg gnupg-pkcs11-scd
 	$(BIN)/pytest --numprocesses auto -m "not zephyr and not route"
 	for link in udp lossy; do $(BIN)/pytest --numprocesses auto -m "not full" --link $$link $(PROTOCOL_TESTS) || exit; done
 	@# That one test looks at the device's own handles, which `serve` hides.
