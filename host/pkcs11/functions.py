@@ -12,9 +12,10 @@ from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from monpro.device import Device
-from monpro.errors import DeviceError, Error
+from monpro.errors import DeviceError, Error, InputError
 from monpro.key import Key
 from monpro.keyfile import numbers
+from monpro.keyfile.limits import MAX_PASSPHRASE_BYTES
 from monpro.pkcs11 import constants, material, mechanisms, operations
 from monpro.pkcs11.attributes import BY_NUMBER, decode, encode, string
 from monpro.pkcs11.constants import CKA, CKF, CKK, CKO, CKR, CKU
@@ -34,10 +35,9 @@ from monpro.pkcs11.protocol import (
     sized,
 )
 from monpro.pkcs11.refusals import Refusal, code_for, require
-from monpro.store.pins import LEAST_PIN_BYTES
+from monpro.store.pins import LEAST_NEW_CHARACTERS, LEAST_PIN_BYTES, new_secret_bytes
 
 SESSIONS = 4096
-PIN_BYTES = 1024
 RANDOM_BYTES = 1 << 20
 
 _TOKEN_INFO = struct.Struct("32s32s16s16s11L4B16s0L")
@@ -172,7 +172,7 @@ class Token:
         self._require_token()
         names = (self._user.encode()[:32].ljust(32), b"MonPro".ljust(32), b"MonPro".ljust(16), b"1".ljust(16))
         counts = (SESSIONS, len(self._sessions), SESSIONS, sum(each.can_write for each in self._sessions.values()))
-        limits = (PIN_BYTES, LEAST_PIN_BYTES, *[UNAVAILABLE] * 4)
+        limits = (MAX_PASSPHRASE_BYTES, LEAST_NEW_CHARACTERS, *[UNAVAILABLE] * 4)
         return _TOKEN_INFO.pack(*names, _TOKEN_FLAGS, *counts, *limits, 1, 0, 1, 0, b" " * 16)
 
     @_function("C_GetMechanismList", "room")
@@ -238,14 +238,17 @@ class Token:
     @_function("C_SetPIN", "session string string")
     def set_pin(self, session: Session, old: bytes, new: bytes) -> None:
         require(session.can_write, CKR.SESSION_READ_ONLY)
-        require(LEAST_PIN_BYTES <= len(new) <= PIN_BYTES, CKR.PIN_LEN_RANGE)
+        try:
+            new_secret_bytes(new, "a new PIN")
+        except InputError:
+            raise Refusal(CKR.PIN_LEN_RANGE) from None
         with self._open_device() as other:  # So that a wrong PIN does not end this login.
             self._log_in(other, old)
             with _stretching:
                 (self._device if self._is_logged_in else other).store.change_pin(new)
 
     def _log_in(self, device: Device, pin: bytes) -> None:
-        require(LEAST_PIN_BYTES <= len(pin) <= PIN_BYTES, CKR.PIN_INCORRECT)
+        require(LEAST_PIN_BYTES <= len(pin) <= MAX_PASSPHRASE_BYTES, CKR.PIN_INCORRECT)
         with _stretching:
             device.login(self._user, pin)
 

@@ -17,7 +17,7 @@ from tests.serve.rig import serving
 # Places in the standard's list, and its return values.
 PLACES = {"Initialize": 0, "Finalize": 1, "GetSlotList": 4, "GetTokenInfo": 6, "OpenSession": 12, "Login": 18}
 PLACES |= {"GetAttributeValue": 24, "FindObjectsInit": 26, "FindObjects": 27, "FindObjectsFinal": 28}
-PLACES |= {"SignInit": 42, "Sign": 43, "WrapKey": 60, "GenerateRandom": 64}
+PLACES |= {"InitPIN": 10, "SignInit": 42, "Sign": 43, "WrapKey": 60, "GenerateRandom": 64}
 OK, SLOT_ID_INVALID, ARGUMENTS_BAD, ATTRIBUTE_TYPE_INVALID, DATA_LEN_RANGE = 0, 3, 7, 0x12, 0x21
 DEVICE_ERROR, DEVICE_REMOVED, NOT_SUPPORTED, KEY_HANDLE_INVALID, MECHANISM_INVALID = 0x30, 0x32, 0x54, 0x60, 0x70
 PARAMETER_INVALID, NO_OPERATION, SESSION_INVALID, NO_TOKEN, TOO_SMALL = 0x71, 0x91, 0xB3, 0xE0, 0x150
@@ -74,6 +74,7 @@ def test_each_mistake_has_its_return_value(rig, library):
     assert library.GenerateRandom(session, None, 8) == ARGUMENTS_BAD
     assert library.FindObjectsInit(session, None, 1) == ARGUMENTS_BAD
     assert library.WrapKey(session, None, 0, 0, None, None) == NOT_SUPPORTED
+    assert library.InitPIN(session, b"12345678", 8) == NOT_SUPPORTED
     assert library.SignInit(0, ecdsa, key) == SESSION_INVALID
     assert library.SignInit(session, ecdsa, 0) == KEY_HANDLE_INVALID
     assert library.SignInit(session, None, key) == ARGUMENTS_BAD

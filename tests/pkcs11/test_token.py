@@ -18,6 +18,8 @@ from pkcs11.util.x509 import decode_x509_certificate
 from monpro.keyfile.read import parse_key
 from monpro.pkcs11 import records
 from monpro.pkcs11.constants import CKA
+from monpro.spec import wire
+from monpro.store import pins
 from tests.pkcs11.rig import KEYS, PIN, certificate, public_der
 from tests.store.people import PINS
 from tests.system import implicit_rejection
@@ -260,6 +262,24 @@ def test_the_pin_changes_only_with_the_old_one(rig, session):
     assert "Private Key" in rig.run(
         "pkcs11-tool", "--module", rig.module, "--login", "--pin", "a new and longer PIN", "-O"
     )
+
+
+def test_a_new_pin_has_fifteen_characters_as_the_token_says(rig, session):
+    assert "pin min/max        : 15/" in rig.run("pkcs11-tool", "--module", rig.module, "--list-slots")
+    for short in ("x" * 14, "\N{GREEK SMALL LETTER PI}" * 14):
+        with pytest.raises(exceptions.PinLenRange):
+            session.set_pin(PIN, short)
+    session.set_pin(PIN, "x" * 15)
+
+
+@pytest.mark.parametrize("pin", ["12345678", "x" * 4001], ids=["short", "long"])
+def test_any_pin_that_exists_logs_in(rig, token, pin):
+    credential = pins.PinKeys.derive(pin.encode(), pins.new_stretching()).credential
+    with rig.device("admin") as device:
+        device._call(wire.CHANGE_PIN, name=b"alice", credential=credential)
+    assert "Private Key" in rig.run("pkcs11-tool", "--module", rig.module, "--login", "--pin", pin, "-O")
+    with token.open(rw=True, user_pin=pin) as session:
+        session.set_pin(pin, PIN)
 
 
 def test_attributes_of_another_version_are_left_alone(rig, session):
