@@ -145,7 +145,7 @@ class Inventory:
         return self._keep(caller, replace(original, key=key, chosen=original.inherited | original.chosen | changes))
 
     def change(self, caller: Caller, handle: int, template: Attributes) -> None:
-        item = self.get(caller, handle)
+        item = self._get_afresh(caller, handle)
         caller.require_access(item.attributes, item.kind)
         require(item.attributes[CKA.MODIFIABLE], CKR.ACTION_PROHIBITED)
         changes = _changes(item, template, attributes.CHANGEABLE)
@@ -155,7 +155,7 @@ class Inventory:
             self._stored.change(self._places[handle], changes)
 
     def destroy(self, caller: Caller, handle: int) -> None:
-        item = self.get(caller, handle)
+        item = self._get_afresh(caller, handle)
         caller.require_access(item.attributes, item.kind)
         require(item.attributes[CKA.DESTROYABLE], CKR.ACTION_PROHIBITED)
         self._discard(handle)
@@ -168,6 +168,12 @@ class Inventory:
         """Handles of the token's private objects work again after the next login, which libp11 counts on."""
         for handle in [handle for handle, (_, item) in self._in_sessions.items() if item.attributes[CKA.PRIVATE]]:
             self._discard(handle)
+
+    def _get_afresh(self, caller: Caller, handle: int) -> Object:
+        """Another program may have renamed the key, or changed its policy."""
+        if handle in self._places:
+            self._stored.refresh(lambda _: False)
+        return self.get(caller, handle)
 
     def _keep_new(self, caller: Caller, kind: CKO, chosen: Attributes, key: Key, is_local: bool = False) -> int:
         try:

@@ -66,4 +66,5 @@ def before_rename(store: "Store", name: str, user: str) -> None:
 
 
 def _records(store: "Store", entry: KeyEntry) -> records.Records:
-    return (records.load(store.attributes(entry.name), entry.name) if entry.attributes else None) or {}
+    found = records.load(store.attributes(entry.name), entry.name) if entry.attributes else None
+    return records.for_entry(found or {}, entry.private)

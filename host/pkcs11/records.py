@@ -39,10 +39,19 @@ def load(data: bytes, entry_name: str) -> Records | None:
         return None
 
 
-def of_key(records: Records) -> list[Attributes]:
-    """Those of the private key and its copies, or if there are none, of the public key."""
+def for_entry(records: Records, has_private_key: bool) -> Records:
+    """The first release also wrote a private key's record beside a public key that has none."""
+    return {role: record for role, record in records.items() if has_private_key or not role.startswith("private")}
+
+
+def roles_of_key(records: Records) -> list[str]:
+    """Of the private key and then its copies, or if there is none, of the public key."""
     private, public = (sorted(role for role in records if role.startswith(kind)) for kind in ("private", "public"))
-    return [records[role] for role in private or public]
+    return private or public
+
+
+def of_key(records: Records) -> list[Attributes]:
+    return [records[role] for role in roles_of_key(records)]
 
 
 def _drop_label(records: Records, old_name: bytes) -> None:

@@ -29,7 +29,7 @@ _STATUSES = {
     CKR.PIN_INCORRECT: "wrong_pin",
     CKR.PIN_LOCKED: "user_locked must_wait",
     CKR.DEVICE_MEMORY: "slots_full store_full",
-    CKR.TOKEN_NOT_PRESENT: "no_store store_absent",
+    CKR.TOKEN_NOT_PRESENT: "no_store store_absent not_lasting",
 }
 _MESSAGES = {status.name: status.message for status in wire.STATUSES}
 # The library's errors carry no code, so their words tell them apart.

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from monpro.arguments import as_name
 from monpro.device import Device
 from monpro.errors import Error, InputError
 from monpro.key import Key
@@ -24,6 +25,7 @@ from monpro.store.listings import KeyEntry
 
 _ROLES = {CKO.PRIVATE_KEY: "private", CKO.PUBLIC_KEY: "public", CKO.CERTIFICATE: "certificate"}
 _PRIVATE, _PUBLIC = "private.0", "public.0"
+_MADE_UP = re.compile(r"p11-[0-9a-f]{12}")
 _IMPLIED = "public.implied"
 """Of a private key that came alone, for the tools that list only public keys. It goes when that key does."""
 
@@ -94,6 +96,7 @@ class StoredObjects:
             if is_wanted and row.kind != KeyKind.DH and listing.algorithm != "unknown":
                 with unless_gone_or_damaged():
                     entries[listing.name] = self._current(listing, row.handle, wanted, with_chains)
+        self._follow_renames(entries)
         self._entries = entries
         self.objects = {place: item for entry in entries.values() for place, item in entry.objects().items()}
 
@@ -103,10 +106,10 @@ class StoredObjects:
         """`make` stores a private key under a name and a policy. Gives the places of both halves."""
         self.refresh(lambda _: False)
         allow = [word for use, word in USES.items() if private.get(use, True)]
-        private = {
-            name: value for name, value in private.items() if name not in USES or value
-        }  # The policy has the bans.
-        halves: Records = {_PRIVATE: private, _IMPLIED if public is None else _PUBLIC: public or {}}
+        halves: Records = {
+            _PRIVATE: _without(private, _cleared(private)),
+            _IMPLIED if public is None else _PUBLIC: public or {},
+        }
         entry = self._create((public or {}) | private, lambda name: make(name, allow), halves, [])
         return entry.place(_PRIVATE), entry.place(_PUBLIC)
 
@@ -130,8 +133,17 @@ class StoredObjects:
         return entry.place(role)
 
     def change(self, place: Place, changes: Attributes) -> None:
+        """A use that a private key loses is lost on the device, and a key's new label renames it there."""
         entry = self._entry_at(place)
-        self._write(entry, entry.records | {place.role: entry.records.get(place.role, {}) | changes})
+        kept = entry.records | {place.role: entry.records.get(place.role, {}) | changes}
+        require(not entry.is_foreign, CKR.ACTION_PROHIBITED)
+        _require_room_for(kept)
+        is_private = self.objects[place].kind == CKO.PRIVATE_KEY
+        if CKA.LABEL in changes and place.role in records.roles_of_key(kept)[:1]:
+            entry = self._rename(entry, changes[CKA.LABEL])
+        if is_private:  # After the rename, which may be refused: the owner cannot undo this.
+            kept = self._forbid(entry, kept, _cleared(changes))
+        self._write(entry, kept)
 
     def remove(self, place: Place) -> None:
         entry = self._entry_at(place)
@@ -149,11 +161,41 @@ class StoredObjects:
             self._device.store.set_certificates(place.name, chain)
             roles = {*map(_role_of, chain), *(role for role, item in left.items() if item.key)}
             self._write(entry, {role: chosen for role, chosen in entry.records.items() if role in roles})
-        elif _of_kind(kept, CKO.PRIVATE_KEY if entry.listing.private else CKO.PUBLIC_KEY):
+        elif halves := _of_kind(kept, CKO.PRIVATE_KEY if entry.listing.private else CKO.PUBLIC_KEY):
+            if removed.kind == CKO.PRIVATE_KEY:  # The device keeps only the uses of the copies that remain.
+                kept = self._forbid(entry, kept, set.intersection(*(_cleared(kept[role]) for role in halves)))
             self._write(entry, kept)
         else:
             kept.pop(_IMPLIED, None)
             self._delete(entry, kept, chain)
+
+    def _forbid(self, entry: _Entry, kept: Records, uses: set[CKA]) -> Records:
+        """Moves bans from the records to the policy, which an admin can then lift."""
+        allow = [word for word in entry.listing.allow if word not in map(USES.get, uses)]
+        if len(allow) < len(entry.listing.allow):
+            self._device.store.set_policy(entry.listing.name, allow=allow, check_labels=False)
+        return kept | {role: _without(kept[role], uses) for role in _of_kind(kept, CKO.PRIVATE_KEY)}
+
+    def _rename(self, entry: _Entry, label: object) -> _Entry:
+        """To the label if that is a free name, and else to a made-up name unless it has one."""
+        old = entry.listing.name
+        if label == old.encode() or (_MADE_UP.fullmatch(old) and label != self._free_name(label).encode()):
+            return entry
+        new = self._under_free_name(label, lambda name: self._device.store.rename(old, name))
+        return self._reread(new)
+
+    def _follow_renames(self, entries: dict[str, _Entry]) -> None:
+        """Whoever renames a key, its objects keep their handles."""
+
+        def only_in(these: dict[str, _Entry], those: dict[str, _Entry]) -> list[_Entry]:
+            known = {(name, entry.public) for name, entry in those.items()}
+            return [entry for name, entry in these.items() if entry.public and (name, entry.public) not in known]
+
+        arrived = {(new.public, new.listing.private): new for new in only_in(entries, self._entries)}
+        for old in only_in(self._entries, entries):
+            if new := arrived.pop((old.public, old.listing.private), None):
+                for place in old.objects():
+                    self._on_move(place, new.place(place.role))
 
     def _delete(self, entry: _Entry, kept: Records, chain: list[bytes]) -> None:
         """The device deletes an entry whole, so what outlives its key moves to another: first, if there is room."""
@@ -194,15 +236,9 @@ class StoredObjects:
         return lambda name: self._device.load_key(public, name=name)
 
     def _create(self, named_by: Attributes, make: Callable[[str], object], kept: Records, chain: list[bytes]) -> _Entry:
-        name = self._free_name(named_by.get(CKA.LABEL))
         _require_room_for(kept)
         _within_limit(b"".join(chain))
-        try:
-            make(name)
-        except InputError as error:
-            if str(error) != str(error_named("name_taken")):
-                raise
-            make(name := self._free_name(None))
+        name = self._under_free_name(named_by.get(CKA.LABEL), make)
         try:
             self._device.store.set_attributes(name, records.dump(kept, name))
             if chain:
@@ -213,10 +249,22 @@ class StoredObjects:
             raise
         return self._reread(name)
 
+    def _under_free_name(self, label: object, act: Callable[[str], object]) -> str:
+        """Another client may take the label's name first."""
+        try:
+            act(name := self._free_name(label))
+        except InputError as error:
+            if str(error) != str(error_named("name_taken")):
+                raise
+            act(name := self._free_name(None))
+        return name
+
     def _free_name(self, label: object) -> str:
         name = label.decode(errors="replace") if isinstance(label, bytes) else ""
-        is_valid = re.fullmatch(rf"[A-Za-z0-9._-]{{1,{wire.NAME_BYTES}}}", name)
-        return name if is_valid and name not in self._taken_names else f"p11-{secrets.token_hex(6)}"
+        with suppress(InputError):
+            if as_name(name) and name not in self._taken_names:
+                return name
+        return f"p11-{secrets.token_hex(6)}"
 
     def _write(self, entry: _Entry, kept: Records) -> None:
         require(not entry.is_foreign, CKR.ACTION_PROHIBITED)
@@ -244,7 +292,7 @@ class StoredObjects:
             entry = _Entry(listing, handle, key, key.public_numbers() if key else None)
         found = records.load(self._device.store.attributes(listing.name), listing.name) if listing.attributes else None
         entry.is_foreign = listing.attributes and found is None
-        entry.records = {_PRIVATE: {}, _PUBLIC: {}} if found is None else found
+        entry.records = records.for_entry({_PRIVATE: {}, _PUBLIC: {}} if found is None else found, listing.private)
         if with_chains or not listing.certificate or not entry.public:
             entry.chain = self._device.store.certificates(listing.name) if listing.certificate else []
             entry.has_read_chain = True
@@ -258,6 +306,14 @@ def _within_limit(attachment: bytes) -> bytes:
 
 def _require_room_for(kept: Records) -> None:
     _within_limit(records.dump(kept, "-" * wire.NAME_BYTES))
+
+
+def _cleared(chosen: Attributes) -> set[CKA]:
+    return {use for use in USES if chosen.get(use) is False}
+
+
+def _without(chosen: Attributes, names: set[CKA]) -> Attributes:
+    return {name: value for name, value in chosen.items() if name not in names}
 
 
 def _of_kind(kept: Records, kind: CKO) -> list[str]:

@@ -15,6 +15,7 @@ from pkcs11.util.ec import encode_named_curve_parameters
 from pkcs11.util.rsa import decode_rsa_private_key
 from pkcs11.util.x509 import decode_x509_certificate
 
+from monpro import InputError
 from monpro.keyfile.read import parse_key
 from monpro.pkcs11 import records
 from monpro.pkcs11.constants import CKA
@@ -186,6 +187,41 @@ def test_policies_show_as_attributes(rig, session):
     with rig.device() as device:
         assert names(device) == {"kept", "free", "signs"}
         assert "derive" not in next(entry.allow for entry in device.store.entries() if entry.name == "signs")
+
+
+def test_clearing_a_use_binds_the_device_until_an_admin_allows_it_again(rig, session):
+    private = pair(session, "p256")[1]
+    copy = private.copy({Attribute.LABEL: "copy", Attribute.SIGN: True})
+    private[Attribute.SIGN] = False
+    assert not copy[Attribute.SIGN]
+    with pytest.raises(exceptions.AttributeReadOnly):
+        private[Attribute.SIGN] = True
+    with rig.device() as device:
+        with pytest.raises(InputError, match="do not allow"):
+            device.key("p256").sign(TEXT)
+        assert device.key("p256").exchange(KEYS["p256"].public_key())
+    with rig.device("admin") as device:
+        device.store.set_policy("p256", allow=["sign"])
+    assert pair(session, "p256")[1].sign(TEXT, mechanism=Mechanism.ECDSA_SHA256)
+
+
+def test_the_device_keeps_only_the_uses_of_the_copies_that_remain(rig, session):
+    private = pair(session, "rsa")[1]
+    private.copy({Attribute.DECRYPT: False})
+    with rig.device() as device:
+        assert device.key("rsa").decrypt(bytes(256), pkcs1=True) is not None
+        private.destroy()
+        with pytest.raises(InputError, match="do not allow"):
+            device.key("rsa").decrypt(bytes(256), pkcs1=True)
+
+
+def test_a_token_whose_store_is_gone_makes_no_key(rig, session):
+    with rig.device("admin") as device:
+        device.store.factory_reset()
+        for _ in range(2):
+            with pytest.raises(exceptions.PKCS11Error):
+                generate(session, store=True, label="lost")
+        assert device.keys() == []
 
 
 def test_each_object_of_an_entry_is_destroyed_alone(rig, session):
