@@ -23,6 +23,9 @@ OUTCOMES = {
     "nginx": {"Verification: OK": 2},
     "SSH login": {"logged in": 1},
     "A signed JAR": {"jar verified": 1},
+    "A LUKS volume": {"unlocked": 1, "Wiped slot 0": 1},
+    "GnuPG": {"for my eyes only": 1, "Good signature": 1},
+    "Encrypted mail and files with CMS": {"for my eyes only": 1},
     "Recovering from a lost board": {"Verified OK": 1},
 }
 
@@ -32,14 +35,14 @@ def free_port():
         return str(server.getsockname()[1])
 
 
-def output_of(script, **variables):
+def output_of(script, wrapper=(), **variables):
     """In a folder whose path is short enough for a socket. What it leaves running is ended."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"], "/usr/sbin"])
     with TemporaryDirectory() as folder, Path(folder, "output").open("w+") as output:
         environment = os.environ | {"PATH": path, "HOME": folder, "MONPRO_CACHE": str(cache_folder())} | variables
         streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
         shell = subprocess.Popen(
-            ["bash", "-ec", script], cwd=folder, env=environment, start_new_session=True, **streams
+            [*wrapper, "bash", "-ec", script], cwd=folder, env=environment, start_new_session=True, **streams
         )
         try:
             status = shell.wait(timeout=900)
@@ -60,11 +63,20 @@ def test_readme_reaches_a_verified_commit_in_eight_commands(tmp_path):
     assert 'Good "git" signature for me@example.org with ED25519 key' in output
 
 
+def test_no_guide_gives_a_service_the_admins_pin():
+    for guide, script in SECTIONS.items():
+        assert script.startswith("operator "), guide
+        assert all(line.startswith("monpro --user admin") for line in script.splitlines() if "admin" in line), guide
+
+
 @pytest.mark.full
 @pytest.mark.parametrize("guide", SECTIONS)
 def test_guide_runs(guide):
     if guide == "SSH login" and os.getuid() == 0:
         Path("/run/sshd").mkdir(exist_ok=True)
-    port = free_port()
-    output = output_of(SET_UP + re.sub(r"\b(8443|2222)\b", port, SECTIONS[guide]))
+    script, wrapper = SET_UP + re.sub(r"\b(8443|2222)\b", free_port(), SECTIONS[guide]), ()
+    if guide == "A LUKS volume":  # It is root in a namespace of its own, and leaves the system's p11-kit alone.
+        modules, wrapper = "/usr/share/p11-kit/modules", ("unshare", "--map-root-user", "--mount")
+        script = f"mount -t tmpfs none {modules}\n" + script.replace("/etc/pkcs11/modules", modules)
+    output = output_of(script, wrapper)
     assert all(output.count(text) >= count for text, count in OUTCOMES[guide].items()), output
