@@ -1,5 +1,5 @@
 /* Computes 3^(2^127 + 12345) modulo 2^255 - 19 on the prime engine, and prints it, most significant word first. */
-#include "prime_modular.h"
+#include "prime/modular.h"
 
 enum { BITS = 255, WORDS = WORDS_FOR(BITS), BASE = PRIME_REGISTER_RESIDUES, POWER };
 

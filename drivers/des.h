@@ -1,2 +1,0 @@
-/* The first release's name for this file. */
-#include "des/des.h"

@@ -1,3 +1,0 @@
-/* The first release's name for this file. */
-#include "engine/engine.h"
-#include "errand.h"
