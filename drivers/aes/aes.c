@@ -18,6 +18,11 @@ void aes_set_key(const struct aes *engine, unsigned context, const uint8_t *key,
     }
 }
 
+static bool is_busy(const struct aes *engine)
+{
+    return (mmio_read(engine->registers + AES_STATUS_OFFSET) & AES_STATUS_BUSY_MASK) != 0;
+}
+
 void aes_acknowledge(const struct aes *engine)
 {
     mmio_write(engine->registers + AES_EV_PENDING_OFFSET, AES_EV_PENDING_DONE_MASK);
@@ -35,6 +40,9 @@ static uint32_t control_for(const struct aes_job *job)
 void aes_run(const struct aes *engine, const struct aes_job *job, uint32_t iv[AES_BLOCK_WORDS])
 {
     const uintptr_t registers = engine->registers;
+    /* For 60 cycles after reset, longer than a key waits, the engine drops a job. No interrupt ends that time. */
+    while (is_busy(engine)) {
+    }
     mmio_write(registers + AES_SOURCE_OFFSET, (uint32_t)(uintptr_t)job->source);
     mmio_write(registers + AES_DESTINATION_OFFSET, (uint32_t)(uintptr_t)job->destination);
     mmio_write(registers + AES_BLOCKS_OFFSET, (uint32_t)job->blocks);
@@ -46,7 +54,7 @@ void aes_run(const struct aes *engine, const struct aes_job *job, uint32_t iv[AE
     /* The compiler cannot see that the engine reads and writes memory. */
     __asm__ volatile("" : : : "memory");
     mmio_write(registers + AES_CONTROL_OFFSET, AES_CONTROL_START_MASK | control_for(job));
-    while ((mmio_read(registers + AES_STATUS_OFFSET) & AES_STATUS_BUSY_MASK) != 0) {
+    while (is_busy(engine)) {
         engine->wait(engine);
     }
     __asm__ volatile("" : : : "memory");

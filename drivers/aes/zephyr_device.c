@@ -174,6 +174,10 @@ static int free_session(const struct device *dev, struct cipher_ctx *ctx)
     if (session == NULL) {
         return -EINVAL;
     }
+    /* Here its context's number may be that of another session's key. */
+    if (ctx->device != dev) {
+        return -ENODEV;
+    }
     monpro_claim(dev);
     aes_set_key(&state->engine, session->context, NULL, 0);
     session->key_size = 0;
@@ -211,6 +215,6 @@ static void on_interrupt(const struct device *dev)
     static struct aes_device state_##instance = {                                                                      \
         .engine = {CORE_DEVICE_REGISTERS(instance), CORE_DEVICE_MEMORY(instance), wait_for_job},                       \
         .bypasses_cache = DT_INST_PROP(instance, bypasses_vexriscv_cache)};                                            \
-    CORE_DEVICE_DEFINE_WITH_API(instance, state_##instance, on_interrupt, &api)
+    CORE_DEVICE_DEFINE_WITH_API(instance, CORE_AES, state_##instance, on_interrupt, &api)
 
 DT_INST_FOREACH_STATUS_OKAY(AES_DEVICE_DEFINE)

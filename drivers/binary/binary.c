@@ -115,6 +115,7 @@ struct binary binary_enter(const struct engine *engine, struct natural polynomia
 {
     const uint32_t degree = polynomial.bits - 1;
     struct binary field = {engine, degree, (degree / BINARY_WORD_BITS) + 1, true, NULL};
+    engine_await_idle(engine);
     for (uint32_t i = 0; i < BINARY_FIELDS; i++) {
         if (is_polynomial_of(&wired_fields[i], polynomial)) {
             set_modulus(engine, BINARY_FIRST_FIELD + i);

@@ -22,7 +22,7 @@ static bool is_element(const uint32_t *words, struct monpro_number polynomial)
 static bool is_curve(const struct monpro_binary_curve *curve)
 {
     return is_polynomial(curve->polynomial) && number_is_modulus(curve->order, BINARY_MAX_DEGREE) &&
-           is_element(curve->a, curve->polynomial) && is_element(curve->b, curve->polynomial);
+           is_element(curve->a, curve->polynomial) && is_element(curve->b, curve->polynomial) && curve->root_b != NULL;
 }
 
 /* Only a scrub clears a fault. */
@@ -72,6 +72,18 @@ static bool is_scalar(const uint32_t *scalar, struct monpro_number order)
     return borrow != 0 && !number_is_zero(scalar, WORDS_FOR(order.bits));
 }
 
+/* Whether root_b^2 = b. */
+static bool is_prepared(const struct binary *field, const struct monpro_binary_curve *curve)
+{
+    uint32_t difference[MAX_WORDS];
+    binary_load(field, LEFT, curve->root_b);
+    binary_square(field, LEFT, LEFT);
+    binary_load(field, RIGHT, curve->b);
+    binary_add(field, LEFT, LEFT, RIGHT);
+    binary_store(field, difference, LEFT);
+    return number_is_zero(difference, WORDS_FOR(field->degree));
+}
+
 static enum operation_result multiply_on_curve(const struct binary *field, uint32_t *out, const uint32_t *scalar,
                                                const uint32_t *point, const struct monpro_binary_curve *curve)
 {
@@ -95,7 +107,7 @@ static enum operation_result multiply_on_curve(const struct binary *field, uint3
 enum operation_result operate_binary_point_multiply(const struct engine *engine, uint32_t *out, const uint32_t *scalar,
                                                     const uint32_t *point, const struct monpro_binary_curve *curve)
 {
-    if (!is_curve(curve) || !is_scalar(scalar, curve->order)) {
+    if (!is_curve(curve) || !is_element(curve->root_b, curve->polynomial) || !is_scalar(scalar, curve->order)) {
         return OPERATION_REFUSED;
     }
     const uint32_t count = WORDS_FOR(curve->polynomial.bits - 1);
@@ -104,6 +116,9 @@ enum operation_result operate_binary_point_multiply(const struct engine *engine,
         return OPERATION_REFUSED;
     }
     const struct binary field = binary_enter(engine, natural_of(curve->polynomial));
+    if (!is_prepared(&field, curve) && engine_fault(engine) == ENGINE_SOUND) {
+        return OPERATION_REFUSED;
+    }
     enum operation_result result = multiply_on_curve(&field, out, scalar, point, curve);
     result = operation_judge(engine, result, out, 2 * count);
     binary_scrub(engine);

@@ -1,5 +1,6 @@
 #define DT_DRV_COMPAT monpro_des
 
+#include <errno.h>
 #include <monpro/des.h>
 
 #include "core/zephyr_device.h"
@@ -14,6 +15,9 @@ struct des_device {
 
 int monpro_des_run(const struct device *dev, void *data, size_t size, const struct monpro_des_cipher *cipher)
 {
+    if (!core_device_is(dev, CORE_DES)) {
+        return -ENODEV;
+    }
     const struct des_device *state = dev->data;
     monpro_claim(dev);
     const enum operation_result result = operate_des(&state->engine, data, size, cipher);
@@ -40,6 +44,6 @@ static void on_interrupt(const struct device *dev)
     static struct des_device state_##instance = {                                                                      \
         .engine = {CORE_DEVICE_REGISTERS(instance), CORE_DEVICE_MEMORY(instance), wait_for_job},                       \
         .bypasses_cache = DT_INST_PROP(instance, bypasses_vexriscv_cache)};                                            \
-    CORE_DEVICE_DEFINE(instance, state_##instance, on_interrupt)
+    CORE_DEVICE_DEFINE(instance, CORE_DES, state_##instance, on_interrupt)
 
 DT_INST_FOREACH_STATUS_OKAY(DES_DEVICE_DEFINE)

@@ -16,6 +16,11 @@ static void poll(const struct engine *engine)
     }
 }
 
+void engine_await_idle(const struct engine *engine)
+{
+    poll(engine);
+}
+
 void engine_execute(const struct engine *engine, uint32_t instruction)
 {
     set(engine, ENGINE(COMMAND_OFFSET), instruction);

@@ -41,6 +41,10 @@ static inline uint32_t engine_instruction(uint32_t opcode, uint32_t target, uint
            (right << ENGINE(RIGHT_SHIFT)) | (immediate << ENGINE(IMMEDIATE_SHIFT));
 }
 
+/* An engine scrubs itself for about 2,050 cycles after reset, and meanwhile drops operands and commands without a
+ * sign. So every use starts with this, by way of prime_lay_out() or binary_enter(). */
+void engine_await_idle(const struct engine *engine);
+
 /* Runs one instruction, and polls until it is done. */
 void engine_execute(const struct engine *engine, uint32_t instruction);
 

@@ -30,7 +30,7 @@ static inline void engine_device_interrupt(const struct device *dev)
     k_sem_give(&state->core.event);
 }
 
-#define ENGINE_DEVICE_DEFINE(instance)                                                                                 \
+#define ENGINE_DEVICE_DEFINE(instance, kind)                                                                           \
     static struct engine_device state_##instance = {                                                                   \
         .engine = {CORE_DEVICE_REGISTERS(instance), CORE_DEVICE_MEMORY(instance), engine_device_wait}};                \
-    CORE_DEVICE_DEFINE(instance, state_##instance, engine_device_interrupt)
+    CORE_DEVICE_DEFINE(instance, kind, state_##instance, engine_device_interrupt)

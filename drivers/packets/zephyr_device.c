@@ -15,6 +15,9 @@ struct packets_device {
 int monpro_packets_receive(const struct device *dev, uint8_t *data, size_t capacity, struct monpro_peer *sender,
                            k_timeout_t timeout)
 {
+    if (!core_device_is(dev, CORE_PACKETS)) {
+        return -ENODEV;
+    }
     const struct packets_device *state = dev->data;
     while (!packets_are_waiting(&state->buffer)) {
         packets_enable_interrupt(&state->buffer);
@@ -28,6 +31,9 @@ int monpro_packets_receive(const struct device *dev, uint8_t *data, size_t capac
 
 int monpro_packets_send(const struct device *dev, const uint8_t *data, size_t size, struct monpro_peer receiver)
 {
+    if (!core_device_is(dev, CORE_PACKETS)) {
+        return -ENODEV;
+    }
     const struct packets_device *state = dev->data;
     if (size == 0 || size > PACKETS_LARGEST) {
         return -EINVAL;
@@ -47,6 +53,6 @@ static void on_interrupt(const struct device *dev)
 
 #define PACKETS_DEVICE_DEFINE(instance)                                                                                \
     static struct packets_device state_##instance = {.buffer = {CORE_DEVICE_REGISTERS(instance)}};                     \
-    CORE_DEVICE_DEFINE(instance, state_##instance, on_interrupt)
+    CORE_DEVICE_DEFINE(instance, CORE_PACKETS, state_##instance, on_interrupt)
 
 DT_INST_FOREACH_STATUS_OKAY(PACKETS_DEVICE_DEFINE)

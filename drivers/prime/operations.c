@@ -11,11 +11,32 @@ static uint32_t element_words(const struct prime *prime)
     return WORDS_FOR(prime->modulus_bits);
 }
 
-static struct prime enter(const struct engine *engine, const struct monpro_modulus *modulus)
+static bool is_modulus(const struct monpro_modulus *modulus, uint32_t max_bits)
 {
-    struct prime prime = {.engine = engine};
-    prime_enter(&prime, &(struct modulus){.value = natural_of(modulus->value), .r_squared = modulus->r_squared});
-    return prime;
+    return number_is_modulus(modulus->value, max_bits) && modulus->r_squared != NULL;
+}
+
+/* False unless r_squared is R^2: UNIT is r_squared / R, so only then is its plain value 1.
+ * Not inlined, so that its buffer does not add to the stack of the operation. */
+__attribute__((noinline)) static bool enter(struct prime *prime, const struct monpro_modulus *modulus)
+{
+    uint32_t unit[WORDS_FOR(MONPRO_PRIME_MAX_BITS)];
+    prime_enter(prime, &(struct modulus){.value = natural_of(modulus->value), .r_squared = modulus->r_squared});
+    prime_store(prime, unit, UNIT);
+    unit[0] ^= 1u;
+    return number_fits((struct monpro_number){modulus->r_squared, modulus->value.bits}, MONPRO_PRIME_MAX_BITS) &&
+           number_is_zero(unit, element_words(prime));
+}
+
+/* After enter() has failed, which a fault can cause too. A refusal leaves `out` alone, as it may be an operand. */
+static enum operation_result refuse_modulus(struct prime *prime, uint32_t *out, uint32_t elements)
+{
+    const enum operation_result result =
+        engine_fault(prime->engine) == ENGINE_SOUND
+            ? OPERATION_REFUSED
+            : operation_judge(prime->engine, OPERATION_FAULT, out, elements * element_words(prime));
+    prime_scrub(prime);
+    return result;
 }
 
 /* Only a scrub clears a fault. */
@@ -30,7 +51,7 @@ static enum operation_result finish_product(struct prime *prime, uint32_t *out)
 
 enum operation_result operate_prime_prepare(const struct engine *engine, const struct monpro_modulus *modulus)
 {
-    if (!number_is_modulus(modulus->value, MONPRO_PRIME_MAX_BITS)) {
+    if (!is_modulus(modulus, MONPRO_PRIME_MAX_BITS)) {
         return OPERATION_REFUSED;
     }
     struct prime prime = {.engine = engine};
@@ -41,10 +62,13 @@ enum operation_result operate_prime_prepare(const struct engine *engine, const s
 enum operation_result operate_prime_multiply(const struct engine *engine, uint32_t *out, const uint32_t *left,
                                              const uint32_t *right, const struct monpro_modulus *modulus)
 {
-    if (!number_is_modulus(modulus->value, MONPRO_PRIME_MAX_BITS)) {
+    if (!is_modulus(modulus, MONPRO_PRIME_MAX_BITS)) {
         return OPERATION_REFUSED;
     }
-    struct prime prime = enter(engine, modulus);
+    struct prime prime = {.engine = engine};
+    if (!enter(&prime, modulus)) {
+        return refuse_modulus(&prime, out, 1);
+    }
     prime_load_element(&prime, X, left);
     prime_load_element(&prime, Y, right);
     prime_multiply(&prime, X, X, Y);
@@ -55,10 +79,13 @@ enum operation_result operate_prime_multiply(const struct engine *engine, uint32
 enum operation_result operate_prime_power(const struct engine *engine, uint32_t *out, const uint32_t *base,
                                           struct monpro_number exponent, const struct monpro_modulus *modulus)
 {
-    if (!number_is_modulus(modulus->value, MONPRO_PRIME_MAX_BITS) || !number_fits(exponent, MONPRO_PRIME_MAX_BITS)) {
+    if (!is_modulus(modulus, MONPRO_PRIME_MAX_BITS) || !number_fits(exponent, MONPRO_PRIME_MAX_BITS)) {
         return OPERATION_REFUSED;
     }
-    struct prime prime = enter(engine, modulus);
+    struct prime prime = {.engine = engine};
+    if (!enter(&prime, modulus)) {
+        return refuse_modulus(&prime, out, 1);
+    }
     prime_load_element(&prime, X, base);
     prime_power(&prime, X, X, natural_of(exponent));
     prime_store(&prime, out, X);
@@ -125,11 +152,13 @@ enum operation_result operate_prime_point_multiply(const struct engine *engine, 
                                                    struct monpro_number scalar, const uint32_t *point,
                                                    const struct monpro_prime_curve *curve)
 {
-    if (!number_is_modulus(curve->field.value, MONPRO_PRIME_CURVE_MAX_BITS) ||
-        !number_fits(scalar, MONPRO_PRIME_MAX_BITS)) {
+    if (!is_modulus(&curve->field, MONPRO_PRIME_CURVE_MAX_BITS) || !number_fits(scalar, MONPRO_PRIME_MAX_BITS)) {
         return OPERATION_REFUSED;
     }
-    struct prime prime = enter(engine, &curve->field);
+    struct prime prime = {.engine = engine};
+    if (!enter(&prime, &curve->field)) {
+        return refuse_modulus(&prime, out, 2);
+    }
     enum operation_result result = multiply_on_curve(&prime, out, scalar, point, curve);
     result = operation_judge(engine, result, out, 2 * element_words(&prime));
     prime_scrub(&prime);

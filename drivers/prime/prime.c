@@ -60,6 +60,7 @@ uint32_t prime_digits_for(uint32_t bits)
 
 void prime_lay_out(struct prime *prime, uint32_t bits)
 {
+    engine_await_idle(prime->engine);
     lay_out_digits(prime, prime_digits_for(bits));
 }
 

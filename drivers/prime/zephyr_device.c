@@ -1,5 +1,6 @@
 #define DT_DRV_COMPAT monpro_prime
 
+#include <errno.h>
 #include <monpro/prime.h>
 
 #include "engine/zephyr_device.h"
@@ -7,31 +8,48 @@
 
 int monpro_prime_prepare(const struct device *dev, const struct monpro_modulus *modulus)
 {
+    if (!core_device_is(dev, CORE_PRIME)) {
+        return -ENODEV;
+    }
     return core_device_finish(dev, operate_prime_prepare(engine_device_claim(dev), modulus));
 }
 
 int monpro_prime_multiply(const struct device *dev, uint32_t *out, const uint32_t *left, const uint32_t *right,
                           const struct monpro_modulus *modulus)
 {
+    if (!core_device_is(dev, CORE_PRIME)) {
+        return -ENODEV;
+    }
     return core_device_finish(dev, operate_prime_multiply(engine_device_claim(dev), out, left, right, modulus));
 }
 
 int monpro_prime_power(const struct device *dev, uint32_t *out, const uint32_t *base, struct monpro_number exponent,
                        const struct monpro_modulus *modulus)
 {
+    if (!core_device_is(dev, CORE_PRIME)) {
+        return -ENODEV;
+    }
     return core_device_finish(dev, operate_prime_power(engine_device_claim(dev), out, base, exponent, modulus));
 }
 
 int monpro_prime_point_multiply(const struct device *dev, uint32_t *out, struct monpro_number scalar,
                                 const uint32_t *point, const struct monpro_prime_curve *curve)
 {
+    if (!core_device_is(dev, CORE_PRIME)) {
+        return -ENODEV;
+    }
     return core_device_finish(dev, operate_prime_point_multiply(engine_device_claim(dev), out, scalar, point, curve));
 }
 
-void monpro_prime_erase(const struct device *dev)
+int monpro_prime_erase(const struct device *dev)
 {
+    if (!core_device_is(dev, CORE_PRIME)) {
+        return -ENODEV;
+    }
     operate_prime_erase(engine_device_claim(dev));
-    monpro_release(dev);
+    return core_device_finish(dev, OPERATION_DONE);
 }
 
-DT_INST_FOREACH_STATUS_OKAY(ENGINE_DEVICE_DEFINE)
+#define PRIME_DEVICE_DEFINE(instance) ENGINE_DEVICE_DEFINE(instance, CORE_PRIME)
+
+DT_INST_FOREACH_STATUS_OKAY(PRIME_DEVICE_DEFINE)

@@ -80,5 +80,13 @@ def test_bad_scalar_or_point_is_refused(driven, scalar, point):
     assert multiply(driven, B163, scalar, point) == Result.REFUSED
 
 
+def test_curve_that_was_prepared_for_another_b_is_refused(driven):
+    """The point is on the curve that was prepared, so only the check of the root can refuse it."""
+    assert multiply(driven, B163, 1, (B163.x, B163.y)) == Result.DONE
+    driven.put_numbers(Slot.CURVE_B, 163, B163.b ^ 2)
+    assert driven.call("G", 164, B163.order.bit_length(), Slot.LEFT) == Result.REFUSED
+    assert driven.get_numbers(Slot.LEFT, 163, 2) == (B163.x, B163.y)
+
+
 def test_point_of_order_two_is_refused(driven):
     assert multiply(driven, BY_NAME["K-163"], 3, (0, 1)) == Result.REFUSED

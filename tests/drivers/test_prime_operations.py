@@ -84,6 +84,23 @@ def test_bad_modulus_is_refused(driven, modulus, bits):
     assert [driven.call(command, bits, 1) for command in "pmxP"] == [Result.REFUSED] * 4
 
 
+@pytest.mark.parametrize("left_there", ["zeros", "ones", "another modulus's", "one bit wrong", "bits above"])
+@pytest.mark.parametrize("command", "mxP")
+def test_modulus_that_was_not_prepared_is_refused_and_the_operand_stays(driven, command, left_there):
+    curve = BY_NAME["P-521"]
+    point = multiple_of_base(curve, 1)
+    prepare(driven, curve.modulus - 2)
+    (stale,) = driven.get_numbers(Slot.R_SQUARED, 521)
+    set_point(driven, curve, point)
+    (right,) = driven.get_numbers(Slot.R_SQUARED, 521)
+    wrong = {"zeros": 0, "ones": 2**544 - 1, "one bit wrong": right ^ 1 << 300, "bits above": right | 1 << 543}
+    driven.put_numbers(Slot.R_SQUARED, 521, wrong.get(left_there, stale))
+    driven.put_numbers(Slot.RIGHT, 521, 3)
+    assert driven.call(command, 521, 2, Slot.LEFT) == Result.REFUSED
+    assert driven.get_numbers(Slot.LEFT, 521, 2) == point
+    assert driven.engines_are_erased()
+
+
 @pytest.mark.parametrize(("exponent", "bits"), [(0, 0), (4, 2), (1, 4097)])
 def test_exponent_beyond_its_length_is_refused(driven, exponent, bits):
     prepare(driven, 11)

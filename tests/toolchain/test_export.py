@@ -1,5 +1,8 @@
 """Exported cores, outside the checkout, under tools that know nothing of MonPro."""
 
+import ctypes
+import hashlib
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +10,8 @@ from pathlib import Path
 import pytest
 
 from monpro.cli import main
+from tests import openssl
+from tests.toolchain.driven_core import BASE, RAM, driven_from_reset
 
 SIZES = {"prime": ["--lanes", "8"], "binary": ["--digit-size", "16"], "des": [], "aes": [], "sha": []}
 QUICK = {("prime", "wishbone"), ("binary", "wishbone"), ("des", "axi-lite"), ("aes", "wishbone"), ("sha", "axi-lite")}
@@ -37,6 +42,38 @@ def together(tmp_path_factory):
 def test_bench_passes_in_icarus(together, core):
     result = run_in_icarus(core, together)
     assert (result.returncode, "PASS" in result.stdout) == (0, True), result.stdout
+
+
+def test_prime_example_is_right_straight_after_reset(together, tmp_path):
+    result = ctypes.create_string_buffer(32)
+    with driven_from_reset("prime", together, tmp_path) as core:
+        assert core.example(BASE, result)
+    assert int.from_bytes(result.raw, "little") == pow(3, 65537, 2**255 - 19)
+
+
+def test_binary_example_is_right_straight_after_reset(together, tmp_path):
+    """x^162 (x + 1) = x^163 + x^162, and x^163 is the rest of the polynomial."""
+    product = ctypes.create_string_buffer(24)
+    with driven_from_reset("binary", together, tmp_path) as core:
+        assert core.example(BASE, product, *(factor.to_bytes(24, "little") for factor in (1 << 162, 0b11)))
+    assert int.from_bytes(product.raw, "little") == 1 << 162 | 0xC9
+
+
+@pytest.mark.parametrize(("name", "key_size", "block_size"), [("des", 24, 8), ("aes", 16, 16)])
+def test_cipher_example_is_right_straight_after_reset(together, tmp_path, name, key_size, block_size):
+    key, iv, data = (random.Random(size).randbytes(size) for size in (key_size, block_size, 2 * block_size))
+    with driven_from_reset(name, together, tmp_path, ram=data) as core:
+        core.example(BASE, key, ctypes.create_string_buffer(iv), RAM, ctypes.c_size_t(2))
+        result = core.read_ram(len(data))
+    expected = openssl.des3(key, iv, data) if name == "des" else openssl.aes("aes-128-cbc", key, iv, data)
+    assert result == expected[: len(data)]
+
+
+def test_hash_example_is_right_straight_after_reset(together, tmp_path):
+    digest, message = ctypes.create_string_buffer(32), bytes(range(71))
+    with driven_from_reset("sha", together, tmp_path) as core:
+        core.example(BASE, digest, message, ctypes.c_size_t(len(message)))
+    assert digest.raw == hashlib.sha256(message).digest()
 
 
 def test_bench_fails_on_a_wrong_result(tmp_path):

@@ -88,4 +88,17 @@ ZTEST(aes, test_sessions_are_limited_and_other_modes_refused)
     }
 }
 
+ZTEST(aes, test_another_core_is_refused)
+{
+    const struct device *const other = DEVICE_DT_GET_ONE(monpro_des);
+    struct cipher_ctx ctx = {
+        .key.bit_stream = key, .keylen = 16, .flags = CAP_RAW_KEY | CAP_SYNC_OPS | CAP_INPLACE_OPS};
+    zassert_equal(
+        cipher_begin_session(other, &ctx, CRYPTO_CIPHER_ALGO_AES, CRYPTO_CIPHER_MODE_ECB, CRYPTO_CIPHER_OP_ENCRYPT),
+        -ENODEV);
+    zassert_ok(begin(&ctx, CRYPTO_CIPHER_MODE_ECB, CRYPTO_CIPHER_OP_ENCRYPT, CAP_INPLACE_OPS));
+    zassert_equal(cipher_free_session(other, &ctx), -ENODEV);
+    zassert_ok(cipher_free_session(engine, &ctx));
+}
+
 ZTEST_SUITE(aes, NULL, NULL, NULL, NULL, NULL);

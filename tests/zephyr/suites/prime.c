@@ -91,4 +91,34 @@ ZTEST(prime, test_even_modulus_is_refused)
     zassert_equal(monpro_prime_prepare(engine, &(struct monpro_modulus){{&even, 4}, &r_squared}), -EINVAL);
 }
 
+ZTEST(prime, test_modulus_that_was_not_prepared_is_refused)
+{
+    const uint32_t eleven = 11, three = 3;
+    uint32_t r_squared = 0, product = 0;
+    const struct monpro_modulus modulus = {{&eleven, 4}, &r_squared};
+    zassert_equal(monpro_prime_multiply(engine, &product, &three, &three, &modulus), -EINVAL);
+    zassert_equal(monpro_prime_prepare(engine, &(struct monpro_modulus){modulus.value, NULL}), -EINVAL);
+    zassert_ok(monpro_prime_prepare(engine, &modulus));
+    zassert_ok(monpro_prime_multiply(engine, &product, &three, &three, &modulus));
+    zassert_equal(product, 9);
+}
+
+/* Every other device of the SoC: the other cores, the UART and the entropy source. */
+ZTEST(prime, test_other_devices_are_refused)
+{
+    const uint32_t eleven = 11;
+    uint32_t r_squared = 0;
+    const struct monpro_modulus modulus = {{&eleven, 4}, &r_squared};
+    unsigned refused = 0;
+    STRUCT_SECTION_FOREACH(device, other)
+    {
+        if (other != engine) {
+            zassert_equal(monpro_prime_prepare(other, &modulus), -ENODEV, "%s", other->name);
+            refused++;
+        }
+    }
+    zassert_true(refused >= 5);
+    zassert_equal(monpro_prime_prepare(NULL, &modulus), -ENODEV);
+}
+
 ZTEST_SUITE(prime, NULL, NULL, NULL, NULL, NULL);

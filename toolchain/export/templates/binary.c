@@ -11,7 +11,6 @@ bool monpro_binary_example(uintptr_t base, uint32_t product[6], const uint32_t l
     static const uint32_t polynomial[] = {0xc9, 0, 0, 0, 0, 0x8};
     const struct engine engine = monpro_binary_at(base, keep_polling);
 
-    binary_scrub(&engine);
     return operate_binary_multiply(&engine, product, left, right, (struct monpro_number){polynomial, 164}) ==
            OPERATION_DONE;
 }

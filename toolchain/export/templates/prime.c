@@ -15,7 +15,6 @@ bool monpro_prime_example(uintptr_t base, uint32_t result[8])
     const struct monpro_modulus modulus = {{prime, 255}, r_squared};
     const struct engine engine = monpro_prime_at(base, keep_polling);
 
-    operate_prime_erase(&engine);
     return operate_prime_prepare(&engine, &modulus) == OPERATION_DONE &&
            operate_prime_power(&engine, result, three, (struct monpro_number){exponent, 17}, &modulus) ==
                OPERATION_DONE;

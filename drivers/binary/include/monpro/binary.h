@@ -10,7 +10,7 @@
 int monpro_binary_multiply(const struct device *dev, uint32_t *out, const uint32_t *left, const uint32_t *right,
                            struct monpro_number polynomial);
 
-/* Fills curve->root_b, which point multiplication needs. Once is enough for each curve. */
+/* Fills curve->root_b, without which point multiplication refuses the curve. Once is enough for each curve. */
 int monpro_binary_prepare(const struct device *dev, const struct monpro_binary_curve *curve);
 
 /* out = scalar * point, for a scalar from 1 to order - 1 in as many words as the order has. A point off the curve is
@@ -20,4 +20,4 @@ int monpro_binary_point_multiply(const struct device *dev, uint32_t *out, const 
                                  const struct monpro_binary_curve *curve);
 
 /* Erases what preparing and multiplying leave in the engine. */
-void monpro_binary_erase(const struct device *dev);
+int monpro_binary_erase(const struct device *dev);

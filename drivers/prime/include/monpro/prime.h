@@ -5,7 +5,8 @@
 #include <monpro/core.h>
 #include <monpro/operands.h>
 
-/* Fills modulus->r_squared, which the other functions need. Once is enough for each modulus. */
+/* Fills modulus->r_squared, which the other functions need. Once is enough for each modulus.
+ * They refuse a modulus whose r_squared is not its own, and leave `out` as it was. */
 int monpro_prime_prepare(const struct device *dev, const struct monpro_modulus *modulus);
 
 /* out = left * right mod modulus. */
@@ -21,4 +22,4 @@ int monpro_prime_point_multiply(const struct device *dev, uint32_t *out, struct 
                                 const uint32_t *point, const struct monpro_prime_curve *curve);
 
 /* Erases what preparing and multiplying leave in the engine. */
-void monpro_prime_erase(const struct device *dev);
+int monpro_prime_erase(const struct device *dev);

@@ -1,0 +1,3 @@
+#pragma once
+
+#define cpu_flush_data_cache()

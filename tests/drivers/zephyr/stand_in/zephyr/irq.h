@@ -1,0 +1,4 @@
+#pragma once
+
+#define IRQ_CONNECT(...)
+#define irq_enable(irq)
