@@ -30,13 +30,14 @@ def flash_board(
     cable: str | None = None,
     serial: str | None = None,
     keep_bootloader: bool = False,
+    replace_bootloader: bool = False,
 ) -> None:
     """Loads the FPGA's RAM, or with `permanent` writes the board's flash and reads it back.
 
     `cable` is one of openFPGALoader's, in place of the board's own. `serial` picks one by its USB serial number.
+    Writing a flash that may hold a bootloader needs `keep_bootloader` or `replace_bootloader`.
     """
-    if keep_bootloader and board.after_bootloader is None:
-        raise InputError(f"{board.name} has no bootloader to keep")
+    _check_bootloader_choice(board, permanent, keep_bootloader, replace_bootloader)
     if not bitstream.is_file():
         raise InputError(f"{bitstream}: no such bitstream; run `monpro build {board.name}` first")
     options = [board.programmer]
@@ -60,6 +61,20 @@ def flash_board(
         last_line = (result.stdout.strip().splitlines() or [f"exit status {result.returncode}"])[-1]
         causes = (advice for symptom, advice in ADVICE.items() if symptom in result.stdout.lower())
         raise DeviceError(f"{board.name}: {next(causes, f'{PROGRAM} failed: {last_line}')}")
+
+
+def _check_bootloader_choice(board: Board, permanent: bool, keep: bool, replace: bool) -> None:
+    """Neither is a safe default: one destroys a bootloader, and the other does not start without one."""
+    if keep and replace:
+        raise InputError("give --keep-bootloader or --replace-bootloader, not both")
+    if board.after_bootloader is None:
+        if keep or replace:
+            raise InputError(f"{board.name} has no bootloader to {'keep' if keep else 'replace'}")
+    elif permanent and not (keep or replace):
+        raise InputError(
+            f"{board.name} may have a bootloader in its flash: give --keep-bootloader to write behind it, "
+            "or --replace-bootloader if it has none or may lose it"
+        )
 
 
 def _flash_options(bitstream: Path, offset: int | None) -> list[str]:

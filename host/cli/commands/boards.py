@@ -40,6 +40,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--cable", metavar="NAME", help="one of openFPGALoader's: ft4232 for an ECPIX-5 of revision 3")
     parser.add_argument("--serial", metavar="NUMBER", help="one board among several; `monpro devices` shows its number")
     parser.add_argument("--keep-bootloader", action="store_true", help="write behind a ULX3S's bootloader, not over it")
+    parser.add_argument("--replace-bootloader", action="store_true", help="write over a ULX3S's bootloader, if any")
 
 
 def build(arguments: Arguments) -> None:
@@ -81,7 +82,7 @@ def flash(arguments: Arguments) -> None:
     from monpro.toolchain.boards.flash import flash_board
 
     board, folder = _board_and_folder(arguments)
-    choices = {name: getattr(arguments, name) for name in ("cable", "serial", "keep_bootloader")}
+    choices = {name: getattr(arguments, name) for name in ("cable", "serial", "keep_bootloader", "replace_bootloader")}
     flash_board(board, folder / _BITSTREAM, arguments.permanent, **choices)
     note(f"{board.name}: programmed" + ("" if arguments.permanent else " until power-off"))
 

@@ -223,7 +223,8 @@ def bitstream(tmp_path):
     ("line", "options"),
     [
         ("ulx3s", "--board=ulx3s --write-sram"),
-        ("ulx3s --permanent", "--board=ulx3s --write-flash --verify"),
+        ("ecpix5 --permanent", "--board=ecpix5 --write-flash --verify"),
+        ("ulx3s --permanent --replace-bootloader", "--board=ulx3s --write-flash --verify"),
         ("ulx3s --permanent --keep-bootloader", "--board=ulx3s --write-flash --verify --offset=2097152"),
         ("ecpix5 --cable ft4232 --serial FT7B", "--board=ecpix5 --cable=ft4232 --ftdi-serial=FT7B --write-sram"),
         ("versa-ecp5 --cable digilent", "--cable=digilent --write-sram"),
@@ -251,15 +252,22 @@ def test_unverified_write_fails_whatever_the_exit_status(install, bitstream, out
         flash_board(BOARDS["arty"], bitstream, permanent=True)
 
 
-@pytest.mark.parametrize(("keep_bootloader", "room"), [(False, 0x3C0000), (True, 0x1C0000)])
-def test_bitstream_never_reaches_the_flashs_data(install, bitstream, keep_bootloader, room):
+def test_bootloader_is_not_written_over_unasked(install, bitstream):
+    arguments = install("openFPGALoader", f"{VERIFYING}Done\n")
+    with pytest.raises(InputError, match=r"--keep-bootloader .* --replace-bootloader"):
+        flash_board(BOARDS["ulx3s"], bitstream, permanent=True)
+    assert not arguments.exists()
+
+
+@pytest.mark.parametrize(("choice", "room"), [("replace_bootloader", 0x3C0000), ("keep_bootloader", 0x1C0000)])
+def test_bitstream_never_reaches_the_flashs_data(install, bitstream, choice, room):
     arguments = install("openFPGALoader", f"{VERIFYING}Done\n")
     os.truncate(bitstream, room + 1)
     with pytest.raises(InputError, match="kept for data"):
-        flash_board(BOARDS["ulx3s"], bitstream, permanent=True, keep_bootloader=keep_bootloader)
+        flash_board(BOARDS["ulx3s"], bitstream, permanent=True, **{choice: True})
     assert not arguments.exists()
     os.truncate(bitstream, room)
-    flash_board(BOARDS["ulx3s"], bitstream, permanent=True, keep_bootloader=keep_bootloader)
+    flash_board(BOARDS["ulx3s"], bitstream, permanent=True, **{choice: True})
     assert arguments.exists()
 
 
