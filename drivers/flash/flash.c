@@ -5,15 +5,19 @@
 enum {
     PROGRAM_PAGE = 0x02,
     READ_DATA = 0x03,
+    DISABLE_WRITE = 0x04,
     READ_STATUS = 0x05,
     ENABLE_WRITE = 0x06,
+    ISSI_LEAVE_4_BYTE_ADDRESSES = 0x29,
+    SPANSION_CLEAR_ERRORS = 0x30,
     READ_IDENTITY = 0x9F,
     WAKE = 0xAB,
     ERASE_BLOCK = 0xD8,
     LEAVE_4_BYTE_ADDRESSES = 0xE9,
     LEAVE_CONTINUOUS_READ = 0xFF,
 };
-enum { BUSY = 0x01, NO_ANSWER = 0xFF, LEAST_SIZE_BITS = 20, ADDRESS_BITS = 24, LARGEST_SIZE_CODE = 0x22 };
+enum { BUSY = 0x01, WRITE_ENABLED = 0x02, SPANSION_ERRORS = 0x60, NO_ANSWER = 0xFF };
+enum { MAKER_ISSI = 0x9D, LEAST_SIZE_BITS = 20, ADDRESS_BITS = 24, LARGEST_SIZE_CODE = 0x22 };
 
 /* A poll takes over 100 cycles, so these are five seconds or more; an erase takes three at most. Waking takes 30 us. */
 enum { MOST_POLLS = 1 << 22, WAKING_WORDS = 32 };
@@ -33,12 +37,26 @@ static uint32_t ask(const struct flash *flash, uint32_t opcode, unsigned bits)
     return answer & ((1u << bits) - 1);
 }
 
+/* After a failed write Spansion's chips stay busy, and do not even tell their maker, until the errors are cleared.
+ * Other makers keep settings in those bits, and ignore the command or take it for "resume". So a bit was an error
+ * only if it went away. */
 static bool wait_until_done(const struct flash *flash)
 {
+    uint32_t suspects = 0;
     for (uint32_t polls = 0; polls != MOST_POLLS; polls++) {
         const uint32_t status = ask(flash, READ_STATUS, 8);
-        if ((status & BUSY) == 0 || status == NO_ANSWER) {
-            return status != NO_ANSWER;
+        if (status == NO_ANSWER) {
+            break;
+        }
+        if ((status & BUSY) == 0) {
+            if ((status & WRITE_ENABLED) != 0) {
+                ask(flash, DISABLE_WRITE, 0);
+            }
+            return (suspects & ~status) == 0;
+        }
+        suspects = status & SPANSION_ERRORS;
+        if (suspects != 0) {
+            ask(flash, SPANSION_CLEAR_ERRORS, 0);
         }
         flash->pause();
     }
@@ -53,13 +71,17 @@ uint32_t flash_probe(const struct flash *flash)
     for (unsigned i = 0; i < WAKING_WORDS; i++) {
         spi_transfer(flash, 0, 32);
     }
-    const uint32_t size_bits = wait_until_done(flash) ? ask(flash, READ_IDENTITY, 24) & 0xFF : 0;
+    /* An earlier write's failure is no matter here, and a chip that is missing or still busy gives no size. */
+    wait_until_done(flash);
+    const uint32_t identity = ask(flash, READ_IDENTITY, 24);
+    const uint32_t size_bits = identity & 0xFF;
     if (size_bits < LEAST_SIZE_BITS || size_bits > LARGEST_SIZE_CODE) {
         return 0;
     }
     if (size_bits > ADDRESS_BITS) {
         ask(flash, ENABLE_WRITE, 0);
-        ask(flash, LEAVE_4_BYTE_ADDRESSES, 0);
+        ask(flash, identity >> 16 == MAKER_ISSI ? ISSI_LEAVE_4_BYTE_ADDRESSES : LEAVE_4_BYTE_ADDRESSES, 0);
+        ask(flash, DISABLE_WRITE, 0);
     }
     return 1u << (size_bits < ADDRESS_BITS ? size_bits : ADDRESS_BITS);
 }

@@ -1,4 +1,4 @@
-/* An SPI NOR flash, by the commands that all makers share: one data line, 3-byte addresses and blocks of 64 KiB. */
+/* An SPI NOR flash, of any maker, with one data line, 3-byte addresses and blocks of 64 KiB. */
 #pragma once
 
 #include <stddef.h>
@@ -14,7 +14,8 @@ uint32_t flash_probe(const struct flash *flash);
 /* `words` and `size` are multiples of a word. */
 void flash_read(const struct flash *flash, uint32_t address, void *words, size_t size);
 
-/* These return once the chip is done, or false if it never is. A protected chip ignores them, so read back.
+/* These return once the chip is done: false if it never is, or reports a failure. Most report none, and ignore them
+ * when protected, so read back.
  * Programming clears the bits that are 0 in `words`, within one page. */
 bool flash_program(const struct flash *flash, uint32_t address, const void *words, size_t size);
 bool flash_erase(const struct flash *flash, uint32_t address);

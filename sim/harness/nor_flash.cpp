@@ -14,21 +14,32 @@ namespace
 enum Opcode : uint8_t {
     program_page = 0x02,
     read_data = 0x03,
+    disable_write = 0x04,
     read_status = 0x05,
     enable_write = 0x06,
+    issi_leave_long_addresses = 0x29,
+    spansion_clear_errors = 0x30,
     read_identity = 0x9F,
-    erase_block = 0xD8
+    erase_block = 0xD8,
+    leave_long_addresses = 0xE9
 };
-enum Status : uint8_t { busy = 0x01, write_enabled = 0x02, all_protected = 0x1C };
+enum Status : uint8_t {
+    busy = 0x01,
+    write_enabled = 0x02,
+    all_protected = 0x1C,
+    spansion_erase_error = 0x20,
+    spansion_program_error = 0x40,
+    issi_quad_enabled = 0x40
+};
 
 constexpr size_t page_bytes = 256;
 constexpr size_t block_bytes = 65536;
-// The opcode and an address.
-constexpr size_t header_bytes = 4;
+constexpr size_t mebibyte = size_t{1} << 20U;
 constexpr uint8_t undriven = 0xFF;
 } // namespace
 
-NorFlash::NorFlash(int file) : file(file), size(static_cast<size_t>(lseek(file, 0, SEEK_END)))
+NorFlash::NorFlash(int file)
+    : file(file), size(static_cast<size_t>(lseek(file, 0, SEEK_END))), has_long_addresses(size > 16 * mebibyte)
 {
     void *mapped = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     if (mapped == MAP_FAILED)
@@ -48,9 +59,31 @@ void NorFlash::leave_file()
         throw std::runtime_error("cannot copy the flash");
 }
 
+NorFlash::Maker NorFlash::maker() const
+{
+    if (size == 16 * mebibyte)
+        return Maker::spansion;
+    return size == 32 * mebibyte ? Maker::issi : Maker::winbond;
+}
+
+uint8_t NorFlash::status() const
+{
+    const uint8_t settings = (is_protected ? all_protected : 0) | (maker() == Maker::issi ? issi_quad_enabled : 0);
+    return (is_busy() || errors != 0 ? busy : 0) | (may_write ? write_enabled : 0) | settings | errors;
+}
+
+// The opcode and an address.
+size_t NorFlash::header_bytes() const
+{
+    return has_long_addresses ? 5 : 4;
+}
+
 size_t NorFlash::address() const
 {
-    return (size_t{command[1]} << 16U | size_t{command[2]} << 8U | command[3]) % size;
+    size_t address = 0;
+    for (size_t index = 1; index != header_bytes(); index++)
+        address = address << 8U | command[index];
+    return address % size;
 }
 
 uint8_t NorFlash::offer() const
@@ -58,14 +91,15 @@ uint8_t NorFlash::offer() const
     if (!has_power || command.empty())
         return undriven;
     if (command[0] == read_status)
-        return (is_busy() ? busy : 0) | (may_write ? write_enabled : 0) | (is_protected ? all_protected : 0);
-    if (is_busy())
+        return status();
+    if (is_busy() || errors != 0)
         return undriven;
-    const std::array<uint8_t, 3> identity{0xEF, 0x40, static_cast<uint8_t>(__builtin_ctzll(size))};
+    const std::array<uint8_t, 3> identity{static_cast<uint8_t>(maker()), 0x40,
+                                          static_cast<uint8_t>(__builtin_ctzll(size))};
     if (command[0] == read_identity && command.size() <= identity.size())
         return identity[command.size() - 1];
-    if (command[0] == read_data && command.size() >= header_bytes)
-        return cells[(address() + command.size() - header_bytes) % size];
+    if (command[0] == read_data && command.size() >= header_bytes())
+        return cells[(address() + command.size() - header_bytes()) % size];
     return undriven;
 }
 
@@ -76,23 +110,50 @@ void NorFlash::take(uint8_t byte)
 
 void NorFlash::deselect(bool is_whole)
 {
-    if (is_whole && has_power && !is_busy() && !command.empty()) {
-        const bool writes = may_write && !is_protected;
-        if (command[0] == enable_write) {
-            may_write = true;
-        } else if (writes && command[0] == erase_block && command.size() == header_bytes) {
-            begin(address() / block_bytes * block_bytes, std::vector<uint8_t>(block_bytes, 0xFF), erase_cycles);
-        } else if (writes && command[0] == program_page && command.size() > header_bytes) {
-            const size_t start = address() / page_bytes * page_bytes;
-            std::vector<uint8_t> page(page_bytes, 0xFF);
-            for (size_t index = header_bytes; index != command.size(); index++)
-                page[(address() + index - header_bytes) % page_bytes] = command[index];
-            for (size_t index = 0; index != page_bytes; index++)
-                page[index] &= cells[start + index];
-            begin(start, page, program_cycles);
-        }
-    }
+    if (is_whole && has_power && !is_busy() && !command.empty())
+        obey();
     command.clear();
+}
+
+void NorFlash::obey()
+{
+    const uint8_t opcode = command[0];
+    if (errors != 0) {
+        if (opcode == spansion_clear_errors)
+            errors = 0;
+    } else if (opcode == enable_write || opcode == disable_write) {
+        may_write = opcode == enable_write;
+    } else if (opcode == (maker() == Maker::issi ? issi_leave_long_addresses : leave_long_addresses)) {
+        has_long_addresses = false;
+    } else if (may_write && opcode == erase_block && command.size() == header_bytes()) {
+        if (is_protected)
+            refuse(spansion_erase_error);
+        else
+            begin(address() / block_bytes * block_bytes, std::vector<uint8_t>(block_bytes, 0xFF), erase_cycles);
+    } else if (may_write && opcode == program_page && command.size() > header_bytes()) {
+        if (is_protected)
+            refuse(spansion_program_error);
+        else
+            program();
+    }
+}
+
+void NorFlash::program()
+{
+    const size_t first = address();
+    const size_t start = first / page_bytes * page_bytes;
+    std::vector<uint8_t> page(page_bytes, 0xFF);
+    for (size_t index = header_bytes(); index != command.size(); index++)
+        page[(first + index - header_bytes()) % page_bytes] = command[index];
+    for (size_t index = 0; index != page_bytes; index++)
+        page[index] &= cells[start + index];
+    begin(start, page, program_cycles);
+}
+
+void NorFlash::refuse(uint8_t error)
+{
+    if (maker() == Maker::spansion)
+        errors = error;
 }
 
 void NorFlash::begin(size_t start, std::vector<uint8_t> result, uint64_t cycles)

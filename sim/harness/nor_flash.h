@@ -1,5 +1,9 @@
 // An SPI NOR flash chip, byte by byte. Programming only clears bits and wraps within its page, an erase sets 64 KiB,
 // both take time, and losing the power leaves either half done.
+//
+// Its size chooses whose habits it has. With 16 MiB it is Spansion's, as on an Arty: a refused write keeps it busy
+// until the error is cleared. With 32 MiB it is ISSI's, as on an ECPIX-5, and starts with 4-byte addresses, as another
+// design may have left it. Any other is Winbond's.
 #pragma once
 
 #include <cstddef>
@@ -48,7 +52,15 @@ class NorFlash
     uint64_t cut_at = UINT64_MAX;
 
   private:
+    enum class Maker : uint8_t { spansion = 0x01, issi = 0x9D, winbond = 0xEF };
+
+    Maker maker() const;
+    uint8_t status() const;
+    size_t header_bytes() const;
     size_t address() const;
+    void obey();
+    void program();
+    void refuse(uint8_t error);
     void begin(size_t start, std::vector<uint8_t> result, uint64_t cycles);
     void finish_partly();
 
@@ -57,6 +69,9 @@ class NorFlash
     size_t size;
     std::vector<uint8_t> command;
     bool may_write = false;
+    bool has_long_addresses;
+    // Spansion's bits of the status.
+    uint8_t errors = 0;
     uint64_t remaining = 0;
     // What the running operation will leave, and where.
     size_t target = 0;
