@@ -15,6 +15,8 @@ ROUTING_TOOLS = ["yosys", NEXTPNR]
 TOOLS = [*ROUTING_TOOLS, "ecppack"]
 ROM_FILE = f"{TOP}_rom.init"
 SYNTHESIS = f"synth_ecp5 -nowidelut -top {TOP} -json {TOP}.json"  # Wide LUTs crowd the routing.
+# How fast the FPGA reads its flash; by default 2.4. The next step, 62, is over the 50 MHz that a plain read allows.
+LOADING_MHZ = "38.8"
 RESOURCES = {"TRELLIS_COMB": LUTS, "TRELLIS_FF": FLIP_FLOPS, "DP16KD": BLOCK_RAMS, "MULT18X18D": DSPS}
 
 
@@ -55,9 +57,13 @@ def implement(project: Project) -> Outcome:
     project.announce("putting the firmware into the routed design")
     design = project.file("config")
     design.write_text(ecp5_rom.with_contents((entry / design.name).read_text(), words))
-    project.announce("packing")
-    project.run("ecppack", "--compress", design.name, "--bit", f"{TOP}.bit")
+    pack(project)
     return read_log(project.log(NEXTPNR).read_text(errors="replace"))
+
+
+def pack(project: Project) -> None:
+    project.announce("packing")
+    project.run("ecppack", "--compress", "--freq", LOADING_MHZ, project.file("config").name, "--bit", f"{TOP}.bit")
 
 
 def _inputs(project: Project) -> list[str | Path]:

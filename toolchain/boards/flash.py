@@ -7,6 +7,7 @@ from pathlib import Path
 from monpro.soc.boards.table import Board
 from monpro.spec.errors import DeviceError, InputError
 from monpro.spec.store import FLASH_DATA_START
+from monpro.toolchain.boards.parts import part_name, part_of
 from monpro.toolchain.tools import find_program
 
 PROGRAM = "openFPGALoader"
@@ -20,6 +21,11 @@ ADVICE = {
     "device not found": "no programming cable found: plug the board in and switch it on, or check --cable and --serial",
     "no device found": "no FPGA answers on the cable: switch the board on, and check its JTAG jumpers",
 }
+# What it says of the FPGA: with --detect, on refusing an ECP5's bitstream, and since 0.13 after loading a Xilinx part.
+DETECTED = re.compile(r"idcode (0x[0-9a-f]+)\s+manufacturer")
+MISMATCH = re.compile(r"bitstream has (0x[0-9a-fA-F]+) hardware requires (0x[0-9a-fA-F]+)")
+NOT_STARTED = re.compile(r"\binit [01] done 0\b")
+ID_ERROR = re.compile(r"ID Error\s+ID error")
 
 
 def flash_board(
@@ -40,27 +46,71 @@ def flash_board(
     _check_bootloader_choice(board, permanent, keep_bootloader, replace_bootloader)
     if not bitstream.is_file():
         raise InputError(f"{bitstream}: no such bitstream; run `monpro build {board.name}` first")
-    options = [board.programmer]
+    reach = [board.programmer]
     if cable is not None:
-        options = [option for option in options if not option.startswith("--cable=")] + [f"--cable={cable}"]
+        reach = [option for option in reach if not option.startswith("--cable=")] + [f"--cable={cable}"]
     if serial is not None:
-        options.append(f"--ftdi-serial={serial}")
-    options += (
-        _flash_options(bitstream, board.after_bootloader if keep_bootloader else None)
-        if permanent
-        else ["--write-sram"]
-    )
+        reach.append(f"--ftdi-serial={serial}")
+    offset = board.after_bootloader if keep_bootloader else None
+    action = _flash_options(bitstream, offset) if permanent else ["--write-sram"]
 
+    # openFPGALoader would write any bitstream to a Xilinx part's flash, over one that works.
+    wanted = part_of(bitstream)
+    found = _detect(reach) if wanted else None
+    if wanted and found and wanted != found:
+        raise _wrong_part(board, wanted, found)
+
+    result = _run(*reach, *action, str(bitstream.absolute()))
+    if mismatch := MISMATCH.search(result.stdout):
+        raise _wrong_part(board, *(part_name(int(code, 16)) for code in mismatch.groups()))
+    if NOT_STARTED.search(result.stdout):  # It exits with 0 all the same.
+        is_foreign = ID_ERROR.search(result.stdout)
+        cause = "is for another FPGA" if is_foreign else "is damaged or for another FPGA, or the cable is unreliable"
+        raise DeviceError(f"{board.name}: the {found or _detect(reach) or 'FPGA'} did not start: the bitstream {cause}")
+    # Up to version 1.1.0 it exits with 0 after a failed write to a Xilinx part's flash.
+    if result.returncode != 0 or (permanent and not re.search(r"(?s)Verifying write.*Done", result.stdout)):
+        raise DeviceError(f"{board.name}: {_cause(result)}")
+
+
+def size_report(board: Board, bitstream: Path) -> str:
+    """Tells after a build what `flash_board` will find."""
+    size, room = bitstream.stat().st_size, _room(board.after_bootloader)
+    place = "below the key store" if board.after_bootloader is None else "that --keep-bootloader leaves"
+    verdict = "fits in" if size <= room else "does not fit in"
+    return f"flash: the bitstream has {size:,} bytes, and {verdict} the {room:,} {place}"
+
+
+def _run(*arguments: str) -> subprocess.CompletedProcess[str]:
     program = find_program(PROGRAM)
     if program is None:
         raise DeviceError(f"{PROGRAM} is missing: apt install openfpgaloader, or brew install openfpgaloader")
-    command: list[str | Path] = [program, *options, bitstream.absolute()]
-    result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
-    # Up to version 1.1.0 it exits with 0 after a failed write to a Xilinx part's flash.
-    if result.returncode != 0 or (permanent and not re.search(r"(?s)Verifying write.*Done", result.stdout)):
-        last_line = (result.stdout.strip().splitlines() or [f"exit status {result.returncode}"])[-1]
-        causes = (advice for symptom, advice in ADVICE.items() if symptom in result.stdout.lower())
-        raise DeviceError(f"{board.name}: {next(causes, f'{PROGRAM} failed: {last_line}')}")
+    command = [program, *arguments]
+    return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
+
+
+def _detect(reach: list[str]) -> str | None:
+    """The part on the cable. None unless there is exactly one; programming then fails, and tells why."""
+    codes = DETECTED.findall(_run(*reach, "--detect").stdout)
+    return part_name(int(codes[0], 16)) if len(codes) == 1 else None
+
+
+def _wrong_part(board: Board, wanted: str, found: str) -> DeviceError:
+    return DeviceError(
+        f"{board.name}: the bitstream is for another FPGA, an {wanted}, and the board has an {found}: "
+        "check the board's name, --out and --serial"
+    )
+
+
+def _cause(result: subprocess.CompletedProcess[str]) -> str:
+    for symptom, advice in ADVICE.items():
+        if symptom in result.stdout.lower():
+            return advice
+    # Any failure on an ECP5 ends in "std::exception", after the step that failed and perhaps a register's fields.
+    before, exception, _ = result.stdout.partition("Error: Failed to program FPGA: std::exception")
+    lines = [line.strip() for line in before.splitlines() if line.strip()]
+    if exception:
+        lines = [line for line in lines if "FAIL" in line] or lines
+    return f"{PROGRAM} failed: {lines[-1] if lines else f'exit status {result.returncode}'}"
 
 
 def _check_bootloader_choice(board: Board, permanent: bool, keep: bool, replace: bool) -> None:
@@ -77,9 +127,13 @@ def _check_bootloader_choice(board: Board, permanent: bool, keep: bool, replace:
         )
 
 
+def _room(offset: int | None) -> int:
+    return FLASH_DATA_START - (offset or 0)
+
+
 def _flash_options(bitstream: Path, offset: int | None) -> list[str]:
     """openFPGALoader erases only the blocks that it writes."""
-    size, room = bitstream.stat().st_size, FLASH_DATA_START - (offset or 0)
+    size, room = bitstream.stat().st_size, _room(offset)
     if size > room:
         raise InputError(f"{bitstream}: has {size:,} bytes, and the flash has {room:,} below the part kept for data")
     return ["--write-flash", "--verify", *([f"--offset={offset}"] if offset else [])]

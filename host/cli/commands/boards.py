@@ -46,6 +46,7 @@ def register(commands: Commands) -> None:
 def build(arguments: Arguments) -> None:
     from monpro.link.link_key import ensure_link_key
     from monpro.toolchain.boards.build import build_board
+    from monpro.toolchain.boards.flash import size_report
     from monpro.toolchain.boards.xilinx import VIVADO_COMMAND
 
     board, folder = _board_and_folder(arguments)
@@ -72,6 +73,7 @@ def build(arguments: Arguments) -> None:
         print(f"network: udp://{arguments.ip} with --link-key {key_file}; the bitstream holds that key")
     if outcome.clocks:
         print(f"bitstream: {folder / _BITSTREAM}")
+        print(size_report(board, folder / _BITSTREAM))
     else:
         print(f"no bitstream yet, as Vivado is not on the PATH. In {folder} run: {shlex.join(VIVADO_COMMAND)}")
         print(f"clock sys: {board.config.clock_hz / MHZ:.1f} MHz (not routed; the figures are those of Yosys)")

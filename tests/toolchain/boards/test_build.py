@@ -22,6 +22,7 @@ from monpro.soc.boards import wiring
 from monpro.soc.boards.table import BOARDS
 from monpro.soc.boards.top import BoardSoC
 from monpro.soc.config import KIB, REFERENCE, NetworkAddress, widened
+from monpro.spec.store import FLASH_DATA_START
 from monpro.toolchain.boards.build import build_board, write_sources
 from monpro.toolchain.boards.outcome import BLOCK_RAMS, DSPS, LUTS
 from monpro.toolchain.firmware.image import rom_contents
@@ -187,7 +188,7 @@ def test_board_builds(name, tmp_path, monkeypatch):
     if board.config.family == "ecp5":
         cells = json.loads((tmp_path / "monpro.json").read_text())["modules"]["monpro"]["cells"].values()
         assert sum("dont_touch" in cell["attributes"] for cell in cells) == sum(RING_LENGTHS)
-        assert (tmp_path / "monpro.bit").stat().st_size > 100_000
+        assert 100_000 < (tmp_path / "monpro.bit").stat().st_size <= FLASH_DATA_START - (board.after_bootloader or 0)
         assert outcome.clocks["sys"].reached_mhz >= board.config.clock_hz / 1e6
         assert ("eth_rx" in outcome.clocks) == board.config.ethernet
     if name == "ecpix5":
