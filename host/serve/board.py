@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 from monpro.errors import DeviceError, Error, InputError
 from monpro.link.client import Client, naming_failures
-from monpro.link.message import Response
+from monpro.link.message import Response, decode_rows
 from monpro.link.transport import open_transport
 from monpro.serve.requests import Values
 from monpro.spec import wire
-from monpro.spec.store import StoreState
+from monpro.spec.store import Attachment, StoreState
 from monpro.store.caller import Caller
 from monpro.store.store import Store
 
@@ -50,7 +50,7 @@ class _Snapshot(NamedTuple):
     """What a board said of itself before a long turn, in which nothing can change that."""
 
     replies: dict[tuple[str, object], Response[Any]]
-    """By the command's name and the cursor."""
+    """By the command's name, and the cursor or an attachment's name, kind and offset."""
     store: dict[str, Any] | None
 
 
@@ -82,6 +82,7 @@ class Board:
         """What each piece of work sets when it is done, and its thread."""
         self._long_turns = 0
         self._snapshot = _Snapshot({}, None)
+        self._sole_names: set[bytes] = set()
         self._chores: list[Callable[[], None]] = []
         try:
             self._open()
@@ -144,10 +145,13 @@ class Board:
                 self._turns.depth -= 1
 
     @contextmanager
-    def long_turn(self, prepare: Callable[[], None]) -> Iterator[None]:
-        """A turn that may take minutes. Requests that have already chosen this board go first."""
+    def long_turn(self, prepare: Callable[[], set[bytes]]) -> Iterator[None]:
+        """A turn that may take minutes. Requests that have already chosen this board go first.
+
+        `prepare` gives the names whose attachments no other board can give meanwhile.
+        """
         with self.turn():
-            prepare()
+            self._sole_names = prepare()
             self._take_snapshot()
             with self._counting:
                 self._long_turns += 1
@@ -272,7 +276,23 @@ class Board:
         for page in self.key_pages():
             replies[wire.LIST_STORED_KEYS.name, cursor] = page
             cursor = page.fields.cursor if page.fields else 0
+            for row in decode_rows(wire.KeyRow, page.fields.rows) if page.fields else ():
+                for kind in Attachment if row.name in self._sole_names else ():
+                    if row.attachments >> kind & 1:
+                        replies |= self._attachment_pages(row.name, kind)
         self._snapshot = _Snapshot(replies, Store(Caller(self.client)).info())
+
+    def _attachment_pages(self, name: bytes, kind: Attachment) -> dict[tuple[str, object], Response[Any]]:
+        pages: dict[tuple[str, object], Response[Any]] = {}
+        offset = 0
+        while True:
+            reply = self.ask(wire.READ_ATTACHMENT, name=name, attachment=kind, offset=offset)
+            pages[wire.READ_ATTACHMENT.name, (name, kind, offset)] = reply
+            if (
+                not (reply.fields and reply.fields.data)
+                or (offset := offset + len(reply.fields.data)) >= reply.fields.total
+            ):
+                return pages
 
     def _require_up(self) -> None:
         if fault := self.fault:

@@ -114,6 +114,13 @@ class Directory:
             self.meanings.note_survey(board, board.has_whole_store())
             self.try_to_save()
 
+    def survey_sole_names(self, board: Board) -> set[bytes]:
+        """Surveys it, and gives the names of its keys that no other board which is up has. A single board has none."""
+        self.survey(board)
+        others, key_on = [other for other in self.boards if other is not board], self.meanings.key_on
+        names = self.meanings.names_on(board) if others else set()
+        return {name for name in names if not any(b.is_up and key_on(b, name) == key_on(board, name) for b in others)}
+
     def try_to_save(self) -> None:
         """A failure is only told here. It stops the next request for a name."""
         try:

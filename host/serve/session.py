@@ -100,7 +100,8 @@ class Session:
         if command is wire.FIND_USER:
             return on_any(free_first(self._boards), send)
         if command is wire.READ_ATTACHMENT:
-            return self._named.ask_about(string_of(values, "name"), send)
+            page = (string_of(values, "name"), values["attachment"], values["offset"])
+            return self._named.ask_about(page[0], lambda board: board.recall(command, page) or send(board))
         if name in _ABOUT_ONE_BOARD:
             return self._ask_home(command, values)
         return self._answer_itself(command, values) or self._change(command, values, progress)
@@ -305,7 +306,7 @@ class Session:
 
     def _turn_for(self, command: Command, values: Values, board: Board) -> AbstractContextManager[None]:
         if command is wire.GENERATE and values["kind"] == wire.KeyKind.RSA:
-            return board.long_turn(partial(self._directory.survey, board))
+            return board.long_turn(partial(self._directory.survey_sole_names, board))
         return board.turn()
 
     def _own(self, handle: int, closer: Command) -> Held | None:

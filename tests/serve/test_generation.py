@@ -51,6 +51,8 @@ def test_other_boards_serve_meanwhile_and_it_ends_with_its_client(folder, flashe
         serve = stack.enter_context(serving(folder / "serve", slow, boards[1].url))
         with logged_in(serve.url, "alice", board=slow) as device:
             device.generate_key("P-256", name="only-there")
+            # Every look-up by name reads the attributes of the owner's other keys, for their labels.
+            device.store.set_attributes("only-there", attributes := os.urandom(wire.BULK_BYTES + 1))
         early = stack.enter_context(logged_in(serve.url, "alice"))
         public = [early.load_key(keys["p256"].public_key()) for _ in range(2)]
         with generating(early, LIBRARY_CLIENT, serve.url, slow), logged_in(serve.url, "alice") as device:
@@ -59,7 +61,7 @@ def test_other_boards_serve_meanwhile_and_it_ends_with_its_client(folder, flashe
             for key in public:
                 key.verify(device.key("p256").sign(b"text"), b"text")
                 key.close()
-            assert device.store.certificates("p256") == []
+            assert (device.store.certificates("p256"), device.store.attributes("only-there")) == ([], attributes)
             with pytest.raises(monpro.InputError, match="no key of that name"):
                 device.key("missing")
             early.logout()
