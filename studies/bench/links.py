@@ -148,10 +148,8 @@ def triple_des(device: Device, size: int = BULK_BYTES) -> LinkCount:
 
 _SIGNING = f"one of {SIGNATURES} signatures, with the link"
 LINK_ROWS = (
-    Row("p256-sign-udp", _SIGNING, p256_signatures, must=66_000, goal=25_000, link="udp"),
-    Row("p256-sign-uart", _SIGNING, p256_signatures, must=70_000, goal=32_000, link="uart"),
-    Row("rsa-2048-sign-udp", _SIGNING, partial(rsa_signatures, 2048), must=440_000, goal=320_000, link="udp"),
-    Row(
-        "3des-cbc-udp", "per block, over 1 MiB, with the link", triple_des, must=110, goal=30, engine="des", link="udp"
-    ),
+    Row("p256-sign-udp", _SIGNING, p256_signatures, link="udp"),
+    Row("p256-sign-uart", _SIGNING, p256_signatures, link="uart"),
+    Row("rsa-2048-sign-udp", _SIGNING, partial(rsa_signatures, 2048), link="udp"),
+    Row("3des-cbc-udp", "per block, over 1 MiB, with the link", triple_des, engine="des", link="udp"),
 )

@@ -58,9 +58,6 @@ def as_json(
             "ratio": result.ratio,
             "per_second": result.per_second,
             "breakdown": result.breakdown,
-            "must": result.row.must,
-            "goal": result.row.goal,
-            "meets": result.meets,
             "wall_seconds": round(result.wall_seconds, 3),
             "published": dict(result.row.published),
         }

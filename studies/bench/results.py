@@ -47,13 +47,6 @@ class Result:
         cycles, busy, multiplying = astuple(self.engine)
         return {"multiplier": multiplying, "other_engine": busy - multiplying, "cpu": cycles - busy}
 
-    @property
-    def meets(self) -> str | None:
-        """The harder of the row's targets that is met, or "none"."""
-        if self.cycles is None or self.row.must is None or self.row.goal is None:
-            return None
-        return "goal" if self.cycles <= self.row.goal else "must" if self.cycles <= self.row.must else "none"
-
 
 @dataclass(frozen=True)
 class TrialResult:

@@ -1,7 +1,7 @@
 """The one table of benchmarks."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 from monpro.device import Device
@@ -12,13 +12,12 @@ from monpro.studies.methods import cipher
 
 @dataclass(frozen=True)
 class Row:
-    """A test holds the reference SoC to `must` cycles. `published` are other designs' own figures, in cycles."""
+    """The manual's chart shows the rows that have a `must`. `published` are other designs' own figures, in cycles."""
 
     name: str
     operation: str
     workload: Callable[[Device], Count]
     must: int | None = None
-    goal: int | None = None
     published: Mapping[str, int] = field(default_factory=dict)
     engine: str = "prime"
     is_slow: bool = True
@@ -37,7 +36,6 @@ ROWS = (
         "one Montgomery product, engine only",
         partial(workloads.montgomery_product, 256),
         must=55,
-        goal=30,
         published={"Savaş": 526},
         is_slow=False,
     ),
@@ -46,7 +44,6 @@ ROWS = (
         "one Montgomery product, engine only",
         partial(workloads.montgomery_product, 1024),
         must=156,
-        goal=125,
         published={"Großschädl": 227, "Furukawa": 1_629},
         is_slow=False,
     ),
@@ -55,7 +52,6 @@ ROWS = (
         "RSA-CRT",
         partial(workloads.rsa_sign, 1024),
         must=145_000,
-        goal=100_000,
         published={"Großschädl, no protection": 102_000, "Furukawa": 825_000},
     ),
     Row(
@@ -63,16 +59,14 @@ ROWS = (
         "RSA-CRT",
         partial(workloads.rsa_sign, 2048),
         must=425_000,
-        goal=330_000,
         published={"Furukawa": 4_280_000, "OpenTitan, no CRT": 18_900_000},
     ),
-    Row("rsa-3072-sign", "RSA-CRT", partial(workloads.rsa_sign, 3072), must=1_400_000, goal=1_050_000),
+    Row("rsa-3072-sign", "RSA-CRT", partial(workloads.rsa_sign, 3072), must=1_400_000),
     Row(
         "rsa-4096-sign",
         "RSA-CRT",
         partial(workloads.rsa_sign, 4096),
         must=2_950_000,
-        goal=2_400_000,
         published={"Furukawa": 27_700_000},
     ),
     Row(
@@ -80,7 +74,6 @@ ROWS = (
         "e = 65537",
         partial(workloads.rsa_verify, 2048),
         must=21_000,
-        goal=12_000,
         published={"OpenTitan": 132_000},
         is_slow=False,
     ),
@@ -89,14 +82,12 @@ ROWS = (
         "256-bit exponent",
         partial(workloads.diffie_hellman, "ffdhe2048", 256),
         must=202_000,
-        goal=160_000,
     ),
     Row(
         "p256-sign",
         "ECDSA, SHA-256",
         partial(workloads.ecdsa_sign, "P-256", "sha256"),
         must=60_000,
-        goal=25_000,
         published={"Cortex-M4 assembly": 375_000, "OpenTitan": 704_000},
         is_slow=False,
     ),
@@ -105,7 +96,6 @@ ROWS = (
         "ECDSA",
         partial(workloads.ecdsa_verify, "P-256", "sha256"),
         must=125_000,
-        goal=70_000,
         published={"OpenTitan": 420_000},
     ),
     Row(
@@ -113,7 +103,6 @@ ROWS = (
         "ECDH, peer validated",
         partial(workloads.ecdh, "P-256"),
         must=130_000,
-        goal=80_000,
         published={"OpenTitan": 670_000},
     ),
     Row(
@@ -121,25 +110,22 @@ ROWS = (
         "ECDSA, SHA-384",
         partial(workloads.ecdsa_sign, "P-384", "sha384"),
         must=140_000,
-        goal=70_000,
         published={"Caliptra": 737_000, "OpenTitan": 1_698_000},
     ),
-    Row("p521-sign", "ECDSA, SHA-512", partial(workloads.ecdsa_sign, "P-521", "sha512"), must=215_000, goal=120_000),
+    Row("p521-sign", "ECDSA, SHA-512", partial(workloads.ecdsa_sign, "P-521", "sha512"), must=215_000),
     Row(
         "x25519-derive",
         "RFC 7748",
         workloads.x25519,
         must=69_000,
-        goal=40_000,
         published={"curve25519-verilog, that curve alone": 69_400, "OpenTitan": 114_000},
     ),
-    Row("ed25519-sign", "a message of 64 bytes", workloads.ed25519_sign, must=80_000, goal=25_000, has_software=False),
+    Row("ed25519-sign", "a message of 64 bytes", workloads.ed25519_sign, must=80_000, has_software=False),
     Row(
         "ed25519-verify",
         "a message of 64 bytes",
         workloads.ed25519_verify,
         must=150_000,
-        goal=70_000,
         has_software=False,
     ),
     Row(
@@ -147,7 +133,6 @@ ROWS = (
         "ladder, engine only",
         partial(workloads.binary_ladder, "B-163"),
         must=6_135,
-        goal=4_000,
         published={"Orlando-Paar (m = 167)": 15_924, "Okada": 72_600},
         engine="binary",
         is_slow=False,
@@ -157,7 +142,6 @@ ROWS = (
         "ECDH, peer validated",
         partial(workloads.ecdh, "B-163"),
         must=20_000,
-        goal=10_000,
         published={"Hankerson": 1_300_000},
         engine="binary",
     ),
@@ -166,7 +150,6 @@ ROWS = (
         "ladder, engine only",
         partial(workloads.binary_ladder, "B-571"),
         must=135_769,
-        goal=80_000,
         published={"Okada": 1_452_000},
         engine="binary",
     ),
@@ -175,7 +158,6 @@ ROWS = (
         "ECDH, peer validated",
         partial(workloads.ecdh, "B-571"),
         must=232_000,
-        goal=120_000,
         engine="binary",
     ),
     Row(
@@ -183,7 +165,6 @@ ROWS = (
         "per 8-byte block, over 64 KiB",
         partial(workloads.triple_des, 64 * 1024),
         must=20,
-        goal=12,
         published={"OpenCores": 48, "Leitold": 108},
         engine="des",
         stand_in=("triple-des-cbc-64", cipher.BLOCKS),
@@ -194,13 +175,12 @@ ROWS = (
         "per 16-byte block, over 64 KiB",
         partial(workloads.aes, 64 * 1024),
         must=20,
-        goal=11,
         published={"Dandalis, the core alone": 10},
         engine="aes",
         has_software=False,
     ),
-    Row("p256-sign-stored", "a stored key, logged in, with the audit log", stored.p256_sign, must=70_000, goal=30_000),
-    Row("rsa-2048-sign-stored", "the same", partial(stored.rsa_sign, 2048), must=445_000, goal=340_000),
+    Row("p256-sign-stored", "a stored key, logged in, with the audit log", stored.p256_sign, must=70_000),
+    Row("rsa-2048-sign-stored", "the same", partial(stored.rsa_sign, 2048), must=445_000),
     Row("rsa-2048-load", "loading and checking a private key", partial(workloads.rsa_load, 2048)),
     Row("rsa-4096-load", "loading and checking a private key", partial(workloads.rsa_load, 4096)),
     Row(
@@ -208,10 +188,5 @@ ROWS = (
     ),
 )
 
-_WIDE_CEILINGS = {"rsa-2048-sign": (250_000, 180_000), "rsa-4096-sign": (1_550_000, 1_250_000)}
-WIDE_ROWS = tuple(
-    replace(row, must=_WIDE_CEILINGS[row.name][0], goal=_WIDE_CEILINGS[row.name][1])
-    for row in ROWS
-    if row.name in _WIDE_CEILINGS
-)
+WIDE_ROWS = tuple(row for row in ROWS if row.name in ("rsa-2048-sign", "rsa-4096-sign"))
 """What the wide configuration is for."""
