@@ -5,16 +5,17 @@ Whatever is not named keeps its recorded figure.
 
 import argparse
 import json
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from monpro.soc.config import REFERENCE, WITHOUT_ENGINES
-from monpro.studies.bench import trial_report
+from monpro.studies.bench import division, trial_report
 from monpro.studies.bench.measure import SimulatedDevice, simulated_software
-from monpro.studies.bench.names import STUDIES, select
+from monpro.studies.bench.names import STUDIES, find_trial, select
 from monpro.studies.bench.results import TrialResult
 from monpro.studies.bench.text import figure
 from monpro.studies.bench.trials import Trials
@@ -23,7 +24,8 @@ from monpro.studies.cores.table import CORES, Core
 from monpro.studies.cores.verilog import verilog_files
 from monpro.studies.instructions.config import with_instructions
 from monpro.studies.instructions.unit import FunctionUnit
-from monpro.studies.published import PaperTable, paper_tables, published_area
+from monpro.studies.methods.table import Method
+from monpro.studies.published import PaperTable, paper_tables
 from monpro.studies.recorded import FIGURES, engine_name, recorded, recorded_area
 from monpro.studies.study import Trial
 from monpro.toolchain.boards.project import TOP
@@ -39,28 +41,57 @@ Measured = Iterator[tuple[str, str, Any]]
 
 
 def measure_cycles(trials: Sequence[Trial]) -> Measured:
+    """The quickest come first, as far as the record tells."""
+    known = recorded()["trials"]
+    trials = sorted(trials, key=lambda trial: known.get(trial.name, {}).get("cycles", 0))
     with ExitStack() as stack:
         device, software = stack.enter_context(SimulatedDevice(REFERENCE)), stack.enter_context(simulated_software())
-        for result in map(Trials(stack, device, software).measure, trials):
-            own = {"counts": result.counts, "engine_cycles": result.engine_cycles} if result.is_of_core else {}
-            yield "trials", result.trial.name, {"cycles": result.cycles, **own}
+        measure = Trials(stack, device, software).measure
+        for trial in trials:
+            if isinstance(trial.study, Method) and trial.study.key_bytes is None:  # The pages omit its counts.
+                yield "trials", trial.name, {"cycles": software.time(trial.study, trial.bits)}
+            else:
+                result = measure(trial)
+                own = {"engine_cycles": result.engine_cycles} if result.is_of_core else {}
+                yield "trials", trial.name, {"cycles": result.cycles, "counts": result.counts, **own}
+
+
+def measure_again(most_cycles: float) -> Measured:
+    """All that a change of the CPU, the compiler or an engine moves. A core's own cycles and area depend on none."""
+    known = recorded()["trials"]
+    trials = [trial for name in known if (trial := find_trial(name))]
+    with SimulatedDevice(REFERENCE) as device:
+        for trial in trials:
+            if isinstance(core := trial.study, Core) and core.engine:
+                yield (
+                    "trials",
+                    trial.name,
+                    known[trial.name] | {"engine_cycles": core.engine.cycles(trial.bits, device)},
+                )
+    yield from measure_requests()
+    methods = (trial for trial in trials if isinstance(trial.study, Method))
+    yield from measure_cycles([trial for trial in methods if known[trial.name]["cycles"] <= most_cycles])
+    yield from measure_engines(only_new=True)
 
 
 def measure_areas(trials: Sequence[Trial]) -> Measured:
-    for trial in trials:
-        if isinstance(trial.study, Core):
-            design = trial.study.design(trial.bits)
-            yield "areas", design.name, asdict(synthesised_area(design))
+    for design in dict.fromkeys(trial.study.design(trial.bits) for trial in trials if isinstance(trial.study, Core)):
+        yield "areas", design.name, asdict(synthesised_area(design))
 
 
-def measure_engines() -> Measured:
+def measure_engines(*, only_new: bool = False) -> Measured:
     for name in sorted({core.engine.name for core in CORES if core.engine}):
-        yield "areas", engine_name(name), asdict(area_of_verilog(verilog_of(name, REFERENCE)))
+        if not (only_new and recorded_area(engine_name(name))):
+            yield "areas", engine_name(name), asdict(area_of_verilog(verilog_of(name, REFERENCE)))
 
 
 def measure_instructions() -> Measured:
     unit = FunctionUnit()
     yield "areas", UNIT, asdict(area_of_verilog(verilog_files(unit, unit.ports, TOP)))
+    yield from measure_requests()
+
+
+def measure_requests() -> Measured:
     with SimulatedDevice(WITHOUT_ENGINES) as without, SimulatedDevice(with_instructions(WITHOUT_ENGINES)) as having:
         for row in select(REQUESTS)[0]:
             yield "requests", row.name, [row.workload(device).cycles for device in (without, having)]
@@ -77,13 +108,16 @@ def _result(trial: Trial) -> TrialResult | None:
 def _cycles(result: TrialResult | None, platform: str) -> str:
     if result is None:
         return "not run"
-    return trial_report.beside(figure(result.cycles), figure(result.trial.published.get(platform)))
+    published = trial_report.marked(figure(result.trial.published.get(platform)), result.trial, "cycles")
+    return trial_report.beside(figure(result.cycles), published)
 
 
 def _method_lines(table: PaperTable, name: str, sizes: Sequence[int]) -> Iterator[list[str]]:
     study, platform = STUDIES[name], table.platforms.get(name, "")
     results = {bits: _result(Trial(study, bits)) for bits in table.studies[name]}
     yield [f"`{name}`", *(_cycles(results[bits], platform) if bits in results else "" for bits in sizes), platform]
+    if any(result and result.counts for result in results.values()):
+        yield ["its memory", *(trial_report.counts(each) if (each := results.get(bits)) else "" for bits in sizes), ""]
     if study.baseline in table.studies:
         speedups = (trial_report.speedups(result) if (result := results.get(bits)) else "" for bits in sizes)
         yield [f"speed-up over `{study.baseline}`", *speedups, ""]
@@ -106,7 +140,7 @@ def _core_cells(trial: Trial) -> list[str]:
     area = str(recorded_area(core.design(trial.bits).name) or "not run")
     counts = trial_report.counts(result) if result else ""
     cycles = _cycles(result, next(iter(trial.published), ""))
-    return [f"`{trial.name}`", cycles, engine, area, published_area(core.name) or "", counts]
+    return [f"`{trial.name}`", cycles, engine, area, trial_report.area_published(trial), counts]
 
 
 def _core_tables() -> dict[str, str]:
@@ -119,6 +153,14 @@ def _core_tables() -> dict[str, str]:
         "cores": markdown_table(headings, map(_core_cells, trials)),
         "engines": markdown_table({"The reference SoC's engine": False, "Area": False}, areas),
     }
+
+
+def _division() -> str:
+    results = [result for trial in select(["table-pornin"])[1] if (result := _result(trial))]
+    area = recorded_area(division.SWEEP.design(results[0].trial.bits).name)
+    splits = division.splits([replace(result, area=area) for result in results], REFERENCE.clock_hz)
+    headings = {heading[0].upper() + heading[1:]: True for heading in division.SPLITS.columns}
+    return f"{markdown_table(headings, map(division.SPLITS.cells, splits))}\n{division.conclusion(splits)}\n"
 
 
 def _instructions() -> str:
@@ -134,6 +176,7 @@ def page_texts() -> dict[Path, str]:
     of_cores = {core.name for core in CORES}
     methods = (table for table in paper_tables().values() if table.studies.keys() - of_cores)
     parts = _core_tables() | {"instructions": _instructions(), "methods": "".join(map(_method_table, methods))}
+    parts["division"] = _division()
     return {page: with_parts(page.read_text(), parts) for page in PAGES}
 
 
@@ -158,7 +201,17 @@ def main() -> None:
     parser.add_argument("--area", action="store_true", help="also synthesise the named cores")
     parser.add_argument("--engines", action="store_true", help="synthesise the engines that cores are compared with")
     parser.add_argument("--instructions", action="store_true", help="measure the function unit, and requests with it")
+    parser.add_argument(
+        "--again",
+        nargs="?",
+        type=int,
+        const=math.inf,
+        metavar="CYCLES",
+        help="measure all recorded figures that depend on the SoC, leaving out any method of more than CYCLES",
+    )
     arguments = parser.parse_args()
+    if arguments.again is not None:
+        _record(measure_again(arguments.again))
     if trials := select(arguments.names, sizes=arguments.bits)[1]:
         _record(measure_cycles(trials))
     if arguments.area:

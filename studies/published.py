@@ -48,7 +48,23 @@ def _entries(kind: str, study: str, bits: int) -> Iterator[tuple[dict[str, Any],
 
 def published_cycles(study: str, bits: int) -> dict[str, int]:
     """By platform."""
-    return {part["platform"]: round(time * part.get("cycles", 1)) for part, time in _entries("times", study, bits)}
+    return {part["platform"]: round(time * _unit(part, bits)) for part, time in _entries("times", study, bits)}
+
+
+def _unit(part: Mapping[str, Any], bits: int) -> float:
+    cycles = part.get("cycles", 1)
+    return float(cycles[part["bits"].index(bits)] if isinstance(cycles, list) else cycles)
+
+
+def printed_time(study: str, bits: int) -> float | None:
+    """In the paper's own unit, on its first platform."""
+    return next((time for _, time in _entries("times", study, bits)), None)
+
+
+def derived_figures(study: str) -> list[str]:
+    """Of "cycles", "area" and the names of counts, those that we worked out and the paper does not print."""
+    parts = (part for table in _tables().values() for part in table["parts"])
+    return [figure for part in parts for figure in part.get("derived", {}).get(study, ())]
 
 
 def published_speedup(study: str, baseline: str, bits: int) -> float | None:

@@ -47,9 +47,12 @@ class Software:
         return self.time(trial.study, trial.bits) / operations
 
     def time(self, method: Method, bits: int) -> int:
+        return self.image(method).time(method, bits)
+
+    def image(self, method: Method) -> Image:
         if method.build not in self._images:
             self._images[method.build] = self._stack.enter_context(simulated_image(method.build))
-        return self._images[method.build].time(method, bits)
+        return self._images[method.build]
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from monpro.studies.bench import trial_report
+from monpro.studies.bench import division, trial_report
 from monpro.studies.bench.results import Result, TrialResult
 from monpro.studies.bench.text import Table, figure
 from monpro.studies.bench.waits import Wait
@@ -69,5 +69,6 @@ def as_json(
         "rows": rows,
         "methods": [trial_report.as_json(trial) for trial in trials if not trial.is_of_core],
         "cores": [trial_report.as_json(trial) for trial in trials if trial.is_of_core],
+        "splits": division.as_json(division.splits(trials, info["clock_hz"])),
         "waits": list(map(asdict, waits)),
     }

@@ -9,12 +9,13 @@ from typing import Any, TextIO
 
 from monpro.studies.bench.results import Result, TrialResult
 from monpro.studies.cores.area import Area
+from monpro.studies.published import derived_figures
 
 _COLUMNS = (
     *("name", "bits", "cycles", "published", "published_on", "also_published", "software_cycles", "engine_cycles"),
     *("baseline", "speedup", "published_speedup", "counts", "published_counts"),
     *(field.name for field in fields(Area)),
-    "engine_luts",
+    *("engine_luts", "derived"),
 )
 
 
@@ -60,5 +61,6 @@ def _trial_cells(result: TrialResult) -> dict[str, Any]:
         "published_speedup": result.published_speedup,
         "counts": _several(result.counts),
         "published_counts": _several(study.counts(trial.bits)),
+        "derived": "; ".join(derived_figures(study.name)),
         **(asdict(result.area) if result.area else {}),
     }

@@ -5,11 +5,21 @@ from typing import Any
 
 from monpro.studies.bench.results import TrialResult
 from monpro.studies.bench.text import Table, figure
-from monpro.studies.published import published_area
+from monpro.studies.published import derived_figures, published_area
+from monpro.studies.study import Trial
 
 
 def beside(own: str, published: str) -> str:
     return f"{own} ({published})" if own and published else own
+
+
+def marked(published: str, trial: Trial, name: str) -> str:
+    """Says so if the paper does not print the figure of that name."""
+    return f"{published}, derived" if published and name in derived_figures(trial.study.name) else published
+
+
+def area_published(trial: Trial) -> str:
+    return marked(published_area(trial.study.name) or "", trial, "area")
 
 
 def speedups(result: TrialResult) -> str:
@@ -18,8 +28,9 @@ def speedups(result: TrialResult) -> str:
 
 
 def counts(result: TrialResult) -> str:
-    published = result.trial.study.counts(result.trial.bits)
-    return ", ".join(f"{name} {beside(count(own), count(published[name]))}" for name, own in result.counts.items())
+    trial = result.trial
+    published = {name: marked(count(value), trial, name) for name, value in trial.study.counts(trial.bits).items()}
+    return ", ".join(f"{name} {beside(count(own), published[name])}" for name, own in result.counts.items())
 
 
 def count(value: float | None) -> str:
@@ -27,7 +38,8 @@ def count(value: float | None) -> str:
 
 
 def _published(result: TrialResult) -> str:
-    return "; ".join(f"{cycles:,} on {platform}" for platform, cycles in result.trial.published.items())
+    trial = result.trial
+    return "; ".join(marked(f"{each:,} on {platform}", trial, "cycles") for platform, each in trial.published.items())
 
 
 def _method_cells(result: TrialResult) -> tuple[str, ...]:
@@ -38,7 +50,7 @@ def _method_cells(result: TrialResult) -> tuple[str, ...]:
 
 def _core_cells(result: TrialResult) -> tuple[str, ...]:
     trial = result.trial
-    published = " with ".join(filter(None, (_published(result), published_area(trial.study.name))))
+    published = ", with ".join(filter(None, (_published(result), area_published(trial))))
     own = figure(result.cycles), str(result.area or "needs --area")
     engine = figure(result.engine_cycles), figure(result.engine_area.luts if result.engine_area else None)
     return trial.name, *own, *engine, "; ".join(filter(None, (published, counts(result))))
@@ -49,7 +61,7 @@ METHODS = Table(
     {"method": "42", "cycles": ">11", "speed-up (published)": ">20", "operation": "44", _REMARKS: ""}, _method_cells
 )
 _ENGINE = {"engine's cycles": ">15", "its LUTs": ">8"}
-CORES = Table({"core": "25", "cycles": ">7", "area on the ECP5": "36", **_ENGINE, _REMARKS: ""}, _core_cells)
+CORES = Table({"core": "25", "cycles": ">9", "area on the ECP5": "36", **_ENGINE, _REMARKS: ""}, _core_cells)
 
 
 def as_json(result: TrialResult) -> dict[str, Any]:
@@ -65,6 +77,7 @@ def as_json(result: TrialResult) -> dict[str, Any]:
         "published_speedup": result.published_speedup,
         "counts": dict(result.counts),
         "published_counts": dict(study.counts(trial.bits)),
+        "derived": derived_figures(study.name),
     } | (
         {
             "area": asdict(result.area) if result.area else None,

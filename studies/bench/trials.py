@@ -44,7 +44,10 @@ class Trials:
 
     def _of_method(self, trial: Trial, method: Study[Any]) -> TrialResult:
         assert isinstance(method, Method)
-        counts = self._counting_image.count(method, trial.bits) if method.counts(trial.bits) else {}
+        if method.key_bytes is not None:
+            counts = self.software.image(method).footprint(method, trial.bits)
+        else:
+            counts = self._counting_image.count(method, trial.bits) if method.counts(trial.bits) else {}
         return TrialResult(trial, self.software.time(method, trial.bits), counts)
 
     def _of_core(self, trial: Trial, core: Core) -> TrialResult:

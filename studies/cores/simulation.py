@@ -18,7 +18,12 @@ _VERILATOR_FLAGS = ["--cc", "--no-timing", "-Wno-fatal", "-Wno-lint", "-Wno-styl
 
 
 def run_jobs(design: Design, jobs: Sequence[Job]) -> list[dict[str, float]]:
-    """One after the other, without a reset between them. Checks the results, and gives each job's timing."""
+    """Checks the results, and gives each job's timing."""
+    return [job.timing(trace) | emit(design).gates for job, trace in zip(jobs, traces_of(design, jobs), strict=True)]
+
+
+def traces_of(design: Design, jobs: Sequence[Job]) -> list[Trace]:
+    """Runs one job after the other, without a reset between them, and checks the results."""
     emitted = emit(design)
     inputs: list[str | Path] = [Path(__file__), _HARNESS, repr(emitted.files)]
     folder = cached("studied-core", inputs, partial(_build, emitted.files))
@@ -31,7 +36,7 @@ def run_jobs(design: Design, jobs: Sequence[Job]) -> list[dict[str, float]]:
     traces = [_trace(events) for events in run.stdout.split("end\n")[:-1]]
     if not all(job.accepts(trace.results) for job, trace in zip(jobs, traces, strict=True)):
         raise DeviceError(f"the core {design.name} gave a wrong result")
-    return [job.timing(trace) | emitted.gates for job, trace in zip(jobs, traces, strict=True)]
+    return traces
 
 
 def _packed(beat: Mapping[str, int], fields: Mapping[str, int]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from monpro.studies.cores import arithmetic, ciphers
+from monpro.studies.cores import arithmetic, ciphers, sweeps
 from monpro.studies.cores.arithmetic import TRINOMIALS, goodman_design, kato_design, savas_design
 from monpro.studies.cores.design import Design
 from monpro.studies.cores.engines import BINARY_PRODUCT, BINARY_SQUARE, PRIME_POWERS, PRIME_PRODUCT, TRIPLE_DES, Engine
@@ -91,4 +91,7 @@ CORES = (
     _finalist("rijndael", ciphers.AES, 2),
     _finalist("serpent", ciphers.finalist("Serpent"), 3),
     _finalist("twofish", ciphers.finalist("Twofish"), 4),
+    Core(
+        "pornin-sweep", sweeps.SWEEP, _fixed("pornin:Sweep", sweeps.LANES, sweeps.MOST_DIMENSIONS, sweeps.TESTED_BITS)
+    ),
 )

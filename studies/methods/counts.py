@@ -1,4 +1,4 @@
-"""The papers' counts of operations, by size. The names are those of `enum counted` in method.h."""
+"""The papers' counts of operations, by size. The names are those of `enum counted` in method.h, or of memory."""
 
 from collections.abc import Callable
 
@@ -6,6 +6,7 @@ from monpro.studies.methods.case import WORD_BITS, words_for
 from monpro.studies.study import Counts
 
 BySize = Callable[[int], Counts]
+RAM_BYTES, ROM_BYTES = "RAM bytes", "ROM bytes"
 
 
 def acar(squared: int, linear: int) -> BySize:
@@ -48,6 +49,11 @@ def hankerson(*published: int) -> BySize:
     """Their Table 7, which is for 163 bits."""
     names = "point sums", "doublings", "products", "inverses"
     return lambda bits: dict(zip(names, published, strict=True)) if bits == 163 else dict.fromkeys(names)
+
+
+def hoffstein(ram_bytes: int | None) -> BySize:
+    """Their Table 1, with the ROM of their build for Linux. It has no column for signatures."""
+    return lambda _bits: {RAM_BYTES: ram_bytes, ROM_BYTES: 3088 if ram_bytes else None}
 
 
 def fixed(**published: float | None) -> BySize:

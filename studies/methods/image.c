@@ -5,15 +5,13 @@
 
 #include <string.h>
 
-/* Generated from the table of methods. */
-extern method *const methods[];
-
 enum part { MODULUS, FIRST, SECOND, CONSTANTS, RESULT, PARTS };
-enum { POOL_WORDS = 2048 };
+enum { POOL_WORDS = 4096, WATCHED_STACK_WORDS = 1024 };
 
 struct request {
     uint32_t method;
-    uint32_t runs; /* Only the last is timed, so a second one finds the caches warm. */
+    uint32_t runs;           /* Only the last is timed, so a second one finds the caches warm. */
+    uint32_t measures_stack; /* If so, the answer has the bytes of stack in place of the cycles. */
     uint32_t bits;
     uint32_t inverse;
     uint32_t words[PARTS];
@@ -40,8 +38,9 @@ NEAR static void do_nothing(uint32_t *out, const uint32_t *a, const uint32_t *b,
     *out = 0;
 }
 
-NEAR __attribute__((noinline)) static uint32_t time_last(uint32_t runs, method *run, uint32_t *const parts[PARTS],
-                                                         const struct domain *domain)
+/* Flattened, so that reading the clock takes no cache line elsewhere. */
+NEAR __attribute__((noinline, flatten)) static uint32_t
+time_last(uint32_t runs, method *run, uint32_t *const parts[PARTS], const struct domain *domain)
 {
     uint32_t cycles = 0;
     while (runs-- != 0) {
@@ -50,6 +49,31 @@ NEAR __attribute__((noinline)) static uint32_t time_last(uint32_t runs, method *
         cycles = (uint32_t)port_cycles() - start;
     }
     return cycles;
+}
+
+__attribute__((noinline)) static volatile uint32_t *callers_stack_pointer(void)
+{
+    return __builtin_frame_address(0);
+}
+
+/* In bytes. Paints the free stack, and finds the lowest word that the method changed. */
+__attribute__((noinline)) static uint32_t stack_taken(method *run, uint32_t *const parts[PARTS],
+                                                      const struct domain *domain)
+{
+    const uint32_t paint = 0xA5C3E187;
+    volatile uint32_t *const watched = callers_stack_pointer() - WATCHED_STACK_WORDS;
+    for (size_t i = 0; i < WATCHED_STACK_WORDS; i++) {
+        watched[i] = paint;
+    }
+    run(parts[RESULT], parts[FIRST], parts[SECOND], domain);
+    uint32_t untouched = 0;
+    while (untouched < WATCHED_STACK_WORDS && watched[untouched] == paint) {
+        untouched++;
+    }
+    if (untouched < WATCHED_STACK_WORDS / 2) { /* It may have gone past the paint. */
+        __builtin_trap();
+    }
+    return (WATCHED_STACK_WORDS - untouched) * (uint32_t)sizeof paint;
 }
 
 __attribute__((noinline)) static void serve(const struct request *request, uint32_t pool[POOL_WORDS])
@@ -67,10 +91,12 @@ __attribute__((noinline)) static void serve(const struct request *request, uint3
     const struct domain domain = {request->bits, request->words[MODULUS] - 1, request->inverse, parts[MODULUS],
                                   parts[CONSTANTS]};
     memset(method_counts, 0, sizeof method_counts);
+    method *const run = method_at(request->method);
     port_begin_request();
     const uint32_t overhead = time_last(2, do_nothing, parts, &domain);
-    const uint32_t cycles = time_last(request->runs, methods[request->method], parts, &domain) - overhead;
-    port_uart_write((const uint8_t *)&cycles, sizeof cycles);
+    const uint32_t cost = request->measures_stack ? stack_taken(run, parts, &domain)
+                                                  : time_last(request->runs, run, parts, &domain) - overhead;
+    port_uart_write((const uint8_t *)&cost, sizeof cost);
     port_uart_write((const uint8_t *)parts[RESULT], request->words[RESULT] * sizeof *pool);
     port_uart_write((const uint8_t *)method_counts, sizeof method_counts);
 }
@@ -84,7 +110,7 @@ _Noreturn void service_run(void)
     const uint32_t greeting = UINT32_MAX; /* In place of a count of cycles, it shows that a method reset the SoC. */
     port_uart_write((const uint8_t *)&greeting, sizeof greeting);
     /* On the stack, just above a method's own words, so that the direct-mapped cache can hold both. */
-    uint32_t pool[POOL_WORDS];
+    _Alignas(CACHE_BYTES) uint32_t pool[POOL_WORDS];
     for (;;) {
         struct request request;
         receive(&request, sizeof request);

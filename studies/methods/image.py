@@ -2,7 +2,7 @@
 
 import re
 import socket
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -10,6 +10,7 @@ from statistics import mean
 
 from monpro.spec.errors import DeviceError
 from monpro.studies.methods.case import WORD_BYTES, Case, pack
+from monpro.studies.methods.counts import RAM_BYTES, ROM_BYTES
 from monpro.studies.methods.table import Method
 
 _GREETING = 0xFFFFFFFF
@@ -22,30 +23,41 @@ LONG_CYCLES = 250_000
 class Run:
     cycles: int
     counts: dict[str, int]
+    results: list[int]
 
 
 class Image:
-    """The other end of a stream that leads to an image with those `functions`."""
+    """The other end of a stream that leads to an image with those `functions`.
 
-    def __init__(self, stream: socket.socket, functions: Sequence[str]) -> None:
+    On the SoC, `code_bytes` gives the size of all of them together.
+    """
+
+    def __init__(
+        self, stream: socket.socket, functions: Sequence[str], code_bytes: Callable[[], int] | None = None
+    ) -> None:
         stream.settimeout(None)  # A method that hangs is ended by the SoC's watchdog.
-        self._stream, self._functions = stream, functions
+        self._stream, self._functions, self._code_bytes = stream, functions, code_bytes
         self._receive(1, "starting")
 
     def run(self, method: Method, case: Case, runs: int = 1) -> Run:
         """Checks the result. The cycles are those of the last run."""
+        return Run(*self._request(method, case, runs, measures_stack=False))
+
+    def _request(
+        self, method: Method, case: Case, runs: int, *, measures_stack: bool
+    ) -> tuple[int, dict[str, int], list[int]]:
         count, index = case.count, self._functions.index(method.function)
         parts = [pack(count + 1, case.modulus), pack(count, *case.a), pack(count, *case.b), case.constants]
         sizes = [*(len(part) // WORD_BYTES for part in parts), count * len(case.expected)]
-        self._stream.sendall(pack(1, index, runs, case.bits, case.inverse, *sizes) + b"".join(parts))
-        cycles = self._receive(1, method.name)
-        if cycles == _GREETING:
+        self._stream.sendall(pack(1, index, runs, measures_stack, case.bits, case.inverse, *sizes) + b"".join(parts))
+        cost = self._receive(1, method.name)
+        if cost == _GREETING:
             raise DeviceError(f"{method.name} reset the SoC at {case.bits} bits: by a fault, or without keep_alive")
         results = [self._receive(count, method.name) for _ in case.expected]
         counts = {name.lower().replace("_", " "): self._receive(1, method.name) for name in _COUNTED}
         if not case.accepts(results):
             raise DeviceError(f"{method.name} gave a wrong result at {case.bits} bits")
-        return Run(cycles, counts)
+        return cost, counts, results
 
     def time(self, method: Method, bits: int) -> int:
         cases = _cases(method, bits)
@@ -55,6 +67,13 @@ class Image:
     def count(self, method: Method, bits: int) -> dict[str, float]:
         runs = [self.run(method, case) for case in _cases(method, bits)]
         return {name: mean(run.counts[name] for run in runs) for name in method.counts(bits)}
+
+    def footprint(self, method: Method, bits: int) -> dict[str, float]:
+        """The method's stack, and the code of its whole build with the `key_bytes`."""
+        assert self._code_bytes is not None
+        assert method.key_bytes is not None
+        stack, _, _ = self._request(method, _cases(method, bits)[0], 1, measures_stack=True)
+        return {RAM_BYTES: stack, ROM_BYTES: self._code_bytes() + method.key_bytes}
 
     def _receive(self, words: int, activity: str) -> int:
         data = self._stream.recv(words * WORD_BYTES, socket.MSG_WAITALL)

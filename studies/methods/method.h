@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { METHOD_MAX_WORDS = 128 };
+enum { METHOD_MAX_WORDS = 128, CACHE_BYTES = 4096 };
 
 /* Numbers and polynomials are 32-bit words, least significant first. The host works all of this out. */
 struct domain {
@@ -19,6 +19,10 @@ struct domain {
 
 /* A method with one operand ignores `b`. */
 typedef void method(uint32_t *out, const uint32_t *a, const uint32_t *b, const struct domain *domain);
+
+/* Generated from the table of methods, and linked just before them. Both caches are direct-mapped, so this function and
+ * its table each start at a cache's first line: the product's code can then grow without moving a method's misses. */
+__attribute__((noinline, aligned(CACHE_BYTES))) method *method_at(uint32_t index);
 
 /* Feeds the watchdog. A method that may run for more than 16 million cycles calls this in an outer loop. */
 void keep_alive(void);
@@ -34,6 +38,7 @@ enum counted {
     COUNT_REDUCTIONS,
     COUNT_POINT_SUMS,
     COUNT_DOUBLINGS,
+    COUNT_SYSTEMS,
     COUNT_CHECKSUM, /* Of values on the way, to show that a randomised method takes different ways. */
     COUNTED_KINDS
 };

@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
 
-from monpro.studies.methods import counts
+from monpro.studies.methods import counts, identification
 from monpro.studies.methods.binary_curves import RANDOMISED_MULTIPLE, point_multiple, two_multiples
 from monpro.studies.methods.case import Case
 from monpro.studies.methods.cipher import ENCRYPTION
 from monpro.studies.methods.extensions import CHUNG_MULTIPLE, chung_field, double_montgomery, extension_inverse
+from monpro.studies.methods.guesses import ELIMINATION
 from monpro.studies.methods.integers import POWER, PRODUCT, SHORT_POWER, SQUARE, yanik
 from monpro.studies.methods.polynomials import BINARY_POWER, any_field, nist_field
-from monpro.studies.study import Study
+from monpro.studies.study import Problem, Study
 
 
 class Build(Enum):
@@ -22,14 +23,19 @@ class Build(Enum):
     INSTRUCTIONS = "instructions"  # On the CPU with Acar's instructions.
     TABLES = "tables"  # With the products of all pairs of bytes, which fill most of the ROM.
     YANIK = "yanik"  # So small that his rival routines and all that they call fit the instruction cache together.
+    MINIPASS = "minipass"  # Alone, so that its code can be weighed.
 
 
 @dataclass(frozen=True)
 class Method(Study[Case]):
-    """Its C function has its name, with underscores, unless `same_as` gives another."""
+    """Its C function has its name, with underscores, unless `same_as` gives another.
+
+    With `key_bytes`, which it would keep in ROM, its counts are of memory and not of operations.
+    """
 
     build: Build = Build.PLAIN
     same_as: str | None = None
+    key_bytes: int | None = None
 
     @property
     def function(self) -> str:
@@ -89,6 +95,11 @@ def _euclid(name: str, published: Callable[[int], tuple[int, int, int]] | None =
 def _hasan(name: str) -> Method:
     baseline = "hankerson-tnaf" if name == "regular" else "hasan-regular"
     return Method(f"hasan-{name}", RANDOMISED_MULTIPLE, baseline=baseline, counts=counts.fixed(point_sums=None))
+
+
+def _hoffstein(name: str, problem: Problem[Case], ram_bytes: int | None = None) -> Method:
+    memory = counts.hoffstein(ram_bytes)
+    return Method(f"hoffstein-{name}", problem, Build.MINIPASS, key_bytes=identification.KEY_BYTES, counts=memory)
 
 
 _CHUNG_COUNTS = counts.fixed(products=None, squares=None, inverses=None)
@@ -179,4 +190,9 @@ METHODS = (
         counts=counts.fixed(products=849.7, squares=763.7, inverses=8),
     ),
     Method("triple-des-cbc", ENCRYPTION),
+    _hoffstein("prove", identification.PROOF, 350),
+    _hoffstein("verify", identification.PROOF_CHECK, 564),
+    _hoffstein("sign", identification.SIGNATURE),
+    _hoffstein("verify-signature", identification.SIGNATURE_CHECK),
+    Method("pornin-eliminate", ELIMINATION, counts=counts.fixed(systems=None)),
 )

@@ -5,6 +5,7 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
+from random import Random
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import monpro
@@ -18,7 +19,8 @@ from monpro.errors import DeviceError, InputError
 from monpro.soc.config import REFERENCE
 
 if TYPE_CHECKING:
-    from monpro.studies.bench.results import Result
+    from monpro.studies.bench.measure import Software
+    from monpro.studies.bench.results import Result, TrialResult
     from monpro.studies.bench.rows import Row
     from monpro.studies.bench.text import Table
     from monpro.studies.bench.waits import Wait
@@ -122,6 +124,7 @@ def bench(arguments: Arguments) -> None:
             cores = [trial for trial in trials if isinstance(trial.study, Core)]
             timed = _print_each(trial_report.METHODS, (measure_trial(trial) for trial in trials if trial not in cores))
             timed += _print_each(trial_report.CORES, map(measure_trial, cores))
+            _print_division(timed, info["clock_hz"], software)
             _print_each(report.WAITS, waits)
         if arguments.plot:
             from monpro.studies.bench.plot import draw
@@ -161,6 +164,19 @@ def _print_captions(names: Sequence[str]) -> None:
     for table in paper_tables().values():
         if table.name in map(str.lower, names):
             print(f"{table.name}: {table.caption}.")
+
+
+def _print_division(timed: Sequence["TrialResult"], clock_hz: int, software: "Software") -> None:
+    """Prints nothing unless both shares of Pornin and Stern's search were measured."""
+    from monpro.studies.bench import division
+    from monpro.studies.methods.a5 import EQUATIONS_A_STEP
+
+    if splits := division.splits(timed, clock_hz):
+        bits = splits[-1].steps * EQUATIONS_A_STEP
+        print(f"\n{division.search_slice(software.image(division.ELIMINATE), bits, Random(bits))}")
+        print("A whole search was not run. These days are calculated from the cycles above.")
+        _print_each(division.SPLITS, splits)
+        print(division.conclusion(splits))
 
 
 def _waits(arguments: Arguments) -> Iterator["Wait"]:

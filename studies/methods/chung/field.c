@@ -107,7 +107,7 @@ static void frobenius(uint32_t *out, const uint32_t *a, size_t steps, const stru
 }
 
 /* Of the constant term alone. */
-void chung_subfield_invert(uint32_t *out, const uint32_t *a, const uint32_t *b, const struct domain *domain)
+NEAR void chung_subfield_invert(uint32_t *out, const uint32_t *a, const uint32_t *b, const struct domain *domain)
 {
     (void)b, (void)domain;
     const uint32_t inverse = word_inverse(a[0], PRIME);

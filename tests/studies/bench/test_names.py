@@ -1,7 +1,9 @@
 import pytest
 
 from monpro import InputError
-from monpro.studies.bench.names import STUDIES, all_names, select
+from monpro.studies.bench import trial_report
+from monpro.studies.bench.names import STUDIES, all_names, find_trial, select
+from monpro.studies.bench.results import TrialResult
 from monpro.studies.bench.rows import ROWS
 from monpro.studies.published import paper_tables, published_cycles, published_speedup
 
@@ -35,6 +37,14 @@ def test_published_times_become_cycles():
     assert published_cycles("acar-cios-halves", 1024) == {"Pentium at 60 MHz, C": 342_360}
     assert published_cycles("acar-cios", 768) == {}
     assert published_speedup("yanik-incomplete-add", "yanik-complete-add", 176) == pytest.approx(1.90 / 1.11, abs=0.01)
+
+
+def test_figures_that_a_paper_does_not_print_are_marked():
+    mars = TrialResult(find_trial("dandalis-mars-128"), 32, {"key cycles": 361})
+    assert trial_report.counts(mars) == "key cycles 361 (50, derived)"
+    assert trial_report.as_json(mars)["derived"] == ["key cycles"]
+    assert trial_report.area_published(find_trial("savas-prime-160")).endswith(", derived")
+    assert trial_report.area_published(mars.trial) == "6,896 slices"
 
 
 def test_sizes():

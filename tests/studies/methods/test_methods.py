@@ -17,7 +17,8 @@ from tests.firmware.native import Awkward
 
 BY_NAME = {method.name: method for method in METHODS}
 # The other builds compile these same functions for the SoC, where test_on_the_soc.py runs them.
-NATIVE = [method for method in METHODS if method.build not in (Build.HALVES, Build.INSTRUCTIONS)]
+# MiniPASS needs the SoC too; see test_minipass.py.
+NATIVE = [method for method in METHODS if method.build not in (Build.HALVES, Build.INSTRUCTIONS, Build.MINIPASS)]
 
 
 @pytest.fixture(scope="module")
