@@ -19,6 +19,8 @@ from monpro.spec.errors import DeviceError
 KEPT_ENTRIES = 24
 """Of one kind. Older ones go, unless they were used within `KEPT_SECONDS`."""
 KEPT_SECONDS = 3600
+KEPT_MORE = {"firmware-objects": 1024}
+"""In place of `KEPT_ENTRIES`, by the kinds of which one build makes many."""
 NOTICES = {"simulator": "monpro: building the simulator; this is needed once, and takes about a minute"}
 """For standard error, by the kinds whose build is long enough to look like a hang."""
 
@@ -89,7 +91,7 @@ def _prune(folder: Path) -> None:
                 last_used[entry] = entry.stat().st_mtime
         except FileNotFoundError:
             continue  # Another program removed it.
-    for entry in sorted(last_used, key=last_used.__getitem__)[:-KEPT_ENTRIES]:
+    for entry in sorted(last_used, key=last_used.__getitem__)[: -KEPT_MORE.get(folder.name, KEPT_ENTRIES)]:
         if last_used[entry] < time.time() - KEPT_SECONDS:
             # Moved away first, so that no half-removed entry keeps its name.
             with tempfile.TemporaryDirectory(dir=folder, prefix="unfinished-") as bin_folder:

@@ -17,6 +17,7 @@ from monpro.spec.errors import DeviceError
 from monpro.toolchain.cache import cached, package_folder, source_files
 from monpro.toolchain.firmware.description import description_source
 from monpro.toolchain.firmware.image import Firmware, rom_contents
+from monpro.toolchain.firmware.objects import cached_object
 from monpro.toolchain.tools import run_tool
 
 # Each is "module:function", imported only when a build is due. The function returns {file name: text} for .h and .c
@@ -29,7 +30,7 @@ GENERATORS: list[str] = [
 
 TARGET_FLAGS = ["--target=riscv32-unknown-none-elf", "-march=rv32im_zicsr_zifencei", "-mabi=ilp32", "-ffreestanding"]
 CODE_FLAGS = ["-std=c11", "-Os", "-fno-unroll-loops", "-g", "-ffunction-sections", "-fdata-sections"]
-# This VexRiscv ignores the instruction that the compiler would use for a trap.
+# The VexRiscv does not trap on the instruction that the compiler would use for that.
 CODE_FLAGS += ["-ftrap-function=trap"]
 HOT_FLAGS = ["-O2", "-mtune=rocket-rv32"]  # That CPU's loads and products are late like the VexRiscv's.
 HOT_PATHS = ("arithmetic/prime_engine", "arithmetic/software")
@@ -81,10 +82,13 @@ def written_inputs(soc_files: Mapping[str, str]) -> Iterator[Path]:
         yield Path(scratch)
 
 
-def include_flags(generated: Path) -> list[str]:
+def include_folders(generated: Path) -> list[Path]:
     firmware = package_folder("firmware")
-    folders = [firmware, package_folder("drivers"), generated, firmware / "ports" / "soc" / "include"]
-    return [f"-I{folder}" for folder in folders]
+    return [firmware, package_folder("drivers"), generated, firmware / "ports" / "soc" / "include"]
+
+
+def include_flags(generated: Path) -> list[str]:
+    return [f"-I{folder}" for folder in include_folders(generated)]
 
 
 def product_sources(config: Config) -> list[Path]:
@@ -105,7 +109,8 @@ def product_sources(config: Config) -> list[Path]:
 
 def describe(config: Config, port: str) -> str:
     """The text of `description.c`."""
-    return description_source(config, port, f"clang of zig {version('ziglang')}", [*TARGET_FLAGS, *CODE_FLAGS, "-flto"])
+    flags = [*TARGET_FLAGS, *CODE_FLAGS, "-flto"]
+    return description_source(config, port, f"clang of zig {version('ziglang')}", flags)
 
 
 def generate_sources(config: Config) -> dict[str, str]:
@@ -136,21 +141,31 @@ def _build(
         sources = [source for source in sources if replaced.isdisjoint(source.parents)]
     sources += [*sorted(generated.glob("*.c")), *(source for source in application if source.suffix != ".h")]
 
-    zig = _zig()
-    flags = ["-nostdinc", f"-isystem{compiler_headers()}", *include_flags(generated)]
-    flags += [*TARGET_FLAGS, *CODE_FLAGS, *WARNING_FLAGS]
+    zig = zig_program()
+    folders = include_folders(generated)
+    flags = ["-nostdinc", f"-isystem{compiler_headers()}", *TARGET_FLAGS, *CODE_FLAGS, *WARNING_FLAGS]
     if config.weaknesses:
         flags.append("-DMONPRO_WEAKNESSES=" + "|".join(f"WEAKNESS_{name.upper()}" for name in config.weaknesses))
     if config.function_unit:
-        flags += ["-DFUNCTION_UNIT", f"-I{config.function_unit}"]
+        flags.append("-DFUNCTION_UNIT")
+        folders.append(config.function_unit)
+    compiler = version("ziglang")
     with TemporaryDirectory(dir=folder) as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
 
         def compile_source(index: int) -> Path:
             source = sources[index]
             result = Path(scratch, f"{index}{'.system' * _is_system(source)}.o")
-            own = [*_own_flags(source), *(application_flags if source in application else ())]
-            run_tool("compile the firmware", [zig, "clang", *flags, *own, "-c", source, "-o", result])
-            return result
+            own = [*flags, *_own_flags(source), *(application_flags if source in application else ())]
+
+            def compile_to(target: Path) -> None:
+                includes = [f"-I{each}" for each in folders]
+                run_tool("compile the firmware", [zig, "clang", *includes, *own, "-c", source, "-o", target])
+
+            if source in application:  # Its flags may name any file.
+                compile_to(result)
+                return result
+            place = "" if source.is_relative_to(generated) else str(source)  # The object has it, for debuggers.
+            return cached_object(source, folders, [compiler, place, *own], result, compile_to)
 
         objects = list(pool.map(compile_source, range(len(sources))))
         script = package_folder("firmware") / "ports" / "soc" / "firmware.ld"
@@ -184,10 +199,10 @@ def _own_flags(source: Path) -> list[str]:
 
 def compiler_headers() -> Path:
     """Where stddef.h and its like are."""
-    return _zig().parent / "lib" / "include"
+    return zig_program().parent / "lib" / "include"
 
 
-def _zig() -> Path:
+def zig_program() -> Path:
     package = find_spec("ziglang")
     if package is None or package.origin is None:
         raise DeviceError("the firmware's compiler is missing: pip install ziglang")
