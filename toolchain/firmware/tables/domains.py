@@ -7,6 +7,9 @@ from monpro.spec.domains import CURVES, ED25519_ORDER, GROUPS, X25519_A, X25519_
 from monpro.toolchain.firmware.tables import binary_curve, edwards, prime_engine, prime_software
 from monpro.toolchain.firmware.tables.source import Source, braces
 
+COMB_CURVES = ("P-256", "P-384", "P-521", "secp256k1")
+"""The prime curves in common use. Tables for the others would take six more block RAMs."""
+
 HEADER = f"""#pragma once
 #include "arithmetic/curve.h"
 #include "arithmetic/group.h"
@@ -35,12 +38,13 @@ def _blinded_bits(source: Source, order: int, config: Config) -> int:
 def _weierstrass(source: Source, curve: Curve, config: Config) -> str:
     backend = _prime_backend(config)
     blinded_bits = _blinded_bits(source, curve.order, config)
+    has_comb = config.point_tables and curve.name in COMB_CURVES
     numbers = {"a": curve.a, "b": curve.b, "base_x": curve.x, "base_y": curve.y}
     return source.constant(
         "weierstrass",
         prime=backend.modulus(source, curve.modulus),
         **{name: source.number(value, curve.field_bits) for name, value in numbers.items()},
-        tables=backend.curve_tables(source, curve, blinded_bits, with_comb=config.point_tables),
+        tables=backend.curve_tables(source, curve, blinded_bits, with_comb=has_comb),
     )
 
 
