@@ -128,7 +128,7 @@ def main() -> None:
             FIGURES.write_text(json.dumps(figures, indent=1, sort_keys=True) + "\n")
     figures = recorded()
     PAGE.write_text(page_for(figures))
-    results = [result for result in results_of(figures) if result.row.must]
+    results = [result for result in results_of(figures) if not result.row.name.endswith("-load")]
     PAGE.with_suffix(".svg").write_bytes(draw(results, "The simulated reference SoC, and its CPU alone", "svg"))
 
 

@@ -12,12 +12,11 @@ from monpro.studies.methods import cipher
 
 @dataclass(frozen=True)
 class Row:
-    """The manual's chart shows the rows that have a `must`. `published` are other designs' own figures, in cycles."""
+    """`published` are other designs' own figures, in cycles."""
 
     name: str
     operation: str
     workload: Callable[[Device], Count]
-    must: int | None = None
     published: Mapping[str, int] = field(default_factory=dict)
     engine: str = "prime"
     is_slow: bool = True
@@ -35,7 +34,6 @@ ROWS = (
         "montmul-256",
         "one Montgomery product, engine only",
         partial(workloads.montgomery_product, 256),
-        must=55,
         published={"Savaş": 526},
         is_slow=False,
     ),
@@ -43,7 +41,6 @@ ROWS = (
         "montmul-1024",
         "one Montgomery product, engine only",
         partial(workloads.montgomery_product, 1024),
-        must=156,
         published={"Großschädl": 227, "Furukawa": 1_629},
         is_slow=False,
     ),
@@ -51,29 +48,25 @@ ROWS = (
         "rsa-1024-sign",
         "RSA-CRT",
         partial(workloads.rsa_sign, 1024),
-        must=145_000,
         published={"Großschädl, no protection": 102_000, "Furukawa": 825_000},
     ),
     Row(
         "rsa-2048-sign",
         "RSA-CRT",
         partial(workloads.rsa_sign, 2048),
-        must=425_000,
         published={"Furukawa": 4_280_000, "OpenTitan, no CRT": 18_900_000},
     ),
-    Row("rsa-3072-sign", "RSA-CRT", partial(workloads.rsa_sign, 3072), must=1_400_000),
+    Row("rsa-3072-sign", "RSA-CRT", partial(workloads.rsa_sign, 3072)),
     Row(
         "rsa-4096-sign",
         "RSA-CRT",
         partial(workloads.rsa_sign, 4096),
-        must=2_950_000,
         published={"Furukawa": 27_700_000},
     ),
     Row(
         "rsa-2048-verify",
         "e = 65537",
         partial(workloads.rsa_verify, 2048),
-        must=21_000,
         published={"OpenTitan": 132_000},
         is_slow=False,
     ),
@@ -81,13 +74,11 @@ ROWS = (
         "ffdhe2048-derive",
         "256-bit exponent",
         partial(workloads.diffie_hellman, "ffdhe2048", 256),
-        must=202_000,
     ),
     Row(
         "p256-sign",
         "ECDSA, SHA-256",
         partial(workloads.ecdsa_sign, "P-256", "sha256"),
-        must=60_000,
         published={"Cortex-M4 assembly": 375_000, "OpenTitan": 704_000},
         is_slow=False,
     ),
@@ -95,44 +86,38 @@ ROWS = (
         "p256-verify",
         "ECDSA",
         partial(workloads.ecdsa_verify, "P-256", "sha256"),
-        must=125_000,
         published={"OpenTitan": 420_000},
     ),
     Row(
         "p256-derive",
         "ECDH, peer validated",
         partial(workloads.ecdh, "P-256"),
-        must=130_000,
         published={"OpenTitan": 670_000},
     ),
     Row(
         "p384-sign",
         "ECDSA, SHA-384",
         partial(workloads.ecdsa_sign, "P-384", "sha384"),
-        must=140_000,
         published={"Caliptra": 737_000, "OpenTitan": 1_698_000},
     ),
-    Row("p521-sign", "ECDSA, SHA-512", partial(workloads.ecdsa_sign, "P-521", "sha512"), must=215_000),
+    Row("p521-sign", "ECDSA, SHA-512", partial(workloads.ecdsa_sign, "P-521", "sha512")),
     Row(
         "x25519-derive",
         "RFC 7748",
         workloads.x25519,
-        must=69_000,
         published={"curve25519-verilog, that curve alone": 69_400, "OpenTitan": 114_000},
     ),
-    Row("ed25519-sign", "a message of 64 bytes", workloads.ed25519_sign, must=80_000, has_software=False),
+    Row("ed25519-sign", "a message of 64 bytes", workloads.ed25519_sign, has_software=False),
     Row(
         "ed25519-verify",
         "a message of 64 bytes",
         workloads.ed25519_verify,
-        must=150_000,
         has_software=False,
     ),
     Row(
         "b163-point-multiply",
         "ladder, engine only",
         partial(workloads.binary_ladder, "B-163"),
-        must=6_135,
         published={"Orlando-Paar (m = 167)": 15_924, "Okada": 72_600},
         engine="binary",
         is_slow=False,
@@ -141,7 +126,6 @@ ROWS = (
         "b163-derive",
         "ECDH, peer validated",
         partial(workloads.ecdh, "B-163"),
-        must=20_000,
         published={"Hankerson": 1_300_000},
         engine="binary",
     ),
@@ -149,7 +133,6 @@ ROWS = (
         "b571-point-multiply",
         "ladder, engine only",
         partial(workloads.binary_ladder, "B-571"),
-        must=135_769,
         published={"Okada": 1_452_000},
         engine="binary",
     ),
@@ -157,14 +140,12 @@ ROWS = (
         "b571-derive",
         "ECDH, peer validated",
         partial(workloads.ecdh, "B-571"),
-        must=232_000,
         engine="binary",
     ),
     Row(
         "3des-cbc-encrypt",
         "per 8-byte block, over 64 KiB",
         partial(workloads.triple_des, 64 * 1024),
-        must=20,
         published={"OpenCores": 48, "Leitold": 108},
         engine="des",
         stand_in=("triple-des-cbc-64", cipher.BLOCKS),
@@ -174,13 +155,12 @@ ROWS = (
         "aes-128-cbc-encrypt",
         "per 16-byte block, over 64 KiB",
         partial(workloads.aes, 64 * 1024),
-        must=20,
         published={"Dandalis, the core alone": 10},
         engine="aes",
         has_software=False,
     ),
-    Row("p256-sign-stored", "a stored key, logged in, with the audit log", stored.p256_sign, must=70_000),
-    Row("rsa-2048-sign-stored", "the same", partial(stored.rsa_sign, 2048), must=445_000),
+    Row("p256-sign-stored", "a stored key, logged in, with the audit log", stored.p256_sign),
+    Row("rsa-2048-sign-stored", "the same", partial(stored.rsa_sign, 2048)),
     Row("rsa-2048-load", "loading and checking a private key", partial(workloads.rsa_load, 2048)),
     Row("rsa-4096-load", "loading and checking a private key", partial(workloads.rsa_load, 4096)),
     Row(
