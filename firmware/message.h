@@ -19,6 +19,13 @@ struct writer {
     bool failed;
 };
 
+/* For the fields that a string holds. */
+static inline struct reader reader_of(struct bytes string)
+{
+    const uint32_t *words = (const uint32_t *)string.data;
+    return (struct reader){words, words + (string.size / 4), string.size % 4 != 0};
+}
+
 /* A field that is missing or too long reads as 0 or empty, and fails the reader. Strings are word-aligned. */
 uint32_t read_number(struct reader *fields);
 struct bytes read_string(struct reader *fields, size_t limit);
@@ -29,6 +36,23 @@ bool read_all(const struct reader *fields);
 /* Handlers write their fields in the order of spec/wire.py. What one wrote before it fails is erased, not sent. */
 void write_number(struct writer *reply, uint32_t number);
 void write_string(struct writer *reply, struct bytes string);
+
+/* The fields that are written between these two become one string. */
+static inline uint32_t *write_open(struct writer *reply)
+{
+    write_number(reply, 0);
+    return reply->next - 1;
+}
+
+static inline size_t written_since(const struct writer *reply, const uint32_t *opened)
+{
+    return (size_t)(reply->next - opened - 1) * 4;
+}
+
+static inline void write_close(const struct writer *reply, uint32_t *opened)
+{
+    *opened = (uint32_t)written_since(reply, opened);
+}
 
 /* Where the bytes of the last string lie, which has `size` of them. It is found afresh, so that a result can be checked
  * without trusting the pointer that wrote it. */

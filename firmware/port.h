@@ -95,8 +95,3 @@ enum reset_cause { RESET_POWER, RESET_REQUESTED, RESET_TRAP, RESET_BUS_FAULT, RE
 
 /* Why the firmware last started. */
 enum reset_cause port_reset_cause(void);
-
-/* The first release's names. */
-#define port_build port_description()
-#define port_erase_residue port_erase_stale_data
-#define port_peer monpro_peer

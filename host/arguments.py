@@ -43,7 +43,7 @@ def as_user(name: str) -> bytes:
     try:
         return as_name(name)
     except InputError as error:
-        raise InputError(str(error).replace("key's", "user's")) from None
+        raise InputError(f"a user's name is {wire.NAME_RULE}", error.status) from None
 
 
 def big_endian(number: int, least_size: int = 1) -> bytes:

@@ -5,7 +5,7 @@ import time
 from monpro.device import Device
 from monpro.errors import DeviceError
 from monpro.link.message import error_named
-from monpro.spec import wire
+from monpro.spec import commands, wire
 
 _CLOCK_SECONDS = 1.0
 _CLOCK_TOLERANCE = 0.03
@@ -24,8 +24,8 @@ class NotApplicable(Exception):
 def clock(device: Device) -> bool:
     """The count of cycles is read at some moment of its request, so each reading's time has two bounds."""
     info = device.info()
-    if info["simulated"] or info["uptime_cycles"] is None:
-        raise NotApplicable("the device is simulated" if info["simulated"] else "the device does not tell its uptime")
+    if info["simulated"]:
+        raise NotApplicable("the device is simulated")
     early, first, late = _uptime(device)
     time.sleep(_CLOCK_SECONDS)
     later, second, latest = _uptime(device)
@@ -57,7 +57,7 @@ def flash(device: Device) -> bool:
 
 def entropy(device: Device) -> bool:
     """Capturing puts new samples through the device's health tests."""
-    device._call(wire.CAPTURE_ENTROPY, size=256)
+    device._call(commands.CAPTURE_ENTROPY, size=256)
     if device.info()["entropy"] == "failed":
         raise DeviceError(f"{error_named('no_entropy')}: look at `monpro entropy`'s samples, and try another --seed")
     return True

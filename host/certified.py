@@ -7,7 +7,7 @@ from monpro.errors import Error, InputError
 from monpro.key import OTHER_KEYS_CERTIFICATE, Key
 from monpro.keyfile.contents import KeyFile
 from monpro.slots import Slots
-from monpro.spec import wire
+from monpro.spec import commands
 from monpro.spec.store import Attachment
 from monpro.store.attachments import check_size
 from monpro.store.store import Store
@@ -22,7 +22,7 @@ def load_with_certificates(slots: Slots, found: KeyFile, given: Bytes | None, na
     chain = found.certificates() if given is None else read_certificates(as_bytes(given, "the certificate"))
     with slots.client.operation():
         if chain:
-            slots.client.login_for(wire.LOAD_KEY, {"name": name})  # Or the trial would show the key on the link.
+            slots.client.login_for(commands.LOAD_KEY, {"name": name})  # Or the trial would show the key on the link.
             with Key(slots, slots.load(found.key)) as trial:
                 chain = trial._own_first(chain)
             if not chain and given is not None:

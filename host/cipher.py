@@ -1,72 +1,39 @@
-"""A 3DES or AES context on the device."""
+"""A cipher's context on the device."""
 
 import warnings
 import weakref
 from collections import deque
-from dataclasses import dataclass
 from typing import Self
 
+from monpro.algorithms import each_algorithm
+from monpro.algorithms.base import CipherKind
 from monpro.arguments import Bytes, as_bytes
 from monpro.errors import InputError
-from monpro.link.client import Client
-from monpro.link.message import error_named
-from monpro.spec import wire
+from monpro.link.message import encode_fields, encode_strings, error_named
+from monpro.operation import Operation
+from monpro.spec import commands, wire
+from monpro.spec.algorithm import Use
+from monpro.spec.wire import Step
+from monpro.store.caller import Caller
 
-BLOCK_SIZE = 8
-KEY_SIZES = (16, 24)
-"""Of 3DES, both."""
-_PIECE_BYTES = wire.WINDOW_BYTES // 2 - 16
-"""With their other fields, two requests then just fill the window."""
-
-
-@dataclass(frozen=True)
-class CipherKind:
-    title: str
-    mode: wire.CipherMode
-    block_size: int
-    key_sizes: tuple[int, ...]
-
-    @property
-    def has_iv(self) -> bool:
-        return not self.mode.name.endswith("ECB")
-
-    @property
-    def is_stream(self) -> bool:
-        """Whether it takes any number of bytes, and so needs no padding."""
-        return self.mode == wire.CipherMode.AES_CTR
-
-    @property
-    def key_rule(self) -> str:
-        return f"{self.title} key has {' or '.join(map(str, self.key_sizes))}"
-
-
-CIPHERS = {
-    **{
-        f"3des-{mode.lower()}": CipherKind("a 3DES", wire.CipherMode[f"DES3_{mode}"], BLOCK_SIZE, KEY_SIZES)
-        for mode in ("CBC", "ECB")
-    },
-    **{
-        f"aes-{bits}-{mode.lower()}": CipherKind(f"an AES-{bits}", wire.CipherMode[f"AES_{mode}"], 16, (bits // 8,))
-        for bits in (128, 192, 256)
-        for mode in ("CBC", "ECB", "CTR")
-    },
-}
-MODES = {name: kind.mode for name, kind in CIPHERS.items()}
+CIPHERS = {name: kind for algorithm in each_algorithm() for name, kind in algorithm.ciphers.items()}
+_PIECE_BYTES = wire.WINDOW_BYTES // 2 - 32
+"""Whole blocks. With their other fields, two requests then fill the window."""
 
 
 class Contexts:
-    """This connection's cipher contexts. A handle counts only within the connection's `epoch` that made it."""
+    """This connection's cipher contexts."""
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Caller) -> None:
         self.client = client
         # A finaliser may run in the middle of a request, so it only notes what to close.
-        self.dropped: deque[tuple[int, int]] = deque()
+        self.dropped: deque[Operation] = deque()
         client.add_chore(self.close_dropped)
 
     def open(self, algorithm: str, key: Bytes, iv: Bytes | None) -> "Cipher":
         kind = CIPHERS.get(algorithm.lower()) if isinstance(algorithm, str) else None
         if kind is None:
-            raise InputError(f"unknown cipher {algorithm!r}: choose from {', '.join(MODES)}")
+            raise InputError(f"unknown cipher {algorithm!r}: choose from {', '.join(CIPHERS)}")
         key, iv = as_bytes(key, "the key"), b"" if iv is None else as_bytes(iv, "the IV")
         if len(key) not in kind.key_sizes:
             raise InputError(f"{kind.key_rule} bytes, not {len(key)}")
@@ -76,16 +43,21 @@ class Contexts:
             warnings.warn("ECB does not use the IV", stacklevel=3)
             iv = b""
         with self.client.operation():
-            handle = self.client.call(wire.OPEN_CIPHER, mode=kind.mode, key=key, iv=iv).handle
-            return Cipher(self, handle, kind)
+            started = self.client.call(
+                commands.START,
+                handle=0,
+                use=(Use.ENCRYPT | Use.DECRYPT).value,
+                parameters=encode_fields(kind.row.parameters, {"mode": kind.mode, "iv": iv}),
+                signature=b"",
+                kind=kind.row.kind,
+                parts=encode_strings([key]),
+            )
+            return Cipher(self, Operation(self.client, started), kind)
 
     def close_dropped(self) -> None:
         with self.client.operation(counted=False):
             while self.dropped:
-                handle, epoch = self.dropped.popleft()
-                if epoch == self.client.epoch:
-                    # Any status means that the context is gone.
-                    self.client.run(wire.CLOSE_CIPHER, {"handle": handle})
+                self.dropped.popleft().abort()
 
 
 class Cipher:
@@ -95,14 +67,13 @@ class Cipher:
     CTR takes any number of bytes, and the other modes whole blocks.
     """
 
-    def __init__(self, contexts: Contexts, handle: int, kind: CipherKind = CIPHERS["3des-cbc"]) -> None:
+    def __init__(self, contexts: Contexts, operation: Operation, kind: CipherKind) -> None:
         self._kind = kind
         # For each direction, the key stream that is left of CTR's last block.
         self._spare = {False: b"", True: b""}
         self._contexts = contexts
-        self._handle = handle
-        self._epoch = contexts.client.epoch
-        self._drop = weakref.finalize(self, contexts.dropped.append, (handle, self._epoch))
+        self._operation = operation
+        self._drop = weakref.finalize(self, contexts.dropped.append, operation)
 
     def encrypt(self, blocks: Bytes) -> bytes:
         return self._run(blocks, decrypt=False)
@@ -143,13 +114,13 @@ class Cipher:
     def _run_blocks(self, data: bytes, decrypt: bool) -> bytes:
         client = self._contexts.client
         with client.operation():
-            if not self._drop.alive or self._epoch != client.epoch:
+            if not self._drop.alive:
                 raise error_named("stale_handle")
-            fields = {"handle": self._handle, "decrypt": decrypt}
+            step = Step.DECRYPT if decrypt else Step.ENCRYPT
             pieces = (data[at : at + _PIECE_BYTES] for at in range(0, len(data), _PIECE_BYTES))
-            calls = (client.start(wire.RUN_CIPHER, fields | {"blocks": piece}) for piece in pieces)
+            calls = (self._operation.send(piece, step) for piece in pieces)
             try:
-                return b"".join(client.overlap(calls, lambda call: client.unwrap(client.finish(call)).blocks))
+                return b"".join(client.overlap(calls, self._operation.collect))
             except BaseException:
                 # Nobody knows how far the chain got, so going on would give wrong blocks.
                 self._drop()

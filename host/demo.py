@@ -12,8 +12,8 @@ from cryptography.hazmat.primitives.asymmetric import ec, padding, rsa
 from cryptography.hazmat.primitives.ciphers import Cipher, modes
 
 import monpro
+from monpro.algorithms.ec import EcPrivate
 from monpro.keyfile.names import find_curve
-from monpro.keyfile.numbers import EcPrivate
 from monpro.known_answers import MESSAGE, known_answers
 
 DOCUMENT = Path(__file__)

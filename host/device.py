@@ -10,14 +10,16 @@ from monpro.arguments import Bytes, as_name, as_natural, big_endian
 from monpro.cipher import Cipher, Contexts
 from monpro.errors import DeviceError, InputError
 from monpro.key import Key
-from monpro.key_fields import private_numbers, type_to_generate
+from monpro.key_fields import type_to_generate
 from monpro.link.client import Client, naming_failures
 from monpro.link.connection import Progress
-from monpro.link.message import STATUS_CODES
+from monpro.link.message import STATUS_CODES, decode_strings
 from monpro.link.relay import Relay
 from monpro.link.transport import SERVE_SCHEME, Transport, open_transport
 from monpro.slots import Slots
-from monpro.spec import wire
+from monpro.spec import commands, replies, wire
+from monpro.spec.commands import Command
+from monpro.spec.replies import ReplyT
 from monpro.spec.store import FIRST_USER, Policy
 from monpro.store.caller import Caller, PinSource
 from monpro.store.listings import policy_for
@@ -57,7 +59,7 @@ class Device:
             caller_type = ServedCaller
         self._caller = caller_type(self._client)
         self._slots = Slots(self._caller)
-        self._ciphers = Contexts(self._client)
+        self._ciphers = Contexts(self._caller)
 
     @property
     def url(self) -> str:
@@ -138,7 +140,8 @@ class Device:
             key, reply = self._generate(algorithm, b"", True, progress)
             with key:
                 public = key.public_numbers()
-        return private_pem(private_numbers(public, reply), public, passphrase)
+        secret_parts = decode_strings(reply.secret_parts, len(key._row.secret))
+        return private_pem(key._host.private_from(public, secret_parts), public, passphrase)
 
     def key(self, name: str, *, check_labels: bool = True) -> Key:
         """The key that the device keeps under `name`.
@@ -149,7 +152,9 @@ class Device:
         if check_labels:
             self.store.refuse_ambiguous(name)
         with self._client.operation():
-            return Key(self._slots, self._slots.describe(self._call(wire.FIND_KEY, name=encoded_name), encoded_name))
+            return Key(
+                self._slots, self._slots.describe(self._call(commands.FIND_KEY, name=encoded_name), encoded_name)
+            )
 
     def keys(self) -> list[Key]:
         """The named keys, in the order of their names. One that another client deletes meanwhile is left out."""
@@ -158,9 +163,9 @@ class Device:
             if (rows := self.store.key_rows()) is not None:
                 usable = sorted((row for row in rows if row.kind and not row.is_damaged), key=lambda row: row.name)
                 return [Key(self._slots, self._slots.describe(row, row.name)) for row in usable]
-            for name in sorted(self._call(wire.LIST_KEYS).names.decode(errors="replace").split()):
+            for name in sorted(self._call(commands.LIST_KEYS).names.decode(errors="replace").split()):
                 encoded_name = as_name(name)
-                found = self._client.run(wire.FIND_KEY, {"name": encoded_name})
+                found = self._client.run(commands.FIND_KEY, {"name": encoded_name})
                 if found.status != STATUS_CODES["unknown_name"]:
                     keys.append(Key(self._slots, self._slots.describe(self._client.unwrap(found), encoded_name)))
         return keys
@@ -169,16 +174,16 @@ class Device:
         encoded_name = as_name(name)
         if check_labels:
             self.store.refuse_ambiguous(name)
-        self._call(wire.DELETE_KEY, name=encoded_name)
+        self._call(commands.DELETE_KEY, name=encoded_name)
 
     def modmul(self, a: int, b: int, n: int) -> int:
         """a * b mod n, for any n from 2 up to 4096 bits and 0 <= a, b < n."""
-        reply = self._call(wire.MODMUL, a=_residue(a, "a", n), b=_residue(b, "b", n), n=_modulus(n))
+        reply = self._call(commands.MODMUL, a=_residue(a, "a", n), b=_residue(b, "b", n), n=_modulus(n))
         return int.from_bytes(reply.result)
 
     def modexp(self, a: int, e: int, n: int) -> int:
         """a ** e mod n, for any n from 2 and e from 0 up to 4096 bits, and 0 <= a < n."""
-        reply = self._call(wire.MODEXP, a=_residue(a, "a", n), e=big_endian(as_natural(e, "e")), n=_modulus(n))
+        reply = self._call(commands.MODEXP, a=_residue(a, "a", n), e=big_endian(as_natural(e, "e")), n=_modulus(n))
         return int.from_bytes(reply.result)
 
     def gf2m_mul(self, a: int, b: int, f: int) -> int:
@@ -186,27 +191,29 @@ class Device:
 
         f has a constant term and a degree from 2 to 571, and a and b have lower degrees.
         """
-        reply = self._call(wire.GF2M_MUL, a=_element(a, "a", f), b=_element(b, "b", f), f=_polynomial(f))
+        reply = self._call(commands.GF2M_MUL, a=_element(a, "a", f), b=_element(b, "b", f), f=_polynomial(f))
         return int.from_bytes(reply.result)
 
     def gf2m_square(self, a: int, f: int) -> int:
         """a * a mod f, as in `gf2m_mul`."""
-        return int.from_bytes(self._call(wire.GF2M_SQUARE, a=_element(a, "a", f), f=_polynomial(f)).result)
+        return int.from_bytes(self._call(commands.GF2M_SQUARE, a=_element(a, "a", f), f=_polynomial(f)).result)
 
     def cipher(self, algorithm: str, key: Bytes, iv: Bytes | None = None) -> Cipher:
-        """Opens `3des-cbc` with an 8-byte `iv`, or `3des-ecb`. `key` has 16 or 24 bytes; parity bits are ignored."""
+        """Opens a cipher such as `aes-256-ctr` or `3des-cbc`. `iv` is one block, and ECB takes none."""
         return self._ciphers.open(algorithm, key, iv)
 
     def random(self, size: int) -> bytes:
         """Bytes from the device's random generator. A build without a key store has no such command."""
         starts = range(0, as_natural(size, "size"), wire.BULK_BYTES)
         with self._client.operation():
-            return b"".join(self._call(wire.RANDOM, size=min(wire.BULK_BYTES, size - start)).data for start in starts)
+            return b"".join(
+                self._call(commands.RANDOM, size=min(wire.BULK_BYTES, size - start)).data for start in starts
+            )
 
     def info(self) -> dict[str, Any]:
         """Versions, clock, engines, firmware port, entropy source and limits."""
         with self._client.operation():
-            reply, store, boards = self._call(wire.INFO), self.store.info(), self.boards()
+            reply, store, boards = self._call(commands.INFO), self.store.info(), self.boards()
         try:
             build = dict(json.loads(reply.build))
         except (ValueError, TypeError, RecursionError):
@@ -235,7 +242,7 @@ class Device:
         Returns how many stored keys remain. This object connects anew on its next call.
         """
         with self._client.operation():
-            remaining = self._call(wire.WIPE).stored_keys
+            remaining = self._call(commands.WIPE).stored_keys
             if self._caller.role:
                 self._caller.forget("the device was wiped; log in again")
             self._client.disconnect()
@@ -258,16 +265,16 @@ class Device:
     def __repr__(self) -> str:
         return f"<monpro.Device {self.url}>"
 
-    def _call(self, command: wire.Command[wire.ReplyT], /, **fields: int | bytes) -> wire.ReplyT:
+    def _call(self, command: Command[ReplyT], /, **fields: int | bytes) -> ReplyT:
         return self._caller.call(command, **fields)
 
     def _generate(
         self, algorithm: str, name: bytes, export: bool, progress: Progress | None, policy: int = 0
-    ) -> tuple[Key, wire.GeneratedKeyReply]:
+    ) -> tuple[Key, replies.GeneratedKeyReply]:
         key_type = type_to_generate(algorithm)
         with self._client.operation():
             reply = self._slots.fill(
-                wire.GENERATE,
+                commands.GENERATE,
                 {"name": name, "kind": key_type.kind, "domain": key_type.domain, "exported": export, "policy": policy},
                 progress,
             )

@@ -1,11 +1,14 @@
-"""Reads `known_answers.toml`."""
+"""Reads the algorithms' `known_answers.toml`, and has what their checks share."""
 
-import math
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from types import SimpleNamespace
 
-from monpro.keyfile.numbers import RsaPrivate
+from monpro.device import Device
+from monpro.errors import InvalidSignature
+
+Check = Callable[[Device], bool]
 
 MESSAGE = b"sample"
 
@@ -14,14 +17,22 @@ _NAME_COLUMNS = ("curve", "hash")
 
 def known_answers(table: str) -> list[SimpleNamespace]:
     """Gives a table's rows, with their hex as bytes."""
-    rows = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())[table]
+    files = Path(__file__).with_name("algorithms").glob("*/known_answers.toml")
     return [
         SimpleNamespace(**{name: text if name in _NAME_COLUMNS else bytes.fromhex(text) for name, text in row.items()})
-        for row in rows
+        for file in files
+        for row in tomllib.loads(file.read_text()).get(table, ())
     ]
 
 
-def rsa_key(row: SimpleNamespace) -> RsaPrivate:
-    p, q, e = int.from_bytes(row.p), int.from_bytes(row.q), 65537
-    d = pow(e, -1, math.lcm(p - 1, q - 1))
-    return RsaPrivate(p * q, e, d, p, q, d % (p - 1), d % (q - 1), pow(q, -1, p))
+def rejects(verify: Callable[[], None]) -> bool:
+    try:
+        verify()
+    except InvalidSignature:
+        return True
+    return False
+
+
+def enciphers(name: str, row: SimpleNamespace, device: Device) -> bool:
+    with device.cipher(name, row.key, row.iv) as cipher:
+        return (cipher.encrypt(row.plaintext), cipher.decrypt(row.ciphertext)) == (row.ciphertext, row.plaintext)

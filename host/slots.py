@@ -6,16 +6,20 @@ import time
 import weakref
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from operator import attrgetter
 
-from monpro.errors import InputError
-from monpro.key_fields import Fields, KeyType, decode_key_flags, load_request
+from monpro.algorithms import algorithm_of
+from monpro.algorithms.base import Description, Fields
+from monpro.key_fields import KeyType, load_fields
 from monpro.keyfile import numbers
 from monpro.link.client import Call, ConnectionLost
 from monpro.link.connection import Progress
 from monpro.link.message import STATUS_CODES, error_named
-from monpro.spec import wire
+from monpro.spec import commands, replies, wire
+from monpro.spec.commands import Command
+from monpro.spec.replies import ReplyT
 from monpro.spec.store import STORED_HANDLE
 from monpro.store.caller import Caller
 
@@ -34,14 +38,13 @@ class Slot:
 
     key_type: KeyType
     is_private: bool
-    pss: numbers.PssOnly | None
+    description: Description
     name: str | None
     handle: int | None
     epoch: int
     source: numbers.PublicKey | None = None
-    dh_identifier: bytes = b""
-    identity: wire.PublicKeyReply | None = None
-    """A named key's public half, by which a later connection knows it. A stored key's is fetched at its first use."""
+    identity: replies.PublicKeyReply | None = None
+    """What a later connection knows a named key by. A stored key's is fetched at its first use."""
     is_volatile: bool = False
 
     @property
@@ -65,19 +68,15 @@ class Slots:
         client.add_chore(self._tidy)
 
     def load(self, key: numbers.ParsedKey, name: bytes = b"", policy: int = 0) -> Slot:
-        command, fields = load_request(key)
+        fields: Fields = {**load_fields(key), "name": name, "policy": policy}
         with self.client.operation():
-            if isinstance(key, numbers.X25519Private) and key.u:
-                self.client.login_for(command, {"name": name})  # Or the check would show the key on the link.
-                self._check_halves(key)
-            slot = self.describe(self.fill(command, fields | {"name": name, "policy": policy}), name)
-            if isinstance(key, numbers.DhPublic | numbers.DhPrivate):
-                slot.dh_identifier = key.identifier
+            slot = self.describe(self.fill(commands.LOAD_KEY, fields), name)
+            slot.description = replace(slot.description, remark=algorithm_of(key).describe(key).remark)
             if isinstance(key, numbers.PublicKey) and not name:
                 slot.source = key
             return slot
 
-    def fill(self, command: wire.Command[wire.ReplyT], fields: Fields, progress: Progress | None = None) -> wire.ReplyT:
+    def fill(self, command: Command[ReplyT], fields: Fields, progress: Progress | None = None) -> ReplyT:
         """Runs a command that needs a free slot. Call it, and `describe`, within one operation."""
         deadline = None
         while True:
@@ -98,9 +97,12 @@ class Slots:
                 time.sleep(_POLL_SECONDS)
         return self.client.unwrap(reply)
 
-    def describe(self, reply: wire.KeyReply, name: bytes) -> Slot:
-        key_type, pss = KeyType(reply.kind, reply.domain), decode_key_flags(reply.note)
-        slot = Slot(key_type, bool(reply.is_private), pss, name.decode() or None, reply.handle, self.client.epoch)
+    def describe(self, reply: replies.KeyReply, name: bytes) -> Slot:
+        key_type = KeyType(reply.kind, reply.domain)
+        description = Description(reply.domain, reply.note & ~wire.VOLATILE_NOTE)
+        slot = Slot(
+            key_type, bool(reply.is_private), description, name.decode() or None, reply.handle, self.client.epoch
+        )
         if name:
             slot.is_volatile = bool(reply.note & wire.VOLATILE_NOTE)
             slot.identity = None if slot.is_stored else self._identity(reply.handle)
@@ -108,22 +110,24 @@ class Slots:
             self._hold(slot, reply.handle)
         return slot
 
-    def use(self, slot: Slot, command: wire.Command[wire.ReplyT], **fields: int | bytes) -> wire.ReplyT:
+    def use(self, slot: Slot, command: Command[ReplyT], **fields: int | bytes) -> ReplyT:
         return self.use_each(slot, command, [fields])[0]
 
-    def use_each(self, slot: Slot, command: wire.Command[wire.ReplyT], each: Iterable[Fields]) -> list[wire.ReplyT]:
+    def use_each(
+        self, slot: Slot, command: Command[ReplyT], each: Iterable[Fields], depth: int = wire.WINDOW
+    ) -> list[ReplyT]:
         """Runs a command that changes nothing with each set of fields, several at a time."""
         with self.client.counting():
-            calls: Iterator[Call[wire.ReplyT]] = (self._start(slot, command, fields) for fields in each)
-            return list(self.client.overlap(calls, partial(self._finish, slot)))
+            calls: Iterator[Call[ReplyT]] = (self._start(slot, command, fields) for fields in each)
+            return list(self.client.overlap(calls, partial(self._finish, slot), depth))
 
     def stored_name(self, slot: Slot) -> str:
         """The name that a stored key has now. The one that it had may have passed to another key."""
         with self.client.operation():
-            self.use(slot, wire.PUBLIC_KEY)
-            found = self.client.run(wire.FIND_KEY, {"name": (slot.name or "").encode()}).fields
+            self.use(slot, commands.PUBLIC_KEY)
+            found = self.client.run(commands.FIND_KEY, {"name": (slot.name or "").encode()}).fields
             if found is None or found.handle != slot.handle:
-                rows = self.client.rows(wire.LIST_STORED_KEYS, wire.KeyRow)
+                rows = self.client.rows(commands.LIST_STORED_KEYS, replies.KeyRow)
                 if (row := next((row for row in rows if row.handle == slot.handle), None)) is None:
                     raise error_named("stale_handle")
                 slot.name = row.name.decode()
@@ -135,7 +139,7 @@ class Slots:
                 slot.source = slot.identity = None
                 self._vacate(slot)
 
-    def _start(self, slot: Slot, command: wire.Command[wire.ReplyT], fields: Fields) -> Call[wire.ReplyT]:
+    def _start(self, slot: Slot, command: Command[ReplyT], fields: Fields) -> Call[ReplyT]:
         with self.client.operation():
             if slot.is_stored and slot.identity is None:
                 slot.identity = self._identity(slot.handle or 0)
@@ -144,15 +148,16 @@ class Slots:
                 raise error_named("stale_handle")
             if slot.source is not None:
                 if slot.handle is None:
-                    load, values = load_request(slot.source)
-                    slot.handle = self.fill(load, values | {"name": b""}).handle
+                    slot.handle = self.fill(
+                        commands.LOAD_KEY, load_fields(slot.source) | {"name": b"", "policy": 0}
+                    ).handle
                     slot.epoch = self.client.epoch
                 self._hold(slot, slot.handle)
             if slot.handle is None:
                 raise error_named("stale_handle")
             return self.client.start(command, fields | {"handle": slot.handle})
 
-    def _finish(self, slot: Slot, call: Call[wire.ReplyT]) -> wire.ReplyT:
+    def _finish(self, slot: Slot, call: Call[ReplyT]) -> ReplyT:
         try:
             reply = self.client.finish(call)
         except ConnectionLost as loss:
@@ -173,9 +178,9 @@ class Slots:
             reply = self.client.finish(call := self._start(slot, call.command, dict(call.values)))
         return self.client.unwrap(reply)
 
-    def _identity(self, handle: int) -> wire.PublicKeyReply | None:
+    def _identity(self, handle: int) -> replies.PublicKeyReply | None:
         with self.client.operation(counted=False):
-            return self.client.run(wire.PUBLIC_KEY, {"handle": handle}).fields
+            return self.client.run(commands.PUBLIC_KEY, {"handle": handle}).fields
 
     def _find_again(self, slot: Slot) -> bool:
         """Takes the key that now has the slot's name, if it is the same in all that can be seen of it.
@@ -185,26 +190,17 @@ class Slots:
         if slot.name is None or slot.identity is None:
             return False
         with self.client.operation(counted=False):
-            found = self.client.run(wire.FIND_KEY, {"name": slot.name.encode()}).fields
+            found = self.client.run(commands.FIND_KEY, {"name": slot.name.encode()}).fields
             other = found and self.describe(found, slot.name.encode())
             if other and other.is_stored:
                 other.identity = self._identity(other.handle or 0)
-        traits = ("key_type", "is_private", "pss", "identity")
-        if other and all(getattr(other, trait) == getattr(slot, trait) for trait in traits):
+        traits = attrgetter("key_type", "is_private", "description.note", "identity")
+        if other and traits(other) == traits(slot):
             slot.handle, slot.is_volatile = other.handle, other.is_volatile
         elif not (slot.is_stored and self._identity(slot.handle or 0) == slot.identity):
             return False
         slot.epoch = self.client.epoch
         return True
-
-    def _check_halves(self, key: numbers.X25519Private) -> None:
-        """Any 32 bytes are a key, so only the public half can show that they are damaged."""
-        slot = self.load(numbers.X25519Private(key.scalar))
-        try:
-            if self.use(slot, wire.PUBLIC_KEY).public_value != key.u:
-                raise InputError("the key is damaged: its public half does not belong to its private half")
-        finally:
-            self.close(slot)
 
     def _hold(self, slot: Slot, handle: int) -> None:
         place, dropped = (slot.epoch, handle), self._dropped
@@ -223,7 +219,7 @@ class Slots:
         self._held.pop((epoch, handle), None)
         if epoch == self.client.epoch:
             # Any status means that the key is gone.
-            self.client.run(wire.CLOSE_KEY, {"handle": handle})
+            self.client.run(commands.CLOSE_KEY, {"handle": handle})
         self._may_have_strays = had_strays
 
     def _tidy(self) -> None:
@@ -234,5 +230,5 @@ class Slots:
             kept = [(handle, held()) for (epoch, handle), held in self._held.items() if epoch == self.client.epoch]
             kept.sort(key=lambda each: (each[1] is not None and each[1].source is None, each[0]))
             handles = b"".join(struct.pack("<I", handle) for handle, _ in kept[-wire.KEY_SLOTS :])
-            self.client.run(wire.KEEP_KEYS, {"handles": handles})
+            self.client.run(commands.KEEP_KEYS, {"handles": handles})
             self._may_have_strays = False

@@ -53,11 +53,6 @@ def tidy_flags(source: Path, simulator: Build) -> list[str]:
     return [*includes, "-std=c11", "-ffreestanding", "--target=riscv32-unknown-elf"]
 
 
-def is_alias(source: Path) -> bool:
-    """A source directly in drivers/ only includes another, under its released name."""
-    return source.absolute().parent == ROOT / "drivers"
-
-
 def main(names: list[str]) -> int:
     everything = (path for folder in FOLDERS for path in (ROOT / folder).rglob("*"))
     files = sorted(path for path in map(Path, names or everything) if path.suffix in (".c", ".h", ".cpp"))
@@ -66,7 +61,7 @@ def main(names: list[str]) -> int:
     commands += [
         ["clang-tidy", "--quiet", source.absolute(), "--", *common_flags(source), *tidy_flags(source, simulator)]
         for source in files
-        if source.suffix != ".h" and set(source.parts).isdisjoint(FORMAT_ONLY) and not is_alias(source)
+        if source.suffix != ".h" and set(source.parts).isdisjoint(FORMAT_ONLY)
     ]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(pool.map(lambda command: subprocess.run(command, capture_output=True, text=True), commands))

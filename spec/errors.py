@@ -2,9 +2,16 @@
 
 
 class Error(Exception):
-    """The message is one line that names the cause. `exit_status` is what the command line exits with."""
+    """The message is one line that names the cause. `exit_status` is what the command line exits with.
+
+    `status` is the name of the device's status that it stands for, if any. Programs go by that, never by the message.
+    """
 
     exit_status = 3
+
+    def __init__(self, message: object, status: str | None = None) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 class InvalidSignature(Error):

@@ -3,9 +3,11 @@
 import re
 import sys
 from collections.abc import Iterable
+from enum import Enum
 from pathlib import Path
 
-from monpro.spec import wire
+from monpro.spec import commands, replies, wire
+from monpro.spec.algorithm import Algorithm, Use
 from monpro.spec.algorithms import ALGORITHMS
 from monpro.spec.domains import CURVES, GROUPS
 
@@ -26,10 +28,32 @@ def _codes(codes: Iterable[tuple[str, int]]) -> str:
     return ", ".join(f"{code} `{name}`" for name, code in codes)
 
 
+def _word(member: Enum) -> str:
+    return member.name.lower().replace("_", " ")
+
+
+def _words(uses: Use) -> list[str]:
+    return list(map(_word, uses))
+
+
+def _kind(row: Algorithm) -> tuple[object, ...]:
+    note = ", ".join(f"`{name}` from bit {bits.start}" for name, bits in row.note.items())
+    return (
+        row.kind,
+        row.title,
+        _fields(row.public),
+        _fields(row.secret),
+        _fields(row.parameters),
+        note,
+        _codes(row.constants.items()),
+    )
+
+
 def _tables() -> dict[str, str]:
-    commands = (
+    by_opcode = sorted(commands.COMMANDS, key=lambda command: command.opcode)
+    requests = (
         (f"0x{each.opcode:02X}", f"`{each.name}`", _fields(each.request), _fields(each.reply), each.summary)
-        for each in sorted(wire.COMMANDS, key=lambda command: command.opcode)
+        for each in by_opcode
     )
     statuses = (
         (f"0x{each.code:02X}", f"`{each.name}`", each.exit_status, each.message)
@@ -52,15 +76,26 @@ def _tables() -> dict[str, str]:
             row.title,
             ", ".join(f"`{name}`" for name in row.key_names)
             + (f", {row.sizes[0]} to {row.sizes[-1]}" if row.sizes else ""),
-            ", ".join([*(str(use.name).lower() for use in row.uses), *["generate"] * row.can_generate]),
-            ", ".join(scheme.name for scheme in row.schemes),
+            ", ".join([*_words(row.uses), *["generate"] * row.can_generate]),
         )
         for row in ALGORITHMS.values()
+        if row.public
+    )
+    rules = (
+        (f"`{each.name}`", _word(each.access), ", ".join(_words(each.use)), _word(each.repeat), _word(each.route))
+        for each in by_opcode
     )
     return {
-        "algorithms": _table(("Algorithm", "Keys", "Operations", "Signatures"), algorithms),
-        "commands": _table(("Opcode", "Command", "Request", "Reply", "Meaning"), commands),
-        "rows": _table(("Of", "Row"), ((f"`{name}`", _fields(wire.fields_of(row))) for name, row in wire.ROWS.items())),
+        "algorithms": _table(("Algorithm", "Keys", "Operations"), algorithms),
+        "kinds": _table(
+            ("Kind", "Name", "Public parts", "Secret parts", "Parameters", "Note", "Codes"),
+            map(_kind, ALGORITHMS.values()),
+        ),
+        "rules": _table(("Command", "Who may send it", "Use of its key", "Repeated", "Route"), rules),
+        "commands": _table(("Opcode", "Command", "Request", "Reply", "Meaning"), requests),
+        "rows": _table(
+            ("Of", "Row"), ((f"`{name}`", _fields(replies.fields_of(row))) for name, row in replies.ROWS.items())
+        ),
         "statuses": _table(("Code", "Status", "Exit status", "Message"), statuses),
         "codes": _table(("Of", "Codes"), codes),
         "constants": _table(("Name", "Value", "Meaning"), constants),

@@ -1,4 +1,4 @@
-/* Ed25519's curve. Only a build with HAS_ED25519 defines these functions. */
+/* The curve edwards25519. Only a build whose prime engine has its routines defines these functions. */
 #pragma once
 
 #include "arithmetic/curve.h"

@@ -19,7 +19,7 @@ struct record {
 
 /* The most that one takes whose key is not in shares. */
 #define RECORD_MAX_PLAIN_SIZE                                                                                          \
-    ((offsetof(struct record, key) + sizeof(struct key) - (4 * RSA_SHARING_WORDS) + RECORD_UNIT - 1) & -RECORD_UNIT)
+    ((offsetof(struct record, key.material) + sizeof(union plain_key_material) + RECORD_UNIT - 1) & -RECORD_UNIT)
 
 static inline bool record_may_have_size(size_t size)
 {
@@ -31,10 +31,10 @@ static inline struct bytes record_name(const struct record *record)
     return (struct bytes){record->name, record->name_size};
 }
 
-/* The wire format's `note`. */
-static inline uint32_t key_note(uint32_t flags, uint32_t policy)
+/* As a reply gives it. */
+static inline uint32_t key_note(uint32_t note, uint32_t policy)
 {
-    return flags | ((policy & POLICY_VOLATILE) != 0 ? WIRE_VOLATILE_NOTE : 0);
+    return note | ((policy & POLICY_VOLATILE) != 0 ? WIRE_VOLATILE_NOTE : 0);
 }
 
 /* Users' names follow the same rule. */

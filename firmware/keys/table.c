@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "algorithms/ed25519/streams.h"
 #include "hash/hash.h"
+#include "keys/operations.h"
 #include "port.h"
 #include "weaknesses.h"
 
@@ -222,7 +222,7 @@ enum status keys_find(struct bytes name, uint32_t *handle)
 
 void keys_erase(uint32_t handle)
 {
-    streams_forget_key(handle);
+    operations_end_of_key(handle);
     erase_slot(handle % WIRE_KEY_SLOTS);
 }
 

@@ -16,15 +16,16 @@ struct connection {
     uint32_t queue_position; /* For the workspace, or 0. */
     uint32_t heard;
     uint32_t served;      /* When its last request ended. */
-    uint32_t short_lease; /* What it offered, in milliseconds, or 0. */
+    uint32_t short_lease; /* What it offered, in milliseconds. */
     packet_sender send;
 };
 
-/* The data of the answer to an OPEN that offers a short lease. */
+/* The data of the answer to OPEN. */
 struct terms {
     uint32_t window;
     uint32_t window_bytes;
     uint32_t fast_baud_rate;
+    uint32_t message_bytes;
 };
 
 enum phase { RECEIVING, RUNNING, REPLYING };
@@ -185,7 +186,7 @@ static void end_connection(struct connection *connection)
 static void take_fragment(const struct packet *header, struct bytes data)
 {
     size_t received = workspace->request_size;
-    bool fits = data.size != 0 && header->total <= WIRE_MESSAGE_BYTES && received + data.size <= header->total;
+    bool fits = data.size != 0 && header->total <= LINK_MESSAGE_BYTES && received + data.size <= header->total;
     if (fits && header->offset == received && (received == 0 || header->total == transfer.total)) {
         memcpy((uint8_t *)workspace->request + received, data.data, data.size);
         workspace->request_size += data.size;
@@ -309,9 +310,11 @@ static void open_or_close(struct connection *connection, packet_sender send, con
     const unsigned channel = channel_of(connection);
     const bool opens = header->kind == PACKET_OPEN;
     uint32_t short_lease = 0;
-    if (opens && data.size >= sizeof short_lease) {
-        memcpy(&short_lease, data.data, sizeof short_lease);
+    if (opens && data.size != sizeof short_lease) {
+        answer(channel, send, header, PACKET_REFUSED, STATUS_MALFORMED);
+        return;
     }
+    memcpy(&short_lease, data.data, opens ? sizeof short_lease : 0);
     if (opens != known) {
         if (exchange_is_running() && connection->number != 0) {
             transfer.given_up |= transfer.holder == connection;
@@ -323,9 +326,10 @@ static void open_or_close(struct connection *connection, packet_sender send, con
             begin_connection(connection, send, header->connection, short_lease);
         }
     }
-    const struct terms terms = {LINK_WINDOW, WIRE_WINDOW_BYTES, channel == CHANNEL_UART ? WIRE_FAST_BAUD_RATE : 0};
+    const struct terms terms = {LINK_WINDOW, WIRE_WINDOW_BYTES, channel == CHANNEL_UART ? WIRE_FAST_BAUD_RATE : 0,
+                                LINK_MESSAGE_BYTES};
     const struct packet done = {WIRE_VERSION, PACKET_DONE, 0, header->connection, header->sequence, 0, 0};
-    send(channel, &done, (struct bytes){(const uint8_t *)&terms, short_lease != 0 ? sizeof terms : 0});
+    send(channel, &done, (struct bytes){(const uint8_t *)&terms, opens ? sizeof terms : 0});
 }
 
 static void speed_up(unsigned channel, packet_sender send, const struct packet *header, bool known)
@@ -341,7 +345,7 @@ static void speed_up(unsigned channel, packet_sender send, const struct packet *
 void exchange_start(struct workspace *memory, enum status lost, void (*on_end)(uint32_t connection))
 {
     workspace = memory;
-    workspace->reply = workspace->reply_memory;
+    kept_clear(workspace);
     lost_status = lost;
     erase_owned = on_end;
 }
@@ -462,8 +466,7 @@ void exchange_expire(void)
 
 static void end_if_lapsed(struct connection *connection)
 {
-    const uint32_t lease =
-        connection->short_lease != 0 ? smaller(connection->short_lease, WIRE_LEASE_MS) : WIRE_LEASE_MS;
+    const uint32_t lease = smaller(connection->short_lease, WIRE_LEASE_MS);
     const bool is_running = transfer.holder == connection && exchange_is_running();
     if (!is_running && since(connection->heard) > lease) {
         end_connection(connection);
@@ -485,15 +488,14 @@ void exchange_reclaim(void)
     }
 }
 
-bool exchange_is_flexible(uint32_t number, uint32_t *idle_milliseconds)
+uint32_t exchange_idle_milliseconds(uint32_t number)
 {
     for (const struct connection *each = connections; each != connections + channels_used; each++) {
         if (each->number == number) {
-            *idle_milliseconds = since(each->served);
-            return each->short_lease != 0;
+            return since(each->served);
         }
     }
-    return false;
+    return 0;
 }
 
 void exchange_end_others(void)

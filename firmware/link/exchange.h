@@ -45,9 +45,8 @@ void exchange_make_room(void);
  * UART's, so that a suspended program keeps its keys. */
 void exchange_reclaim(void);
 
-/* Whether the connection with this number offered a short lease. Its host then loads public keys again that gave way,
- * and waits for a slot. If so, gives the time since its last request. */
-bool exchange_is_flexible(uint32_t number, uint32_t *idle_milliseconds);
+/* The time since the last request of the connection with this number. */
+uint32_t exchange_idle_milliseconds(uint32_t number);
 
 /* Ends every connection but the one whose request runs. */
 void exchange_end_others(void);

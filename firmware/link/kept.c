@@ -4,7 +4,7 @@
 
 #include "link/limits.h"
 
-#define CAPACITY (LINK_WINDOW != 0 ? WIRE_MESSAGE_BYTES : 4u)
+#define CAPACITY (LINK_WINDOW != 0 ? WIRE_SMALL_MESSAGE_BYTES : 4u)
 
 static _Alignas(REPLY_ALIGNMENT) uint32_t spare[CAPACITY / 4];
 
@@ -18,6 +18,12 @@ static struct {
     uint16_t sizes[WIRE_WINDOW]; /* By sequence number. */
 } kept;
 
+static void give(struct workspace *workspace, uint32_t *memory)
+{
+    workspace->reply = memory;
+    workspace->reply_capacity = memory == spare ? sizeof spare : sizeof workspace->reply_memory;
+}
+
 bool kept_add(struct workspace *workspace, uint32_t sequence, size_t size)
 {
     const size_t used = kept.end - kept.start;
@@ -27,7 +33,7 @@ bool kept_add(struct workspace *workspace, uint32_t sequence, size_t size)
     if (kept.count == 0) {
         /* Trading the two memories saves copying a long reply. */
         kept.memory = (uint8_t *)workspace->reply;
-        workspace->reply = workspace->reply == spare ? workspace->reply_memory : spare;
+        give(workspace, workspace->reply == spare ? workspace->reply_memory : spare);
         kept.start = kept.end = 0;
         kept.oldest = sequence;
     } else {
@@ -44,6 +50,16 @@ bool kept_add(struct workspace *workspace, uint32_t sequence, size_t size)
     kept.sizes[sequence % WIRE_WINDOW] = (uint16_t)size;
     kept.count++;
     return true;
+}
+
+void kept_make_way(struct workspace *workspace)
+{
+    if (workspace->reply == spare) {
+        memcpy((uint8_t *)spare + kept.start, kept.memory + kept.start, kept.end - kept.start);
+        bytes_erase(kept.memory + kept.start, kept.end - kept.start);
+        kept.memory = (uint8_t *)spare;
+        give(workspace, workspace->reply_memory);
+    }
 }
 
 struct bytes kept_find(uint32_t sequence)
@@ -78,5 +94,5 @@ void kept_clear(struct workspace *workspace)
     while (kept.count != 0) {
         erase_oldest();
     }
-    workspace->reply = workspace->reply_memory;
+    give(workspace, workspace->reply_memory);
 }

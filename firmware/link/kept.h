@@ -8,6 +8,9 @@
 /* Takes the reply out of the workspace, which is left zeroed. Returns false, and does nothing, if there is no room. */
 bool kept_add(struct workspace *workspace, uint32_t sequence, size_t size);
 
+/* After that the workspace may have a smaller memory for its reply. This gives it its own back, by copying. */
+void kept_make_way(struct workspace *workspace);
+
 /* Its size is 0 if that reply is not kept. */
 struct bytes kept_find(uint32_t sequence);
 

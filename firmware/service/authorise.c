@@ -3,41 +3,30 @@
 #include "keys/table.h"
 #include "service/store/rules.h"
 
-enum { SIGNATURES = USE_SIGN | USE_VERIFY, OAEP = USE_ENCRYPT | USE_DECRYPT };
-
-static bool is_any_or(uint32_t required, uint32_t asked)
+static enum status take_parameters(struct request *request, const struct intent *intent)
 {
-    return required == 0 || required == asked;
-}
-
-/* An RSA-PSS key is only for PSS, and for its own hashes and salts if it names any. */
-static bool keeps_to_pss(uint32_t flags, const struct intent *intent)
-{
-    if (!KEY_FLAG_PSS_ONLY(flags) || (intent->use & (SIGNATURES | OAEP)) == 0) {
-        return true;
+    const struct algorithm *algorithm = request->algorithm;
+    struct reader reader = reader_of(*intent->parameters);
+    if (algorithm->read_parameters != NULL) {
+        algorithm->read_parameters(&reader, &request->call.parameters);
     }
-    const uint32_t least_salt_plus_one = intent->use == USE_SIGN ? KEY_FLAG_PSS_SALT(flags) : 0;
-    return intent->scheme == SCHEME_PSS && is_any_or(KEY_FLAG_PSS_HASH(flags), intent->hash) &&
-           is_any_or(KEY_FLAG_PSS_MASK_HASH(flags), intent->mask_hash) &&
-           (least_salt_plus_one == 0 || intent->salt_size >= least_salt_plus_one - 1);
-}
-
-static bool suits(const struct algorithm *algorithm, const struct intent *intent)
-{
-    const bool has_scheme = intent->scheme < 32 && ((algorithm->schemes >> intent->scheme) & 1) != 0;
-    return (algorithm->uses & intent->use) != 0 && ((intent->use & SIGNATURES) == 0 || has_scheme);
-}
-
-static enum status apply_rules(const struct request *request, const struct intent *intent)
-{
-    const struct record *record = request->record;
-    if (!keeps_to_pss(record->key.flags, intent)) {
-        return STATUS_FORBIDDEN;
+    if (!read_all(&reader)) {
+        return STATUS_MALFORMED;
     }
-    if ((intent->use & USE_PRIVATE) != 0 && !record->key.is_private) {
+    return algorithm->rules != NULL ? algorithm->rules(&request->record->key, intent->use, &request->call.parameters)
+                                    : STATUS_OK;
+}
+
+enum status authorise_with_own_key(struct request *request, const struct intent *intent)
+{
+    if ((intent->use & USE_PRIVATE) != 0 && !request->record->key.is_private) {
         return STATUS_NOT_PRIVATE;
     }
-    return suits(request->algorithm, intent) ? STATUS_OK : STATUS_WRONG_KEY_KIND;
+    const uint32_t uses = intent->stage == STAGE_WHOLE ? request->algorithm->uses : request->algorithm->long_uses;
+    if ((intent->use & ~uses) != 0) {
+        return STATUS_WRONG_KEY_KIND;
+    }
+    return intent->parameters != NULL ? take_parameters(request, intent) : STATUS_OK;
 }
 
 __attribute__((noinline)) static enum status authorise_key(struct request *request, const struct intent *intent)
@@ -58,14 +47,14 @@ __attribute__((noinline)) static enum status authorise_key(struct request *reque
     if (request->record->owner != request->connection && request->record->owner != 0) {
         return STATUS_STALE_HANDLE; /* Another connection's key is not even known to be there. */
     }
-    return apply_rules(request, intent);
+    return authorise_with_own_key(request, intent);
 }
 
 __attribute__((noinline)) static enum status authorise_with_store(struct request *request, const struct intent *intent)
 {
     enum status status = rules_admit(request, intent);
     if (status == STATUS_OK && request->algorithm != NULL) {
-        status = apply_rules(request, intent);
+        status = authorise_with_own_key(request, intent);
     }
     return rules_log(request, intent, status);
 }
@@ -85,4 +74,19 @@ __attribute__((always_inline)) enum status authorise_again(struct request *reque
     const bool is_restricted = access != ACCESS_ANYONE || ((use & (USE_PRIVATE | USE_ERASE | USE_ATTACH)) != 0 &&
                                                            is_stored_handle(request->record->handle));
     return STORE_IS_BUILT && is_restricted ? rules_confirm(request, use, access, name) : STATUS_OK;
+}
+
+__attribute__((noinline)) enum status authorise_twice(struct request *request, const struct intent *intent)
+{
+    const enum status status = authorise(request, intent);
+    return status != STATUS_OK ? status : authorise_again(request, intent->use, ACCESS_ANYONE, NULL);
+}
+
+enum status authorise_second(struct request *request, uint32_t handle, enum use use)
+{
+    const enum status status = request_put_key_away(request, STATUS_OK);
+    if (status != STATUS_OK || is_stored_handle(handle)) {
+        return status != STATUS_OK ? status : STATUS_STALE_HANDLE;
+    }
+    return authorise_key(request, &(const struct intent){.use = use, .handle = handle});
 }

@@ -9,3 +9,13 @@ enum status authorise(struct request *request, const struct intent *intent);
 /* The same decision for users and stored keys once more, after the caller has acted on the first. It shares neither
  * an instruction nor the intent with that, so that one fault cannot turn a refusal into consent. */
 enum status authorise_again(struct request *request, enum use use, enum access access, const struct bytes *name);
+
+/* Both of those, for a handler that first has to work out which key it uses, and how. */
+enum status authorise_twice(struct request *request, const struct intent *intent);
+
+/* For a request that brought its key along, and already has it. */
+enum status authorise_with_own_key(struct request *request, const struct intent *intent);
+
+/* Puts the request's key away, and takes the one of its field `second`, for the command's COMMAND_SECOND_USE. That
+ * must be a key that has no owner in the store. */
+enum status authorise_second(struct request *request, uint32_t handle, enum use use);

@@ -3,8 +3,7 @@
 
 #include <string.h>
 
-#include "algorithms/ed25519/streams.h"
-#include "algorithms/rsa/load.h"
+#include "keys/operations.h"
 #include "keys/table.h"
 #include "service/slots.h"
 #include "service/store/stored_names.h"
@@ -18,7 +17,7 @@ static void describe(struct request *request)
     write_number(&request->reply, record->key.kind);
     write_number(&request->reply, record->key.domain);
     write_number(&request->reply, record->key.is_private || (record->policy & POLICY_PRIVATE) != 0);
-    write_number(&request->reply, key_note(record->key.flags, record->policy));
+    write_number(&request->reply, key_note(record->key.note, record->policy));
 }
 
 static enum status claim_slot(const struct request *request, uint32_t policy)
@@ -41,22 +40,20 @@ static enum status claim_slot(const struct request *request, uint32_t policy)
 
 /* Makes the request's key a new one, for its algorithm to fill. Follow with keep(), whatever the status. */
 static enum status start_key(struct request *request, struct bytes name, uint32_t policy, uint32_t kind,
-                             uint32_t domain, bool is_private)
+                             uint32_t domain)
 {
     struct record *record = request->record;
-    enum status status = record_start(record, name, request->connection);
-    if (status == STATUS_OK) {
-        status =
-            store_is_in_charge() && name.size != 0 ? stored_names_claim(request, policy) : claim_slot(request, policy);
-    }
-    if (status != STATUS_OK) {
-        return status;
+    request->algorithm = algorithm_find(kind);
+    if (request->algorithm == NULL || (name.size != 0 && request->algorithm->public_parts == 0)) {
+        return request->algorithm == NULL ? STATUS_NO_ALGORITHM : STATUS_WRONG_KEY_KIND;
     }
     record->key.kind = kind;
     record->key.domain = domain;
-    record->key.is_private = is_private;
-    request->algorithm = algorithm_find(kind);
-    return request->algorithm != NULL ? STATUS_OK : STATUS_WRONG_KEY_KIND;
+    const enum status status = record_start(record, name, request->connection);
+    if (status != STATUS_OK) {
+        return status;
+    }
+    return store_is_in_charge() && name.size != 0 ? stored_names_claim(request, policy) : claim_slot(request, policy);
 }
 
 static bool is_in_flash(const struct record *record)
@@ -83,45 +80,35 @@ static enum status keep(struct request *request, enum status status)
     return STATUS_OK;
 }
 
-enum status handle_load_rsa(struct request *request, const struct load_rsa_fields *fields)
-{
-    enum status status = start_key(request, fields->name, fields->policy, KEY_RSA, 0, fields->d.size != 0);
-    if (status == STATUS_OK) {
-        request->record->key.flags = fields->note & ~WIRE_VOLATILE_NOTE;
-        status = rsa_on_load(&request->record->key, fields);
-        describe(request);
-    }
-    return keep(request, status);
-}
-
 enum status handle_load_key(struct request *request, const struct load_key_fields *fields)
 {
-    enum status status =
-        start_key(request, fields->name, fields->policy, fields->kind, fields->domain, fields->secret.size != 0);
+    enum status status = start_key(request, fields->name, fields->policy, fields->kind, fields->domain);
     if (status == STATUS_OK) {
-        algorithm_load *load = request->algorithm->load;
+        request->record->key.note = fields->note & ~WIRE_VOLATILE_NOTE;
+        status = algorithm_load_key(request->algorithm, &request->record->key, fields->parts, fields->name.size != 0);
         describe(request);
-        status = load != NULL ? load(&request->record->key, fields) : STATUS_WRONG_KEY_KIND;
     }
     return keep(request, status);
 }
 
 enum status handle_generate(struct request *request, const struct generate_fields *fields)
 {
-    const struct algorithm *algorithm = algorithm_find(fields->kind);
-    if (algorithm == NULL || algorithm->generate == NULL) {
-        return STATUS_WRONG_KEY_KIND;
-    }
     const bool exported = fields->exported != 0;
     if (exported && fields->name.size != 0) {
         return STATUS_MALFORMED;
     }
-    enum status status = start_key(request, fields->name, fields->policy, fields->kind, fields->domain, true);
+    enum status status = start_key(request, fields->name, fields->policy, fields->kind, fields->domain);
+    if (status == STATUS_OK && request->algorithm->generate == NULL) {
+        status = STATUS_WRONG_KEY_KIND;
+    }
     if (status == STATUS_OK) {
         const struct progress progress = request_progress(request);
+        request->record->key.is_private = true;
         request->record->policy |= exported ? 0 : POLICY_GENERATED;
         describe(request);
-        status = algorithm->generate(&request->record->key, exported, &progress, &request->reply);
+        uint32_t *secret = write_open(&request->reply);
+        status = request->algorithm->generate(&request->record->key, &progress, exported ? &request->reply : NULL);
+        write_close(&request->reply, secret);
     }
     return keep(request, status);
 }
@@ -132,7 +119,7 @@ static enum status erase_key(struct request *request)
     const bool is_stored = is_in_flash(request->record);
     request_drop_key(request);
     if (is_stored) {
-        streams_forget_key(handle);
+        operations_end_of_key(handle);
         return stored_delete(stored_slot(handle));
     }
     keys_erase(handle);

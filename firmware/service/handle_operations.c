@@ -1,60 +1,49 @@
-/* Requests that use a key. By now they are authorised, and have the key and its algorithm. */
+/* Requests that use a key once. By now they are authorised, and have the key, its algorithm and the parameters. */
 #include "commands.h"
 
-#include "hash/hash.h"
-
-static enum status check_digest(uint32_t hash, uint32_t mask_hash, struct bytes digest)
+static enum status use_key(struct request *request, algorithm_use *entry, const struct bytes *input)
 {
-    size_t size = hash_size((enum hash_id)hash);
-    if (size == 0 || hash_size((enum hash_id)mask_hash) == 0) {
-        return STATUS_UNSUPPORTED_HASH;
-    }
-    return digest.size == size ? STATUS_OK : STATUS_OUT_OF_RANGE;
-}
-
-static enum status check_signed(uint32_t scheme, uint32_t hash, uint32_t mask_hash, struct bytes digest)
-{
-    return scheme == SCHEME_PKCS1_INFO ? STATUS_OK : check_digest(hash, mask_hash, digest);
+    request->call.input = input;
+    return input->size <= request->algorithm->input_limit
+               ? entry(&request->record->key, &request->call, &request->reply)
+               : STATUS_OUT_OF_RANGE;
 }
 
 enum status handle_public_key(struct request *request, const struct public_key_fields *fields)
 {
     (void)fields;
-    return request->algorithm->public_key(&request->record->key, &request->reply);
+    uint32_t *parts = write_open(&request->reply);
+    const enum status status = request->algorithm->identity(&request->record->key, &request->reply);
+    write_close(&request->reply, parts);
+    return status;
 }
 
 enum status handle_sign(struct request *request, const struct sign_fields *fields)
 {
-    const enum status status = check_signed(fields->scheme, fields->hash, fields->mask_hash, fields->digest);
     request->has_only_used_key = true;
-    return status != STATUS_OK ? status : request->algorithm->sign(&request->record->key, fields, &request->reply);
+    return use_key(request, request->algorithm->sign, &fields->input);
 }
 
 enum status handle_verify(struct request *request, const struct verify_fields *fields)
 {
-    const enum status status = check_signed(fields->scheme, fields->hash, fields->mask_hash, fields->digest);
-    return status != STATUS_OK ? status : request->algorithm->verify(&request->record->key, fields);
+    request->call.signature = &fields->signature;
+    return fields->signature.size <= request->algorithm->signature_limit
+               ? use_key(request, request->algorithm->verify, &fields->input)
+               : STATUS_INVALID_SIGNATURE;
 }
 
 enum status handle_encrypt(struct request *request, const struct encrypt_fields *fields)
 {
-    const enum status status = check_digest(fields->hash, fields->mask_hash, fields->digest);
-    return status != STATUS_OK ? status : request->algorithm->encrypt(&request->record->key, fields, &request->reply);
+    return use_key(request, request->algorithm->encrypt, &fields->input);
 }
 
 enum status handle_decrypt(struct request *request, const struct decrypt_fields *fields)
 {
-    const enum status status = check_digest(fields->hash, fields->mask_hash, fields->digest);
-    return status != STATUS_OK ? status : request->algorithm->decrypt(&request->record->key, fields, &request->reply);
-}
-
-enum status handle_decrypt_pkcs1(struct request *request, const struct decrypt_pkcs1_fields *fields)
-{
-    return request->algorithm->decrypt_pkcs1(&request->record->key, fields->ciphertext, &request->reply);
+    return use_key(request, request->algorithm->decrypt, &fields->input);
 }
 
 enum status handle_derive(struct request *request, const struct derive_fields *fields)
 {
     request->has_only_used_key = true;
-    return request->algorithm->derive(&request->record->key, fields->peer, &request->reply);
+    return use_key(request, request->algorithm->derive, &fields->input);
 }

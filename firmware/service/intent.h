@@ -2,11 +2,15 @@
 
 #include "service/request.h"
 
+/* An operation on long data is authorised at both its ends, and counts as a use at the second. */
+enum stage { STAGE_WHOLE, STAGE_START, STAGE_FINISH };
+
 /* What a request asks for. A member that its command lacks is zero. */
 struct intent {
     enum use use;
     uint8_t opcode, access, logging;
+    uint8_t stage;
     uint32_t handle;
     const struct bytes *name; /* Stands for the key if there is no handle. */
-    uint32_t scheme, hash, mask_hash, salt_size;
+    const struct bytes *parameters;
 };

@@ -23,31 +23,46 @@ void request_drop_key(struct request *request)
     request->algorithm = NULL;
 }
 
-/* A result counts only if the key that gave it is unchanged. */
-static enum status finish_with_key(struct request *request, enum status status)
+enum status request_put_key_away(struct request *request, enum status status)
 {
-    if ((SHARES_ARE_BUILT && request->renews_shares ? keys_return_cached : record_retire)(request->record)) {
+    if (request->algorithm == NULL) {
         return status;
     }
-    request_drop_key(request);
-    return STATUS_FAULT;
+    if (!(SHARES_ARE_BUILT && request->renews_shares ? keys_return_cached : record_retire)(request->record)) {
+        request_drop_key(request);
+        status = STATUS_FAULT;
+    }
+    request->algorithm = NULL;
+    request->renews_shares = false;
+    return status;
 }
 
-static inline __attribute__((always_inline)) enum status dispatch(struct request *request, struct reader *reader,
-                                                                  bool *was_secret)
+static inline __attribute__((always_inline)) enum status conclude(struct request *request, enum status status)
+{
+    status = request->algorithm != NULL ? request_put_key_away(request, status) : status;
+    return request->logged.conclude != NULL ? request->logged.conclude(request, status) : status;
+}
+
+static inline __attribute__((always_inline)) enum status dispatch(struct request *request, struct reader *reader)
 {
     const struct command command = command_find(read_number(reader));
     if (command.run == NULL) {
         return STATUS_UNKNOWN_COMMAND;
     }
-    *was_secret = command.secret;
-    enum status status = command.run(request, reader);
-    if (request->algorithm != NULL) {
-        status = finish_with_key(request, status);
-        request->algorithm = NULL;
-        request->renews_shares = false;
+    request->has_secrets |= command.secret;
+    return conclude(request, command.run(request, reader));
+}
+
+enum status request_run_batch(struct request *request, batch_member *run, const void *batch, struct bytes members)
+{
+    struct reader reader = reader_of(members);
+    uint32_t *replies = write_open(&request->reply);
+    enum status status = STATUS_OK;
+    for (unsigned count = 0; status == STATUS_OK && reader.next != reader.end && !request->reply.failed; count++) {
+        status = count != WIRE_BATCH_INPUTS ? conclude(request, run(request, batch, &reader)) : STATUS_MALFORMED;
     }
-    return request->logged.conclude != NULL ? request->logged.conclude(request, status) : status;
+    write_close(&request->reply, replies);
+    return status;
 }
 
 static inline __attribute__((always_inline)) enum status finish_reply(struct writer *reply, enum status status)
@@ -67,9 +82,8 @@ enum status request_run(struct request *request)
         return STATUS_MALFORMED;
     }
     struct reader reader = {workspace->request, workspace->request + (workspace->request_size / 4), false};
-    bool was_secret = false;
-    const enum status status = dispatch(request, &reader, &was_secret);
-    if (was_secret && !WEAKENED(NO_ERASURE)) {
+    const enum status status = dispatch(request, &reader);
+    if (request->has_secrets && !WEAKENED(NO_ERASURE)) {
         /* A login's keys have been on the stack before the cache was invalidated for the key's copy. */
         const bool is_cache_current = request->has_only_used_key && status == STATUS_OK && request->login == NULL;
         (is_cache_current ? port_erase_stack : port_erase_stale_data)();
@@ -79,6 +93,5 @@ enum status request_run(struct request *request)
 
 enum status request_run_inner(struct request *request, struct reader *reader)
 {
-    bool was_secret = false;
-    return finish_reply(&request->reply, dispatch(request, reader, &was_secret));
+    return finish_reply(&request->reply, dispatch(request, reader));
 }

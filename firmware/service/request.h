@@ -7,7 +7,7 @@
 #include "store/name.h"
 
 struct request {
-    uint32_t connection; /* Not 0, and never used for another. It owns the ciphers and unnamed keys that it makes. */
+    uint32_t connection; /* Not 0, and never used for another. It owns the operations and unnamed keys that it makes. */
     struct login *login; /* NULL outside `with_login`. */
     uint32_t login_id;   /* As the request gave it, so that a fault in that pointer makes it nobody's. */
     /* The one place where any key is made or used, so that its cycles do not depend on where it is kept.
@@ -15,12 +15,14 @@ struct request {
     struct record *record;
     const struct algorithm *algorithm; /* The key's. */
     const struct workspace *workspace;
+    struct call call;
     struct writer reply;
     uint32_t progress; /* What a search last reported; 0 in any other request. */
     bool abandoned;    /* Whether a search's host has gone away. */
     /* Set by a signature or an agreement. Such a request brings no secret and removes none, and reads the generator's
      * state before changing it, so port_erase_stack() is enough. */
     bool has_only_used_key;
+    bool has_secrets;   /* Set by a handler whose command is not always `secret`. */
     bool is_refused;    /* Set beside the status that says so; see request_keep_refusal(). */
     bool renews_shares; /* Whether the key is to go back to the cache of stored keys. */
     struct {
@@ -45,6 +47,9 @@ struct command command_find(uint32_t opcode);
 /* For a search of unknown length: reports to the host, and ends with STATUS_CANCELLED once that has gone away. */
 struct progress request_progress(struct request *request);
 
+/* Gives `status`, or STATUS_FAULT if the request's key has changed during its use. Then the request has no key. */
+enum status request_put_key_away(struct request *request, enum status status);
+
 /* Erases the request's copy of its key. */
 void request_drop_key(struct request *request);
 
@@ -53,6 +58,10 @@ enum status request_run(struct request *request);
 
 /* The same for one that another request carries, which then erases the stack for both. */
 enum status request_run_inner(struct request *request, struct reader *reader);
+
+/* Runs each member of a batch in turn, up to the first that fails. Their replies become one string. */
+typedef enum status batch_member(struct request *request, const void *batch, struct reader *members);
+enum status request_run_batch(struct request *request, batch_member *run, const void *batch, struct bytes members);
 
 /* For the status where it lies in the reply: a fault on its way there must not make a refusal look like success. */
 static inline void request_keep_refusal(struct request *request, volatile uint32_t *status)

@@ -1,9 +1,9 @@
 #include "service/service.h"
 
-#include "algorithms/cipher/cipher.h"
-#include "algorithms/ed25519/streams.h"
+#include "keys/operations.h"
 #include "keys/table.h"
 #include "link/exchange.h"
+#include "link/kept.h"
 #include "link/links.h"
 #include "port.h"
 #include "random/random.h"
@@ -31,8 +31,7 @@ static struct request *running;
 static void end_connection(uint32_t connection)
 {
     keys_erase_owned(connection);
-    cipher_release(connection);
-    streams_release(connection);
+    operations_end_of_connection(connection);
     if (STORE_IS_BUILT) {
         logins_end_of_connection(connection);
     }
@@ -53,12 +52,16 @@ static enum status status_after(enum reset_cause cause)
 
 static void run_request(void)
 {
+    /* A piece of long data fits either memory, and the reply before it is too long to copy. */
+    if (workspace.request[0] != OPCODE_UPDATE) {
+        kept_make_way(&workspace);
+    }
     uint32_t *fields = workspace.reply + REPLY_HEADER_WORDS;
     struct request request = {
         .connection = workspace.connection,
         .record = &key_in_use,
         .workspace = &workspace,
-        .reply = {fields, fields, workspace.reply + (WIRE_MESSAGE_BYTES / 4), false},
+        .reply = {fields, fields, workspace.reply + (workspace.reply_capacity / 4), false},
     };
     random_maintain();
 
@@ -120,8 +123,7 @@ void service_heartbeat(void)
 void service_wipe(void)
 {
     links_end_others();
-    cipher_wipe();
-    streams_wipe();
+    operations_end_all();
     random_wipe();
     keys_erase_all();
 }

@@ -25,9 +25,8 @@ static bool is_newest(uint32_t handle)
 
 static bool may_give_way(const struct record *record)
 {
-    uint32_t idle = 0;
-    return !record->key.is_private && exchange_is_flexible(record->owner, &idle) &&
-           (idle > FIRST_USE_MS || !is_newest(record->handle));
+    return !record->key.is_private &&
+           (exchange_idle_milliseconds(record->owner) > FIRST_USE_MS || !is_newest(record->handle));
 }
 
 enum status slots_make_room(const struct request *request)
@@ -52,8 +51,7 @@ enum status slots_make_room(const struct request *request)
     if (!keys_are_full()) {
         return STATUS_OK;
     }
-    uint32_t idle = 0;
-    return others_have_some && exchange_is_flexible(request->connection, &idle) ? STATUS_SLOTS_BUSY : STATUS_SLOTS_FULL;
+    return others_have_some ? STATUS_SLOTS_BUSY : STATUS_SLOTS_FULL;
 }
 
 static bool is_listed(uint32_t handle, struct bytes handles)

@@ -19,7 +19,7 @@ struct key_entry blob_entry_of(const struct record *record)
         .policy = (record->policy & ~(uint32_t)POLICY_PRIVATE) | (key->is_private ? POLICY_PRIVATE : 0),
         .kind = key->kind,
         .domain = key->domain,
-        .flags = key->flags,
+        .note = key->note,
         .name = name_from(record_name(record)),
     };
 }
@@ -30,7 +30,10 @@ enum status blob_pack(struct key_blob *blob, size_t *size, const struct record *
     const struct algorithm *algorithm = algorithm_find(key->kind);
     uint32_t *end = blob->fields + ((sizeof blob->fields - ENVELOPE_OVERHEAD) / 4);
     struct writer fields = {blob->fields, blob->fields, end, false};
-    const enum status status = algorithm != NULL ? algorithm->public_key(key, &fields) : STATUS_OK;
+    const enum status status = algorithm != NULL ? algorithm->identity(key, &fields) : STATUS_OK;
+    if (algorithm != NULL && algorithm->public_parts == 1) {
+        write_space(&fields, 0);
+    }
     blob->entry = blob_entry_of(record);
     blob->entry.public_size = (uint32_t)(fields.next - fields.start) * 4;
     if (algorithm != NULL && key->is_private) {
@@ -50,20 +53,22 @@ void blob_describe(struct record *record, const struct key_blob *blob)
     memcpy(record->name, entry->name.text, entry->name.size);
     record->key.kind = entry->kind;
     record->key.domain = entry->domain;
-    record->key.flags = entry->flags;
+    record->key.note = entry->note;
 }
 
 enum status blob_unpack(struct record *record, const struct key_blob *blob, size_t size)
 {
     const struct algorithm *algorithm = algorithm_find(record->key.kind);
-    if (algorithm == NULL) {
-        return STATUS_WRONG_KEY_KIND;
+    if (algorithm == NULL || algorithm->restore == NULL) {
+        return record->key.kind != 0 ? STATUS_NO_ALGORITHM : STATUS_WRONG_KEY_KIND;
     }
     struct reader fields = {blob->fields, blob->fields + ((size - sizeof blob->entry) / 4), false};
-    struct public_fields public_fields;
-    public_fields.value = read_string(&fields, WIRE_INTEGER_BYTES);
-    public_fields.e = read_string(&fields, WIRE_INTEGER_BYTES);
+    union key_parts parts;
+    algorithm_read_parts(algorithm, &fields, 0, algorithm->public_parts, &parts);
+    if (algorithm->public_parts == 1) {
+        (void)read_string(&fields, 0);
+    }
     record->key.is_private = size != blob_public_part(blob).size;
-    const enum status status = algorithm->restore(&record->key, &public_fields, &fields);
+    const enum status status = algorithm->restore(&record->key, &parts, &fields);
     return status == STATUS_OK && !read_all(&fields) ? STATUS_BAD_KEY : status;
 }

@@ -12,12 +12,12 @@ struct key_entry {
     uint32_t policy;
     uint32_t kind; /* 0 in an entry that has only attachments. */
     uint32_t domain;
-    uint32_t flags;
+    uint32_t note;
     struct name name;
     uint32_t public_size;
 };
 
-/* The fields are those of the reply to `public_key`, and then those of the algorithm's `save`. */
+/* The fields are the public parts, with an empty one after a single one, and then those of the algorithm's `save`. */
 struct key_blob {
     struct key_entry entry;
     uint32_t fields[(RECORD_SMALL_BYTES - sizeof(struct key_entry)) / 4];

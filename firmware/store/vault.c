@@ -1,6 +1,6 @@
 #include "store/vault.h"
 
-#include "algorithms/ed25519/streams.h"
+#include "keys/operations.h"
 #include "keys/table.h"
 #include "store/envelope.h"
 
@@ -41,7 +41,7 @@ void vault_close_master(void)
     if (master.is_here) {
         bytes_erase(&master, sizeof master);
         keys_forget_cached();
-        streams_forget_stored_keys();
+        operations_end_of_stored_keys();
         keys_scrub();
     }
 }

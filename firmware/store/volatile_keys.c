@@ -1,23 +1,11 @@
 #include "store/volatile_keys.h"
 
 #include "keys/table.h"
-#include "random/random.h"
-#include "store/stored_keys.h"
-
-enum status volatile_new_handle(uint32_t *handle)
-{
-    enum status status = STATUS_OK;
-    do {
-        status = random_fill(handle, sizeof *handle);
-        *handle = WIRE_STORED_HANDLE | (*handle & ~(WIRE_KEY_SLOTS - 1)) | (keys_next_handle() % WIRE_KEY_SLOTS);
-    } while (status == STATUS_OK && stored_has_handle(*handle));
-    return status;
-}
 
 bool volatile_read_entry(unsigned slot, struct key_entry *entry)
 {
     const struct record *record = keys_in_slot(slot);
-    if (record == NULL || !is_stored_handle(record->handle)) {
+    if (record == NULL || (record->handle & WIRE_STORED_HANDLE) == 0) {
         return false;
     }
     *entry = blob_entry_of(record);

@@ -4,9 +4,6 @@
 
 #include "store/key_blob.h"
 
-/* For a table that has room. */
-enum status volatile_new_handle(uint32_t *handle);
-
 /* For slots below WIRE_KEY_SLOTS. It gives false, and leaves `entry`, if no such key is there. */
 bool volatile_read_entry(unsigned slot, struct key_entry *entry);
 

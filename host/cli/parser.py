@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
 from monpro.errors import InputError
-from monpro.keyfile.names import find_hash, find_point_curve
+from monpro.keyfile.names import find_hash
 
 Arguments = argparse.Namespace
 
@@ -126,6 +126,8 @@ def hash_name(text: str) -> str:
 
 
 def _curve_name(text: str) -> str:
+    from monpro.keyfile.bare import find_point_curve
+
     return _looked_up(find_point_curve, text)
 
 

@@ -1,28 +1,30 @@
 """Public keys with nothing around them, as smart cards, PKCS #11 and wallets give them out."""
 
 from monpro.errors import InputError
-from monpro.keyfile import numbers, points
-from monpro.keyfile.names import find_curve
-from monpro.keyfile.schema import RAW_KINDS
-from monpro.spec.domains import CURVES, Curve
-
-_OCTET_STRING = b"\x04"
+from monpro.keyfile.forms import KeyFiles, each_form
+from monpro.keyfile.names import fold
+from monpro.keyfile.numbers import PublicKey
 
 
-def read_bare_point(data: bytes, curve_name: str) -> numbers.PublicKey | None:
+def find_point_curve(name: str) -> str:
+    """Gives the usual name of a curve whose points may stand alone as public keys."""
+    if not isinstance(name, str):
+        raise InputError(f"a curve's name is a string, not {type(name).__name__}")
+    for curve, files in _curves().items():
+        if fold(name) in map(fold, (curve, *files.curves[curve])):
+            return curve
+    raise InputError(f"unsupported curve {name!r:.80}: use one of {', '.join(_curves())}")
+
+
+def read_bare_point(data: bytes, curve: str) -> PublicKey | None:
     """None unless `data` has the form of a point of that curve."""
-    for kind in RAW_KINDS:
-        if kind.name == curve_name:
-            return kind.public(data) if len(data) == kind.size else None
-    curve = find_curve(curve_name)
-    encoding = _sec1(data, curve)
-    return points.from_encoding(curve, encoding) if encoding else None
+    files = _curves()[curve]
+    return files.read_point(data, curve) if files.may_be_point(data, curve) else None
 
 
 def refuse_bare_point(data: bytes, curve_name: str | None) -> None:
     """Raises if `data` could be a point, of a curve that is not `curve_name`."""
-    fitting = [curve.name for curve in CURVES if _sec1(data, curve)]
-    fitting += [kind.name for kind in RAW_KINDS if len(data) == kind.size]
+    fitting = [curve for curve, files in _curves().items() if files.may_be_point(data, curve)]
     if fitting and curve_name:
         raise InputError(f"{len(data)} bare bytes are no {curve_name} point: --curve could be {' or '.join(fitting)}")
     if fitting:
@@ -30,14 +32,5 @@ def refuse_bare_point(data: bytes, curve_name: str | None) -> None:
         raise InputError(f"the key file holds {len(data)} bare bytes: {advice}")
 
 
-def _sec1(data: bytes, curve: Curve) -> bytes | None:
-    """Also takes x and y without the leading byte, and a point inside an OCTET STRING."""
-    size = curve.field_bytes
-    if len(data) == 2 * size:
-        return b"\x04" + data
-    for forms, length in ((b"\x02\x03", 1 + size), (b"\x04\x06\x07", 1 + 2 * size)):
-        header = _OCTET_STRING + (b"\x81" if length > 127 else b"") + bytes([length])
-        for point in (data, data.removeprefix(header)):
-            if len(point) == length and point[0] in forms:
-                return point
-    return None
+def _curves() -> dict[str, KeyFiles]:
+    return {curve: files for files in each_form() for curve in files.curves}

@@ -1,7 +1,6 @@
 """Which certificate issued which, by their names alone. No signature is checked."""
 
-import dataclasses
-
+from monpro.algorithms import algorithm_of
 from monpro.errors import InputError
 from monpro.keyfile import ber, numbers
 from monpro.keyfile.der import read_certificate
@@ -33,8 +32,12 @@ def _certifies(certificate: bytes, key: numbers.ParsedKey) -> bool:
         public = read_certificate(certificate)
     except InputError:  # An issuer may have a key of any kind.
         return False
-    stated = [getattr(key, part.name, None) for part in dataclasses.fields(public) if part.name != "pss"]
-    return stated == [getattr(public, part.name) for part in dataclasses.fields(public) if part.name != "pss"]
+    return algorithm_of(public) is algorithm_of(key) and _public_parts(public) == _public_parts(key)
+
+
+def _public_parts(key: numbers.ParsedKey) -> list[bytes]:
+    algorithm = algorithm_of(key)
+    return list(algorithm.parts_of(key)[: len(algorithm.row.public)])
 
 
 def _ends(certificates: list[bytes]) -> list[bytes]:

@@ -4,9 +4,9 @@ import hashlib
 import io
 import struct
 
+from monpro.algorithms.rsa import RsaPrivate, RsaPublic
 from monpro.errors import InputError
-from monpro.keyfile.der import unsupported
-from monpro.keyfile.numbers import RsaPrivate, RsaPublic
+from monpro.keyfile.forms import unsupported
 from monpro.keyfile.passphrase import Passphrases
 
 _PVK_HEADER = struct.Struct("<4s8xIII")

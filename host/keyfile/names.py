@@ -3,7 +3,6 @@
 import re
 
 from monpro.errors import InputError
-from monpro.keyfile.schema import RAW_KINDS, RAW_TITLES
 from monpro.spec.domains import CURVES, GROUPS, Curve, Group
 from monpro.spec.wire import Hash
 
@@ -29,19 +28,6 @@ def find_curve(name: str) -> Curve:
         if fold(name) in map(fold, (curve.name, *curve.aliases)):
             return curve
     raise InputError(f"unsupported curve {name!r:.80}: use one of {', '.join(curve.name for curve in CURVES)}")
-
-
-def find_point_curve(name: str) -> str:
-    """Gives the usual name of a curve whose points may stand alone as public keys."""
-    if not isinstance(name, str):
-        raise InputError(f"a curve's name is a string, not {type(name).__name__}")
-    for kind in RAW_KINDS:
-        if fold(name) in (kind.name, kind.curve):
-            return kind.name
-    try:
-        return find_curve(name).name
-    except InputError as error:
-        raise InputError(f"{error}, {RAW_TITLES.lower()}") from None
 
 
 def find_group(name: str) -> Group:

@@ -11,11 +11,12 @@ from cryptography.hazmat.primitives.ciphers import Cipher, modes
 from cryptography.hazmat.primitives.ciphers.algorithms import AES, ChaCha20
 from cryptography.hazmat.primitives.poly1305 import Poly1305
 
+from monpro.algorithms.rsa.primes import complete
 from monpro.errors import InputError
-from monpro.keyfile import rsa_primes, stretching
+from monpro.keyfile import stretching
 from monpro.keyfile.ciphers import FileCipher, decrypt_with, find_cipher
-from monpro.keyfile.der import unsupported
 from monpro.keyfile.encryption import DAMAGED_INSIDE
+from monpro.keyfile.forms import unsupported
 from monpro.keyfile.limits import MAX_OPENSSH_KEY_BYTES
 from monpro.keyfile.numbers import ParsedKey
 from monpro.keyfile.objects import from_object
@@ -175,4 +176,4 @@ def _read_ssh_com(blob: bytes) -> ParsedKey:
     reader = _Reader(_Reader(content).string())
     e, d, n, _inverse, q, p = (int.from_bytes(reader.take((reader.number() + 7) // 8)) for _ in range(6))
     reader.finish()
-    return rsa_primes.complete(n, e, d, (p, q))
+    return complete(n, e, d, (p, q))

@@ -4,16 +4,15 @@ import re
 
 from monpro.errors import InputError
 from monpro.keyfile import ber, numbers
-from monpro.keyfile.bare import read_bare_point, refuse_bare_point
+from monpro.keyfile.bare import find_point_curve, read_bare_point, refuse_bare_point
 from monpro.keyfile.certificates import certificates_among, certificates_of
 from monpro.keyfile.contents import KeyFile, refusing
-from monpro.keyfile.der import PARAMETERS_ONLY, read_der, read_private
+from monpro.keyfile.der import read_der, read_private
+from monpro.keyfile.forms import PARAMETERS_ONLY, forms_of
 from monpro.keyfile.json_text import read_json, read_json_amid_text
 from monpro.keyfile.limits import MAX_FILE_BYTES, MAX_WRAPPINGS
-from monpro.keyfile.names import find_point_curve
 from monpro.keyfile.passphrase import Passphrases, as_passphrases
 from monpro.keyfile.pem import Block, find_blocks
-from monpro.keyfile.schema import raw_kind_of
 from monpro.keyfile.text import decode_base64, decode_hex, decode_text, is_plain_text
 
 _SSH_PUBLIC_KEY = re.compile(r"(?<![\w-])(?:ssh|ecdsa|sk)-\S{1,60}\s+(AAAA[A-Za-z0-9+/]+)")
@@ -51,15 +50,9 @@ def read_key_file(
         from monpro.keyfile.objects import from_object
 
         found = KeyFile(from_object(source))
-    if curve and curve != (own := _curve_of(found.key)):
+    if curve and curve != (own := forms_of(found.key).curve_of(found.key)):
         raise InputError(f"the key is on {own or 'no curve'}, but --curve names {curve}")
     return found
-
-
-def _curve_of(key: numbers.ParsedKey) -> str | None:
-    if isinstance(key, numbers.EcPublic | numbers.EcPrivate):
-        return key.curve.name
-    return kind.name if (kind := raw_kind_of(key)) else None
 
 
 def _read_file(data: bytes, passphrases: Passphrases, curve: str | None) -> KeyFile:

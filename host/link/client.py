@@ -13,11 +13,12 @@ from typing import Generic, TypeVar
 
 from monpro.errors import DeviceError
 from monpro.link.connection import Connection, Flight, LinkFailure, Progress
-from monpro.link.message import Envelope, Response, decode_reply, encode_request, error_for
+from monpro.link.message import Envelope, Response, decode_reply, encode_request, error_for, error_named
 from monpro.link.relay import Relay, RelayedConnection
 from monpro.link.transport import Transport
 from monpro.spec import wire
-from monpro.spec.wire import Command, ReplyT
+from monpro.spec.commands import Command, Repeat
+from monpro.spec.replies import ReplyT
 
 Values = Mapping[str, int | bytes]
 _Result = TypeVar("_Result")
@@ -26,10 +27,6 @@ _KEEP_ALIVE_SECONDS = 1.5
 _EXIT_SECONDS = 1.0
 _SECOND_PATIENCE = 0.4
 """The share of its patience that a call spends on a new connection, after its first has failed."""
-# Whatever these do ends with their connection, unless they name a new key. So a new connection may run them again.
-_WITHOUT_EFFECT = {"info", "find_key", "list_keys", "modmul", "modexp", "gf2m_mul", "gf2m_square", "open_cipher"}
-_WITHOUT_EFFECT |= {"store_info", "find_user", "list_users", "list_stored_keys", "read_attachment", "read_log"}
-_WITHOUT_EFFECT_UNLESS_NAMED = {"load_rsa", "load_key", "generate"}
 _log = logging.getLogger("monpro")
 _open_clients: "weakref.WeakSet[Client]" = weakref.WeakSet()
 
@@ -43,7 +40,7 @@ def naming_failures(url: str) -> Iterator[None]:
     try:
         yield
     except LinkFailure as failure:
-        raise (ConnectionLost if failure.may_reconnect else DeviceError)(f"{url}: {failure}") from None
+        raise (ConnectionLost if failure.may_reconnect else DeviceError)(f"{url}: {failure}", failure.status) from None
     except OSError as error:
         raise DeviceError(f"{url}: {error.strerror or error}") from None
 
@@ -146,14 +143,14 @@ class Client:
             yield
 
     def call(self, command: Command[ReplyT], progress: Progress | None = None, /, **values: int | bytes) -> ReplyT:
-        """Runs a command of `spec/wire.py` and returns its reply's fields, or raises the error for its status."""
+        """Runs a command of `spec/commands.py` and returns its reply's fields, or raises the error for its status."""
         return self.unwrap(self.run(command, values, progress))
 
     def unwrap(self, reply: Response[ReplyT]) -> ReplyT:
         if reply.fields is not None:
             return reply.fields
         error = error_for(reply.status)
-        raise DeviceError(f"{self.url}: {error}") if isinstance(error, DeviceError) else error
+        raise DeviceError(f"{self.url}: {error}", error.status) if isinstance(error, DeviceError) else error
 
     def run(
         self,
@@ -173,13 +170,15 @@ class Client:
                 self.reconnect(loss)
             return self.finish(self.start(command, values, envelope), progress)
 
-    def overlap(self, calls: Iterable[Call[ReplyT]], finish: Callable[[Call[ReplyT]], _Result]) -> Iterator[_Result]:
-        """Finishes calls in their order, drawing them from `calls` early enough to keep the device's window full."""
+    def overlap(
+        self, calls: Iterable[Call[ReplyT]], finish: Callable[[Call[ReplyT]], _Result], depth: int = wire.WINDOW
+    ) -> Iterator[_Result]:
+        """Finishes calls in their order, drawing them from `calls` early enough to keep `depth` of them in flight."""
         started: deque[Call[ReplyT]] = deque()
         try:
             for call in calls:
                 started.append(call)
-                if len(started) >= wire.WINDOW:
+                if len(started) >= depth:
                     yield finish(started.popleft())
             while started:
                 yield finish(started.popleft())
@@ -192,13 +191,10 @@ class Client:
         with self.operation():
             request = encode_request(command, values)
             connection = self._connect()
-            return Call(
-                command,
-                values,
-                connection,
-                connection.submit(envelope.wrap(command, request) if envelope else request),
-                envelope,
-            )
+            request = envelope.wrap(command, request) if envelope else request
+            if len(request) > connection.message_bytes:
+                raise error_named("unsupported_size")
+            return Call(command, values, connection, connection.submit(request), envelope)
 
     def finish(self, call: Call[ReplyT], progress: Progress | None = None) -> Response[ReplyT]:
         with naming_failures(self.url):
@@ -283,7 +279,8 @@ class Client:
 
 
 def _may_run_again(command: Command[ReplyT], values: Values) -> bool:
-    return command.name in _WITHOUT_EFFECT or (command.name in _WITHOUT_EFFECT_UNLESS_NAMED and not values["name"])
+    obstacle = {Repeat.UNLESS_NAMED: "name", Repeat.WITHOUT_HANDLE: "handle"}.get(command.repeat)
+    return not values[obstacle] if obstacle else command.repeat == Repeat.ALWAYS
 
 
 def _keep_alive(reference: "weakref.ref[Client]", closed: threading.Event) -> None:

@@ -51,7 +51,7 @@ class Connection:
         self._line = Line(transport, patience or transport.patience)
         self._sequence = 0
         self._flights: deque[Flight] = deque()
-        self._window = self._line.terms.window
+        self._window, self.message_bytes = self._line.terms.window, self._line.terms.message_bytes
         self._fragment_bytes = wire.FRAGMENT_BYTES
         self._setbacks = 0
         self._shortest_retry = transport.shortest_retry

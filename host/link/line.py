@@ -25,7 +25,7 @@ _CLOSE_SECONDS = 1.0
 _NEW_SESSION_SECONDS = 2.0
 _MOST_SESSIONS = 4
 _OFFER = struct.pack("<I", wire.SHORT_LEASE_MS)
-_TERMS = struct.Struct("<III")
+_TERMS = struct.Struct("<IIII")
 # The fast rate is given up after three losses in about as many times `_TROUBLE` requests.
 _TROUBLE = 32
 _TOO_MUCH_TROUBLE = 2 * _TROUBLE + 1
@@ -38,17 +38,18 @@ class LinkFailure(Exception):
     If `may_reconnect`, nothing is known to be wrong with the device, and another connection may well work.
     """
 
-    def __init__(self, message: str, may_reconnect: bool = False) -> None:
+    def __init__(self, message: str, may_reconnect: bool = False, status: str | None = None) -> None:
         super().__init__(message)
-        self.may_reconnect = may_reconnect
+        self.may_reconnect, self.status = may_reconnect, status
 
 
 class Terms(NamedTuple):
-    """What the device allows. The first release allows none of it."""
+    """What the device allows."""
 
-    window: int = 0
-    window_bytes: int = 0
-    fast_baud_rate: int = 0
+    window: int
+    window_bytes: int
+    fast_baud_rate: int
+    message_bytes: int
 
 
 class Line:
@@ -98,12 +99,13 @@ class Line:
         if not is_current and (packet.kind, packet.connection) != (Kind.BUSY, 0):
             return None
         if packet.version != wire.VERSION:
-            advice = (
-                "the device is newer, so upgrade monpro" if packet.version > wire.VERSION else "rebuild its bitstream"
-            )
-            raise LinkFailure(f"the device speaks wire version {packet.version} and this host {wire.VERSION}: {advice}")
+            is_newer = packet.version > wire.VERSION
+            advice = "upgrade monpro on this host" if is_newer else "upgrade the device with `monpro build` and `flash`"
+            versions = f"the device speaks wire version {packet.version} and this host {wire.VERSION}"
+            raise LinkFailure(f"{versions}: {advice}", status="wrong_version")
         if packet.kind == Kind.REFUSED and packet.detail != STATUS_CODES["too_many_connections"]:
-            raise LinkFailure(str(error_for(packet.detail)), packet.detail == STATUS_CODES["no_connection"])
+            refusal = error_for(packet.detail)
+            raise LinkFailure(str(refusal), refusal.status == "no_connection", refusal.status)
         return packet
 
     def expect_answer(self) -> None:
@@ -173,7 +175,9 @@ class Line:
                 sessions += 1
                 self.expect_answer()
         self.round_trip = time.monotonic() - started
-        return Terms(*_TERMS.unpack_from(answer.data)) if len(answer.data) >= _TERMS.size else Terms()
+        if len(answer.data) != _TERMS.size:
+            raise LinkFailure("the device's answer to OPEN is malformed")
+        return Terms(*_TERMS.unpack(answer.data))
 
     def _speed_up(self) -> None:
         """Stays at the fast rate only if the port has it, and a packet then gets there and back."""
@@ -181,7 +185,7 @@ class Line:
             self._is_fast = True
             with suppress(OSError):
                 self._transport.set_baud_rate(self.terms.fast_baud_rate)
-                if self._ask(Kind.OPEN):
+                if self._ask(Kind.OPEN, data=_OFFER):
                     return
             self._slow_down()
 

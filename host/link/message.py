@@ -1,12 +1,15 @@
 """Encodes requests and decodes replies, as `spec/wire.py` describes them."""
 
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Generic, Protocol
 
 from monpro.errors import DeviceError, Error, InputError, InvalidCiphertext, InvalidSignature
-from monpro.spec import wire
+from monpro.spec import replies, wire
+from monpro.spec.commands import Command
+from monpro.spec.replies import Reply, ReplyT
 
 STATUS_CODES = {status.name: status.code for status in wire.STATUSES}
 
@@ -17,18 +20,18 @@ _VERDICTS = {"invalid_signature": InvalidSignature, "invalid_ciphertext": Invali
 
 
 @dataclass(frozen=True)
-class Response(Generic[wire.ReplyT]):
+class Response(Generic[ReplyT]):
     """`fields` is None unless `status` is 0."""
 
     status: int
     cycles: int
-    fields: wire.ReplyT | None
+    fields: ReplyT | None
 
 
 class Envelope(Protocol):
     """Carries a request inside another. Requests must be sent in the order in which they were wrapped."""
 
-    def wrap(self, command: wire.Command[wire.Reply], request: bytes) -> bytes: ...
+    def wrap(self, command: Command[Reply], request: bytes) -> bytes: ...
 
     def unwrap(self, wrapped_request: bytes, reply: bytes) -> bytes:
         """Gives the reply as it would have come without the envelope."""
@@ -38,18 +41,21 @@ def error_for(code: int) -> Error:
     status = _STATUSES.get(code)
     if status is None or status.exit_status == 0:
         return DeviceError(f"the device gave status {code:#x}, which this version of monpro does not know")
-    return _VERDICTS.get(status.name, InputError if status.exit_status == 2 else DeviceError)(status.message)
+    error_type = _VERDICTS.get(status.name, InputError if status.exit_status == 2 else DeviceError)
+    return error_type(status.message, status.name)
 
 
 def error_named(name: str) -> Error:
     return error_for(STATUS_CODES[name])
 
 
-def encode_request(command: wire.Command[wire.Reply], values: Mapping[str, int | bytes]) -> bytes:
-    parts = [_NUMBER.pack(command.opcode)]
-    for field in command.request:
-        if field.is_optional and not values.get(field.name):
-            break
+def encode_request(command: Command[Reply], values: Mapping[str, int | bytes]) -> bytes:
+    return _NUMBER.pack(command.opcode) + encode_fields(command.request, values)
+
+
+def encode_fields(fields: Iterable[wire.Field], values: Mapping[str, int | bytes]) -> bytes:
+    parts = []
+    for field in fields:
         value = values[field.name]
         if isinstance(value, int):
             if not 0 <= value < 1 << 32:
@@ -58,24 +64,36 @@ def encode_request(command: wire.Command[wire.Reply], values: Mapping[str, int |
         elif len(value) > (field.limit or 0):
             raise InputError(f"{field.name} has {len(value)} bytes; the device takes at most {field.limit}")
         else:
-            parts += [_NUMBER.pack(len(value)), value, bytes(-len(value) % 4)]
-    request = b"".join(parts)
-    if len(request) > wire.MESSAGE_BYTES:
-        raise error_named("unsupported_size")
-    return request
+            parts.append(encode_strings([value]))
+    return b"".join(parts)
 
 
-def decode_reply(command: wire.Command[wire.ReplyT], message: bytes) -> Response[wire.ReplyT]:
-    """Ignores what follows the last field, which a newer device may have added."""
-    try:
+def encode_strings(strings: Iterable[bytes]) -> bytes:
+    return b"".join(_NUMBER.pack(len(string)) + string + bytes(-len(string) % 4) for string in strings)
+
+
+def decode_strings(encoded: bytes, count: int) -> list[bytes]:
+    """Of a field that holds `count` strings."""
+    strings, offset = [], 0
+    while offset < len(encoded):
+        size, start = int.from_bytes(encoded[offset : offset + _NUMBER.size], "little"), offset + _NUMBER.size
+        strings.append(encoded[start : start + size])
+        offset = start + size + -size % 4
+    if offset != len(encoded) or len(strings) != count:
+        raise DeviceError("a list from the device is malformed")
+    return strings
+
+
+def decode_reply(command: Command[ReplyT], message: bytes) -> Response[ReplyT]:
+    with suppress(struct.error):
         status, cycles = REPLY_HEADER.unpack_from(message)
-        fields = _decode(command.reply_type, message, REPLY_HEADER.size)[0] if status == 0 else None
-    except struct.error:
-        raise DeviceError(f"the device's reply to {command.name} is malformed") from None
-    return Response(status, cycles, fields)
+        fields, end = (None, len(message)) if status else _decode(command.reply_type, message, REPLY_HEADER.size)
+        if end == len(message):
+            return Response(status, cycles, fields)
+    raise DeviceError(f"the device's reply to {command.name} is malformed")
 
 
-def decode_rows(row_type: type[wire.ReplyT], rows: bytes) -> Iterator[wire.ReplyT]:
+def decode_rows(row_type: type[ReplyT], rows: bytes) -> Iterator[ReplyT]:
     offset = 0
     while offset < len(rows):
         try:
@@ -85,11 +103,9 @@ def decode_rows(row_type: type[wire.ReplyT], rows: bytes) -> Iterator[wire.Reply
         yield row
 
 
-def _decode(reply_type: type[wire.ReplyT], message: bytes, offset: int) -> tuple[wire.ReplyT, int]:
+def _decode(reply_type: type[ReplyT], message: bytes, offset: int) -> tuple[ReplyT, int]:
     fields: dict[str, int | bytes] = {}
-    for field in wire.fields_of(reply_type):
-        if field.is_optional and offset >= len(message):
-            break
+    for field in replies.fields_of(reply_type):
         (number,) = _NUMBER.unpack_from(message, offset)
         offset += _NUMBER.size
         if field.limit is None:

@@ -7,10 +7,13 @@ from collections.abc import Collection
 
 from monpro.errors import Error
 from monpro.link.connection import Flight, LinkFailure, Progress
+from monpro.spec import wire
 
 
 class RelayedConnection(ABC):
     """Has the contract of `Connection`. Collecting also raises the `Error` that came in place of a reply."""
+
+    message_bytes = wire.MESSAGE_BYTES
 
     def __init__(self) -> None:
         self._sequence = 0

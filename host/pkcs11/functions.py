@@ -18,9 +18,10 @@ from monpro.keyfile import numbers
 from monpro.keyfile.limits import MAX_PASSPHRASE_BYTES
 from monpro.pkcs11 import constants, material, mechanisms, operations
 from monpro.pkcs11.attributes import BY_NUMBER, decode, encode, string
-from monpro.pkcs11.constants import CKA, CKF, CKK, CKO, CKR, CKU
+from monpro.pkcs11.catalogue import BY_KIND, MECHANISMS, keys_like, row_for
+from monpro.pkcs11.constants import CKA, CKF, CKO, CKR, CKU
 from monpro.pkcs11.inventory import Caller, Inventory
-from monpro.pkcs11.mechanisms import MECHANISMS, Row, row_for
+from monpro.pkcs11.objects import PERMISSIONS
 from monpro.pkcs11.operations import Operation
 from monpro.pkcs11.protocol import (
     MESSAGE_LIMIT,
@@ -35,6 +36,7 @@ from monpro.pkcs11.protocol import (
     sized,
 )
 from monpro.pkcs11.refusals import Refusal, code_for, require
+from monpro.spec.algorithms import ALGORITHMS
 from monpro.store.pins import LEAST_NEW_CHARACTERS, LEAST_PIN_BYTES, new_secret_bytes
 
 SESSIONS = 4096
@@ -47,13 +49,6 @@ _TOKEN_FLAGS = (
     | constants.CKF_USER_PIN_INITIALIZED
     | constants.CKF_TOKEN_INITIALIZED
 )
-_NEEDS = {
-    CKF.SIGN: (CKO.PRIVATE_KEY, CKA.SIGN),
-    CKF.DECRYPT: (CKO.PRIVATE_KEY, CKA.DECRYPT),
-    CKF.DERIVE: (CKO.PRIVATE_KEY, CKA.DERIVE),
-    CKF.VERIFY: (CKO.PUBLIC_KEY, CKA.VERIFY),
-    CKF.ENCRYPT: (CKO.PUBLIC_KEY, CKA.ENCRYPT),
-}
 # Stretching a PIN takes a core and 32 MiB, and a server's workers all log in at once.
 _stretching = threading.Semaphore(os.cpu_count() or 1)
 
@@ -155,8 +150,9 @@ class Token:
 
     @cached_property
     def _mechanisms(self) -> list[int]:
-        has_ed25519 = self._device.info().get("ed25519")
-        return sorted(kind for kind, row in MECHANISMS.items() if has_ed25519 or CKK.EC_EDWARDS not in row.key_types)
+        info, rows = self._device.info(), (ALGORITHMS[kind] for kind in BY_KIND)
+        lacking = {BY_KIND[row.kind].key_type for row in rows if row.is_optional and not info.get(row.name)}
+        return sorted(kind for kind, row in MECHANISMS.items() if lacking.isdisjoint(row.key_types))
 
     def _caller(self, session: Session) -> Caller:
         return Caller(session.handle, session.can_write, self._is_logged_in)
@@ -326,8 +322,8 @@ class Token:
     def derive(self, session: Session, mechanism: Mechanism | None, handle: int, template: Template) -> bytes:
         if mechanism is None:
             raise Refusal(CKR.ARGUMENTS_BAD)
-        _, key, public = self._key_for(session, mechanism, handle, CKF.DERIVE)
-        peer = material.key_at(mechanisms.ecdh_peer(mechanism), material.describe_key(public))
+        key, public = self._key_for(session, mechanism, handle, CKF.DERIVE)
+        peer = keys_like(public).key_at(mechanisms.ecdh_peer(mechanism), material.describe_key(public))
         return pack(self._objects.keep_secret(self._caller(session), decode(template), lambda: key.exchange(peer)))
 
     @_function("C_SeedRandom", "session string")
@@ -347,14 +343,11 @@ class Token:
             return
         require(use not in session.operations, CKR.OPERATION_ACTIVE)
         if use == CKF.DIGEST:
-            operation = Operation(row_for(mechanism, use).hash)
+            operation = Operation(row_for(mechanism, use).offer.hash)
             mechanisms.no_parameter(mechanism)
         else:
-            row, key, public = self._key_for(session, mechanism, handle, use)
-            if use in CKF.ENCRYPT | CKF.DECRYPT and isinstance(public, numbers.RsaPublic):
-                operation = operations.encryption(key, public, mechanism, decrypts=use == CKF.DECRYPT)
-            else:
-                operation = operations.signature(key, public, mechanism, row)
+            key, public = self._key_for(session, mechanism, handle, use)
+            operation = keys_like(public).start(key, public, mechanism, use)
         session.operations[use] = operation
 
     def update(self, session: Session, part: bytes, *, use: CKF) -> None:
@@ -383,10 +376,8 @@ class Token:
         operation.verify(last, signature)
         session.end(CKF.VERIFY)
 
-    def _key_for(
-        self, session: Session, mechanism: Mechanism, handle: int, use: CKF
-    ) -> tuple[Row, Key, numbers.PublicKey]:
-        row, (kind, permission) = row_for(mechanism, use), _NEEDS[use]
+    def _key_for(self, session: Session, mechanism: Mechanism, handle: int, use: CKF) -> tuple[Key, numbers.PublicKey]:
+        row, (kind, permission) = row_for(mechanism, use), PERMISSIONS[use]
         item = self._objects.get(self._caller(session), handle, CKR.KEY_HANDLE_INVALID)
         require(item.kind != CKO.CERTIFICATE, CKR.KEY_HANDLE_INVALID)
         if isinstance(item.content, bytes) or item.attributes[CKA.KEY_TYPE] not in row.key_types:
@@ -394,7 +385,7 @@ class Token:
         require(item.kind == kind and item.attributes[permission], CKR.KEY_FUNCTION_NOT_PERMITTED)
         allowed = string(item.attributes, CKA.ALLOWED_MECHANISMS)
         require(not allowed or (mechanism.type,) in ULONG.iter_unpack(allowed), CKR.MECHANISM_INVALID)
-        return row, self._objects.key_of(handle, item), item.content
+        return self._objects.key_of(handle, item), item.content
 
 
 def _active(session: Session, use: CKF) -> Operation:

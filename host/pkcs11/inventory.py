@@ -7,6 +7,7 @@ from monpro.device import Device
 from monpro.key import Key
 from monpro.pkcs11 import attributes, material
 from monpro.pkcs11.attributes import BY_NUMBER, Attributes, choices, encode, number, string
+from monpro.pkcs11.catalogue import KEY_TYPES, keys_of_type
 from monpro.pkcs11.constants import CKA, CKC_X_509, CKK, CKO, CKR
 from monpro.pkcs11.objects import Object
 from monpro.pkcs11.protocol import Template
@@ -72,7 +73,7 @@ class Inventory:
         stored = [
             self._handle_of(place)
             for place, item in self._stored.objects.items()
-            if matches(item) and (self._shows_25519 or item.attributes.get(CKA.KEY_TYPE) not in material.CURVES_25519)
+            if matches(item) and (self._shows_25519 or not _upsets_libp11(item))
         ]
         return stored + [handle for handle, (_, item) in self._in_sessions.items() if matches(item)]
 
@@ -86,9 +87,10 @@ class Inventory:
         require(kind in (CKO.PUBLIC_KEY, CKO.PRIVATE_KEY), CKR.ATTRIBUTE_VALUE_INVALID)
         chosen = _key_choices(CKO(kind), number(template, CKA.KEY_TYPE), template)
         caller.require_access(chosen, CKO(kind))
+        keys = keys_of_type(number(template, CKA.KEY_TYPE))
         if kind == CKO.PUBLIC_KEY:
-            return self._keep_new(caller, CKO.PUBLIC_KEY, chosen, self._device.load_key(material.public_key(template)))
-        private = material.private_key(template)
+            return self._keep_new(caller, CKO.PUBLIC_KEY, chosen, self._device.load_key(keys.public_key(template)))
+        private = keys.private_key(template)
         if not chosen.get(CKA.TOKEN):
             return self._keep_new(caller, CKO.PRIVATE_KEY, chosen, self._device.load_key(private))
         return self._store(lambda name, allow: self._device.load_key(private, name=name, allow=allow), chosen)
@@ -97,9 +99,10 @@ class Inventory:
         """Gives the public key's handle, and the private key's."""
         for template in (public, private):
             require(template.get(CKA.KEY_TYPE, key_type) == key_type, CKR.TEMPLATE_INCONSISTENT)
-            made_by_device = {CKA.MODULUS, CKA.EC_POINT, CKA.VALUE, *attributes.RSA_SECRETS}
-            require(made_by_device.isdisjoint(template), CKR.TEMPLATE_INCONSISTENT)
-        algorithm = material.algorithm_to_generate(key_type, private | public)
+            require(
+                all(keys.made_by_device.isdisjoint(template) for keys in KEY_TYPES.values()), CKR.TEMPLATE_INCONSISTENT
+            )
+        algorithm = KEY_TYPES[key_type].name_to_generate(private | public)
         private = _key_choices(CKO.PRIVATE_KEY, key_type, _curve_name(public) | private)
         public = _key_choices(CKO.PUBLIC_KEY, key_type, public)
         for name in (CKA.LABEL, CKA.ID):
@@ -228,9 +231,14 @@ def _curve_name(template: Attributes) -> Attributes:
 
 
 def _key_choices(kind: CKO, key_type: int, template: Attributes) -> Attributes:
-    """Curve25519 has several names, and a key keeps the one that it was given."""
-    chosen = choices(kind, template, material.names_of(key_type))
-    return chosen | (_curve_name(template) if key_type in material.CURVES_25519 else {})
+    keys = keys_of_type(key_type)
+    chosen = choices(kind, template, {CKA.KEY_TYPE, CKA.PUBLIC_KEY_INFO, *keys.names})
+    return chosen | (_curve_name(template) if keys.keeps_curve_name else {})
+
+
+def _upsets_libp11(item: Object) -> bool:
+    keys = KEY_TYPES.get(item.attributes.get(CKA.KEY_TYPE))
+    return keys is not None and keys.upsets_libp11
 
 
 def _changes(item: Object, template: Attributes, changeable: set[CKA]) -> Attributes:

@@ -6,19 +6,20 @@ from functools import cached_property
 from monpro.key import Key
 from monpro.keyfile import numbers
 from monpro.pkcs11 import material
-from monpro.pkcs11.attributes import DEFAULTS, GUARDED, RSA_SECRETS, USES, Attributes
-from monpro.pkcs11.constants import CKA, CKK, CKM, CKO
-from monpro.pkcs11.mechanisms import GENERATORS
-from monpro.pkcs11.protocol import UNAVAILABLE, pack
+from monpro.pkcs11.attributes import DEFAULTS, GUARDED, USES, Attributes
+from monpro.pkcs11.catalogue import KEY_TYPES, keys_like
+from monpro.pkcs11.constants import CKA, CKF, CKO
+from monpro.pkcs11.protocol import UNAVAILABLE
 from monpro.store.listings import KeyEntry
 
-_ABILITIES: dict[object, set[CKA]] = {
-    CKK.RSA: {CKA.SIGN, CKA.VERIFY, CKA.ENCRYPT, CKA.DECRYPT},
-    CKK.EC: {CKA.SIGN, CKA.VERIFY, CKA.DERIVE},
-    CKK.EC_EDWARDS: {CKA.SIGN, CKA.VERIFY},
-    CKK.EC_MONTGOMERY: {CKA.DERIVE},
+PERMISSIONS = {
+    CKF.SIGN: (CKO.PRIVATE_KEY, CKA.SIGN),
+    CKF.DECRYPT: (CKO.PRIVATE_KEY, CKA.DECRYPT),
+    CKF.DERIVE: (CKO.PRIVATE_KEY, CKA.DERIVE),
+    CKF.VERIFY: (CKO.PUBLIC_KEY, CKA.VERIFY),
+    CKF.ENCRYPT: (CKO.PUBLIC_KEY, CKA.ENCRYPT),
 }
-_PSS_MECHANISMS = pack(*(mechanism for mechanism in CKM if mechanism.name.endswith("_PSS")))
+"""For each use, the half of a pair that has it, and the attribute that allows it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +50,8 @@ class Object:
     @property
     def secrets(self) -> set[CKA]:
         """The attributes that it has and does not give."""
-        if self.kind == CKO.PRIVATE_KEY:
-            return RSA_SECRETS if isinstance(self.content, numbers.RsaPublic) else {CKA.VALUE}
+        if self.kind == CKO.PRIVATE_KEY and not isinstance(self.content, bytes):
+            return set(keys_like(self.content).secrets)
         is_guarded = self.attributes.get(CKA.SENSITIVE) or not self.attributes.get(CKA.EXTRACTABLE, True)
         return {CKA.VALUE} if is_guarded else set()
 
@@ -60,12 +61,12 @@ class Object:
         return {use for use, word in USES.items() if is_ruled and self.listing and word not in self.listing.allow}
 
     def _key_attributes(self, public: numbers.PublicKey) -> Attributes:
-        facts = material.describe_key(public)
-        abilities = _ABILITIES[facts[CKA.KEY_TYPE]] & DEFAULTS[self.kind].keys()
-        if isinstance(public, numbers.RsaPublic) and public.pss:
-            facts[CKA.ALLOWED_MECHANISMS] = _PSS_MECHANISMS
-            abilities -= {CKA.ENCRYPT, CKA.DECRYPT}
-        facts |= dict.fromkeys(abilities, True) | self.inherited | self.chosen
+        offers, others = keys_like(public).offers.values(), {name for _, name in PERMISSIONS.values()}
+        abilities = {name for use, (_, name) in PERMISSIONS.items() if any(use in offer.uses for offer in offers)}
+        others -= DEFAULTS[self.kind].keys()
+        facts: Attributes = dict.fromkeys(abilities, True)
+        facts = {name: value for name, value in (facts | material.describe_key(public)).items() if name not in others}
+        facts |= self.inherited | self.chosen
         facts |= self._history(facts[CKA.KEY_TYPE]) | dict.fromkeys(self.banned_uses, False)
         if self.kind == CKO.PRIVATE_KEY:
             facts |= GUARDED | {CKA.ALWAYS_AUTHENTICATE: False}
@@ -75,7 +76,7 @@ class Object:
 
     def _history(self, key_type: object) -> Attributes:
         """An admin can read any key that a backup may hold, and a session's key can be copied to become one."""
-        generator = GENERATORS[key_type] if self.is_local else UNAVAILABLE
+        generator = KEY_TYPES[key_type].generator if self.is_local else UNAVAILABLE
         history: Attributes = {CKA.LOCAL: self.is_local, CKA.KEY_GEN_MECHANISM: generator}
         if self.kind != CKO.PUBLIC_KEY:
             history[CKA.ALWAYS_SENSITIVE] = self.is_local

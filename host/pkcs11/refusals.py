@@ -5,7 +5,6 @@ from contextlib import contextmanager
 
 from monpro.errors import DeviceError, Error, InputError
 from monpro.pkcs11.constants import CKR
-from monpro.spec import wire
 
 
 class Refusal(Exception):
@@ -19,7 +18,7 @@ _STATUSES = {
     CKR.ENCRYPTED_DATA_INVALID: "invalid_ciphertext",
     CKR.DATA_LEN_RANGE: "message_too_long",
     CKR.KEY_SIZE_RANGE: "key_too_small unsupported_size",
-    CKR.CURVE_NOT_SUPPORTED: "unsupported_curve no_ed25519",
+    CKR.CURVE_NOT_SUPPORTED: "unsupported_curve no_algorithm",
     CKR.KEY_HANDLE_INVALID: "stale_handle key_damaged",
     CKR.OBJECT_HANDLE_INVALID: "unknown_name",
     CKR.KEY_FUNCTION_NOT_PERMITTED: "forbidden not_owner",
@@ -28,19 +27,17 @@ _STATUSES = {
     CKR.USER_NOT_LOGGED_IN: "login_needed login_ended",
     CKR.PIN_INCORRECT: "wrong_pin",
     CKR.PIN_LOCKED: "user_locked must_wait",
+    CKR.USER_PIN_NOT_INITIALIZED: "unknown_user",
     CKR.DEVICE_MEMORY: "slots_full store_full",
     CKR.TOKEN_NOT_PRESENT: "no_store store_absent not_lasting",
 }
-_MESSAGES = {status.name: status.message for status in wire.STATUSES}
-# The library's errors carry no code, so their words tell them apart.
-_CODES = {_MESSAGES[name]: code for code, names in _STATUSES.items() for name in names.split()}
-_CODES |= {"log in again": CKR.USER_NOT_LOGGED_IN, "the device has no user": CKR.USER_PIN_NOT_INITIALIZED}
+_CODES: dict[str | None, CKR] = {name: code for code, names in _STATUSES.items() for name in names.split()}
 
 
 def code_for(error: Error, bad_input: CKR = CKR.FUNCTION_FAILED) -> CKR:
     """`bad_input` is for an error of the caller's that has no value of its own."""
     other = CKR.DEVICE_ERROR if isinstance(error, DeviceError) else bad_input
-    return next((code for words, code in _CODES.items() if words in str(error)), other)
+    return _CODES.get(error.status, other)
 
 
 def require(condition: object, code: CKR) -> None:
@@ -54,5 +51,5 @@ def unless_gone_or_damaged() -> Iterator[None]:
     try:
         yield
     except Error as error:
-        if not isinstance(error, InputError) and _MESSAGES["record_damaged"] not in str(error):
+        if not isinstance(error, InputError) and error.status != "record_damaged":
             raise

@@ -12,15 +12,14 @@ from monpro.device import Device
 from monpro.errors import Error, InputError
 from monpro.key import Key
 from monpro.keyfile import numbers
-from monpro.link.message import error_named
 from monpro.pkcs11 import material, records
 from monpro.pkcs11.attributes import USES, Attributes
+from monpro.pkcs11.catalogue import BY_KIND
 from monpro.pkcs11.constants import CKA, CKO, CKR
 from monpro.pkcs11.objects import Object
 from monpro.pkcs11.records import Records
 from monpro.pkcs11.refusals import Refusal, code_for, require, unless_gone_or_damaged
 from monpro.spec import wire
-from monpro.spec.algorithms import KeyKind
 from monpro.store.listings import KeyEntry
 
 _ROLES = {CKO.PRIVATE_KEY: "private", CKO.PUBLIC_KEY: "public", CKO.CERTIFICATE: "certificate"}
@@ -93,7 +92,7 @@ class StoredObjects:
         for row in rows:
             listing = KeyEntry.from_row(row)
             is_wanted = listing.stored and not listing.damaged and self._user in (listing.owner, None)
-            if is_wanted and row.kind != KeyKind.DH and listing.algorithm != "unknown":
+            if is_wanted and row.kind in (0, *BY_KIND) and listing.algorithm != "unknown":
                 with unless_gone_or_damaged():
                     entries[listing.name] = self._current(listing, row.handle, wanted, with_chains)
         self._follow_renames(entries)
@@ -254,7 +253,7 @@ class StoredObjects:
         try:
             act(name := self._free_name(label))
         except InputError as error:
-            if str(error) != str(error_named("name_taken")):
+            if error.status != "name_taken":
                 raise
             act(name := self._free_name(None))
         return name

@@ -14,7 +14,9 @@ from monpro.link.client import Client, naming_failures
 from monpro.link.message import Response, decode_rows
 from monpro.link.transport import open_transport
 from monpro.serve.requests import Values
-from monpro.spec import wire
+from monpro.spec import commands, replies, wire
+from monpro.spec.commands import Command
+from monpro.spec.replies import Reply, ReplyT
 from monpro.spec.store import Attachment, StoreState
 from monpro.store.caller import Caller
 from monpro.store.store import Store
@@ -37,13 +39,15 @@ class Place(NamedTuple):
 
 @dataclass(eq=False)
 class Held:
-    """A client's key without a name, cipher context or stream."""
+    """A client's key without a name, or operation on long data."""
 
     owner: object
-    closer: wire.Command[wire.Reply]
+    closer: Command[Reply]
     place: Place | None
-    source: tuple[wire.Command[wire.Reply], Values] | None = field(default=None, repr=False)
+    source: tuple[Command[Reply], Values] | None = field(default=None, repr=False)
     """What loads a public key again. No secret is kept."""
+    may_start_again: bool = False
+    """Whether its client can repeat it on another board."""
 
 
 class _Snapshot(NamedTuple):
@@ -111,7 +115,7 @@ class Board:
             if self._checked_at < asked:
                 self._checked_at = time.monotonic()
                 try:
-                    self._open().run(wire.INFO, {})
+                    self._open().run(commands.INFO, {})
                     self._set_fault(None)
                 except Error as error:
                     self._set_fault(str(error))
@@ -177,7 +181,7 @@ class Board:
         if self._long_turns:
             self._take_snapshot()
 
-    def recall(self, command: wire.Command[wire.ReplyT], cursor: object = None) -> Response[wire.ReplyT] | None:
+    def recall(self, command: Command[ReplyT], cursor: object = None) -> Response[ReplyT] | None:
         """What a board that is occupied would answer, if that is known."""
         return self._snapshot.replies.get((command.name, cursor)) if self.is_occupied else None
 
@@ -191,24 +195,24 @@ class Board:
             with suppress(DeviceError), self.turn():
                 chore()
 
-    def ask(self, command: wire.Command[wire.ReplyT], /, **values: int | bytes) -> Response[wire.ReplyT]:
+    def ask(self, command: Command[ReplyT], /, **values: int | bytes) -> Response[ReplyT]:
         """A request that needs no login."""
         if known := self.recall(command, values.get("cursor")):
             return known
         with self.turn():
             return self.client.run(command, values)
 
-    def key_pages(self) -> Iterator[Response[wire.PageReply]]:
+    def key_pages(self) -> Iterator[Response[replies.PageReply]]:
         """A refusal ends them."""
         cursor = 0
         while True:
-            yield (reply := self.ask(wire.LIST_STORED_KEYS, cursor=cursor))
+            yield (reply := self.ask(commands.LIST_STORED_KEYS, cursor=cursor))
             if reply.fields is None or reply.fields.cursor <= cursor:
                 return
             cursor = reply.fields.cursor
 
     def has_whole_store(self) -> bool:
-        store = self.ask(wire.STORE_INFO).fields
+        store = self.ask(commands.STORE_INFO).fields
         return store is not None and store.state == StoreState.READY and not store.lost_records
 
     def live_keys(self) -> list[Held]:
@@ -231,7 +235,7 @@ class Board:
             places = [held.place for held in self.live_keys() if held.place]
             places.sort(key=lambda place: place.handle)
             handles = b"".join(struct.pack("<I", place.handle) for place in places[-wire.KEY_SLOTS :])
-            self.client.run(wire.KEEP_KEYS, {"handles": handles})
+            self.client.run(commands.KEEP_KEYS, {"handles": handles})
 
     def describe(self) -> dict[str, Any]:
         store = None
@@ -268,26 +272,28 @@ class Board:
             done.set()
 
     def _take_snapshot(self) -> None:
-        replies: dict[tuple[str, object], Response[Any]] = {}
-        for command in (wire.INFO, wire.STORE_INFO, wire.LIST_KEYS):
-            replies[command.name, None] = self.ask(command)
-        replies[wire.LIST_STORED_KEYS.name, wire.STORED_KEYS] = self.ask(wire.LIST_STORED_KEYS, cursor=wire.STORED_KEYS)
+        known: dict[tuple[str, object], Response[Any]] = {}
+        for command in (commands.INFO, commands.STORE_INFO, commands.LIST_KEYS):
+            known[command.name, None] = self.ask(command)
+        known[commands.LIST_STORED_KEYS.name, wire.STORED_KEYS] = self.ask(
+            commands.LIST_STORED_KEYS, cursor=wire.STORED_KEYS
+        )
         cursor = 0
         for page in self.key_pages():
-            replies[wire.LIST_STORED_KEYS.name, cursor] = page
+            known[commands.LIST_STORED_KEYS.name, cursor] = page
             cursor = page.fields.cursor if page.fields else 0
-            for row in decode_rows(wire.KeyRow, page.fields.rows) if page.fields else ():
+            for row in decode_rows(replies.KeyRow, page.fields.rows) if page.fields else ():
                 for kind in Attachment if row.name in self._sole_names else ():
                     if row.attachments >> kind & 1:
-                        replies |= self._attachment_pages(row.name, kind)
-        self._snapshot = _Snapshot(replies, Store(Caller(self.client)).info())
+                        known |= self._attachment_pages(row.name, kind)
+        self._snapshot = _Snapshot(known, Store(Caller(self.client)).info())
 
     def _attachment_pages(self, name: bytes, kind: Attachment) -> dict[tuple[str, object], Response[Any]]:
         pages: dict[tuple[str, object], Response[Any]] = {}
         offset = 0
         while True:
-            reply = self.ask(wire.READ_ATTACHMENT, name=name, attachment=kind, offset=offset)
-            pages[wire.READ_ATTACHMENT.name, (name, kind, offset)] = reply
+            reply = self.ask(commands.READ_ATTACHMENT, name=name, attachment=kind, offset=offset)
+            pages[commands.READ_ATTACHMENT.name, (name, kind, offset)] = reply
             if (
                 not (reply.fields and reply.fields.data)
                 or (offset := offset + len(reply.fields.data)) >= reply.fields.total

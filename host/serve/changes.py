@@ -7,16 +7,15 @@ from monpro.serve.board import Board
 from monpro.serve.directory import Directory
 from monpro.serve.requests import Values, string_of
 from monpro.serve.routing import Answer
-from monpro.spec import wire
+from monpro.spec import replies
+from monpro.spec.commands import RENAME_KEY, Command, Route
+from monpro.spec.replies import Reply
 from monpro.spec.store import Item
 
-_NAMING = {"load_rsa", "load_key", "generate", "store_key", "delete_key", "rename_key"}
-_SWEEPING = {"wipe", "factory_reset", "button_reset"}
 
-
-def check_change(directory: Directory, command: wire.Command[wire.Reply], values: Values, board: Board) -> None:
+def check_change(directory: Directory, command: Command[Reply], values: Values, board: Board) -> None:
     """Refuses to rename a key to the name of another board's key. Call it outside any turn."""
-    if command.name != "rename_key" or len(directory.boards) == 1:
+    if command is not RENAME_KEY or len(directory.boards) == 1:
         return
     name, new_name = string_of(values, "name"), string_of(values, "new_name")
     with board.working():
@@ -28,9 +27,7 @@ def check_change(directory: Directory, command: wire.Command[wire.Reply], values
             raise InputError(f"{other.url} already has another key named {new_name.decode()}")
 
 
-def note_change(
-    directory: Directory, command: wire.Command[wire.Reply], values: Values, board: Board, answer: Answer
-) -> None:
+def note_change(directory: Directory, command: Command[Reply], values: Values, board: Board, answer: Answer) -> None:
     """Call it in the turn of a change that succeeded. If the board fails now, it is surveyed when it is back."""
     with suppress(DeviceError):
         if len(directory.boards) > 1:
@@ -39,17 +36,15 @@ def note_change(
         board.renew_snapshot()
 
 
-def _note_names(
-    directory: Directory, command: wire.Command[wire.Reply], values: Values, board: Board, answer: Answer
-) -> None:
-    if command.name in _NAMING:
+def _note_names(directory: Directory, command: Command[Reply], values: Values, board: Board, answer: Answer) -> None:
+    if command.route == Route.NAMING:
         names = [string_of(values, field) for field in ("name", "new_name") if field in values]
         if len(names) > 1:
             directory.note_renaming(names[0], names[1], board)
         for name in names:
             directory.find(name, board)
             directory.meanings.release(name)
-    elif isinstance(item := answer.fields, wire.ItemReply) and item.item_kind == Item.KEY:
+    elif isinstance(item := answer.fields, replies.ItemReply) and item.item_kind == Item.KEY:
         directory.find(item.name, board)
-    elif command.name in _SWEEPING:
+    elif command.route == Route.SWEEPING:
         directory.survey(board)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from monpro.spec import wire
 
-GREETING = b"MPS\x01"
+GREETING = b"MPS" + bytes([wire.VERSION])
 PKCS11_GREETING = b"P11\x01"
 FRAME_BYTES = wire.MESSAGE_BYTES
 NUMBERS = 1 << 32
@@ -28,7 +28,7 @@ class Kind(IntEnum):
     CANCEL = 0x03
     REPLY = 0x80
     ERROR = 0x81
-    """An exit status in one byte, then the message."""
+    """An exit status in one byte and the message, and then perhaps a zero byte and the name of a status."""
     PROGRESS = 0x82
     """A 32-bit count, or nothing as a sign of life."""
 

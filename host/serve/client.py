@@ -17,7 +17,9 @@ from monpro.link.transport import SERVE_SCHEME, read_patience
 from monpro.serve.channel import FRAME_BYTES, GREETING, NUMBERS, Channel, Kind, Malformed
 from monpro.serve.requests import DESCRIBE_BOARD, LOG_IN, PIN_BYTES
 from monpro.serve.sockets import new_socket, usual_paths
-from monpro.spec import wire
+from monpro.spec import replies
+from monpro.spec.commands import Command
+from monpro.spec.replies import Reply
 from monpro.spec.store import Role
 from monpro.store.caller import Caller, Remembered
 from monpro.store.login import Login
@@ -72,10 +74,16 @@ class _SocketConnection(RelayedConnection):
     def __init__(self, stream: socket.socket, board: bytes) -> None:
         super().__init__()
         self._channel = Channel(stream)
-        with self._explaining():
-            stream.sendall(GREETING)
-            self._channel.send(Kind.HELLO, 0, board)
-        if isinstance(refusal := self._receive(Flight(0, board), None), Error):
+        try:
+            with self._explaining():
+                stream.sendall(GREETING)
+                self._channel.send(Kind.HELLO, 0, board)
+            refusal = self._receive(Flight(0, board), None)
+        except LinkFailure as failure:
+            if not failure.may_reconnect:
+                raise
+            raise LinkFailure(f"{failure}; if it is an older release, upgrade and restart it", True) from None
+        if isinstance(refusal, Error):
             raise refusal
 
     def _send(self, flight: Flight) -> None:
@@ -92,7 +100,8 @@ class _SocketConnection(RelayedConnection):
                 return data
             if kind == Kind.ERROR and data:
                 error_type = InputError if data[0] == InputError.exit_status else DeviceError
-                return error_type(data[1:].decode(errors="replace"))
+                message, _, status = data[1:].decode(errors="replace").partition("\0")
+                return error_type(message, status or None)
             if kind != Kind.PROGRESS:
                 raise LinkFailure(_STRANGER)
             if progress and data:
@@ -127,7 +136,7 @@ class _HeldByServe(Login):
     def __init__(self, epoch: int) -> None:
         self.epoch = epoch
 
-    def wrap(self, command: wire.Command[wire.Reply], request: bytes) -> bytes:
+    def wrap(self, command: Command[Reply], request: bytes) -> bytes:
         return request
 
     def unwrap(self, wrapped_request: bytes, reply: bytes) -> bytes:
@@ -136,6 +145,9 @@ class _HeldByServe(Login):
 
 class ServedCaller(Caller):
     """Hands the PIN itself to `serve`, since each board stretches it with another salt."""
+
+    sends_batches = False
+    """Single signatures spread over the boards, and take turns with other clients'."""
 
     def __init__(self, client: Client) -> None:
         super().__init__(client)
@@ -148,20 +160,20 @@ class ServedCaller(Caller):
     def nobodys_envelope(self) -> Login:
         return _HeldByServe(self.epoch)
 
-    def forget(self, reason: str) -> None:
-        super().forget(reason)
+    def forget(self, reason: str, status: str | None = "login_needed") -> None:
+        super().forget(reason, status)
         self._pin = b""
 
     def remember(self, keys: PinKeys) -> None:
         super().remember(keys)
         self._pin = b""
 
-    def _log_in_with_pin(self, found: wire.UserReply, pin: bytes) -> None:
+    def _log_in_with_pin(self, found: replies.UserReply, pin: bytes) -> None:
         # scrypt takes a PIN only as the key of HMAC-SHA-256, for which a long key and its hash are the same (RFC 2104).
         self._pin = pin if len(pin) <= PIN_BYTES else hashlib.sha256(pin).digest()
         self._log_in_with_keys(PinKeys(found.stretching, b"", b""), found)
 
-    def _log_in_with_keys(self, keys: PinKeys, found: wire.UserReply) -> None:
+    def _log_in_with_keys(self, keys: PinKeys, found: replies.UserReply) -> None:
         credential = b"" if self._pin else keys.credential
         try:
             reply = self.client.call(LOG_IN, name=self.user.encode(), pin=self._pin, credential=credential)

@@ -14,14 +14,15 @@ from monpro.link.message import STATUS_CODES, Response, decode_rows
 from monpro.serve.board import Board, Place
 from monpro.serve.meanings import VOLATILE_MARK, Meanings
 from monpro.serve.requests import encode_fields
-from monpro.spec import wire
+from monpro.spec import commands, replies, wire
+from monpro.spec.replies import Reply
 from monpro.spec.store import STORED_HANDLE
 
 NAMED_HANDLE = 1 << 30
 """Set in every handle that the directory gives out."""
 
 _ABSENCE_SECONDS = 2.0
-_UNKNOWN: Response[wire.KeyReply] = Response(STATUS_CODES["unknown_name"], 0, None)
+_UNKNOWN: Response[replies.KeyReply] = Response(STATUS_CODES["unknown_name"], 0, None)
 _log = logging.getLogger("monpro")
 
 
@@ -40,7 +41,7 @@ class NamedKey:
 class _Copy(NamedTuple):
     key: NamedKey
     place: Place
-    description: wire.KeyReply
+    description: replies.KeyReply
     """With the clients' handle."""
 
 
@@ -76,7 +77,7 @@ class Directory:
                 key.missed_at[board] = time.monotonic()
         return place
 
-    def find(self, name: bytes, board: Board) -> Response[wire.KeyReply]:
+    def find(self, name: bytes, board: Board) -> Response[replies.KeyReply]:
         """A board that is occupied was surveyed just before, and is not asked."""
         if board.is_occupied and len(self.boards) > 1:
             if copy := self._copies.get((board, name)):
@@ -84,7 +85,7 @@ class Directory:
             if self.meanings.key_on(board, name) is None:
                 return _UNKNOWN
         with board.turn():
-            reply = board.ask(wire.FIND_KEY, name=name)
+            reply = board.ask(commands.FIND_KEY, name=name)
             if reply.fields:
                 return replace(reply, fields=self.enter(name, board, reply.fields))
             self._copies.pop((board, name), None)
@@ -92,13 +93,13 @@ class Directory:
                 self.meanings.note(board, name, None)
             return reply
 
-    def rows(self, board: Board) -> list[wire.KeyRow] | Response[wire.Reply]:
+    def rows(self, board: Board) -> list[replies.KeyRow] | Response[Reply]:
         """A board's stored keys with the clients' handles, or its refusal."""
-        rows: list[wire.KeyRow] = []
+        rows: list[replies.KeyRow] = []
         for reply in board.key_pages():
             if reply.fields is None:
                 return reply
-            rows += decode_rows(wire.KeyRow, reply.fields.rows)
+            rows += decode_rows(replies.KeyRow, reply.fields.rows)
         sound = {row.name for row in rows if is_sound_key(row)}
         for name in self.meanings.names_on(board) - sound:
             self.find(name, board)
@@ -108,7 +109,7 @@ class Directory:
         """Notes all of a board's keys, so that none gives its name away while the board is down."""
         if len(self.boards) > 1:
             if isinstance(self.rows(board), Response):
-                listing = board.ask(wire.LIST_KEYS).fields
+                listing = board.ask(commands.LIST_KEYS).fields
                 for name in self.meanings.names_on(board).union(listing.names.split() if listing else ()):
                     self.find(name, board)
             self.meanings.note_survey(board, board.has_whole_store())
@@ -137,23 +138,23 @@ class Directory:
                 key.names += {new_name}.difference(key.names)
                 new.key.former.add(key)
 
-    def enter(self, name: bytes, board: Board, reply: wire.KeyReply) -> wire.KeyReply:
+    def enter(self, name: bytes, board: Board, reply: replies.KeyReply) -> replies.KeyReply:
         """Notes a key that a board has described in this turn, and gives the description with the clients' handle."""
         is_stored = reply.handle & STORED_HANDLE
         place = Place(board, reply.handle, None if is_stored else board.client.epoch)
         copy = self._copies.get((board, name))
         if copy is None or copy.place != place:
-            if (public := board.ask(wire.PUBLIC_KEY, handle=reply.handle)).status == STATUS_CODES["stale_handle"]:
+            if (public := board.ask(commands.PUBLIC_KEY, handle=reply.handle)).status == STATUS_CODES["stale_handle"]:
                 self._copies.pop((board, name), None)
                 return replace(reply, handle=is_stored)
-            traits = wire.KeyReply(is_stored, reply.kind, reply.domain, reply.is_private, reply.note)
+            traits = replies.KeyReply(is_stored, reply.kind, reply.domain, reply.is_private, reply.note)
             content = encode_fields(traits) + encode_fields(board.client.unwrap(public))
             key = self._key_for(name, content, traits)
             copy = self._copies[board, name] = _Copy(key, place, replace(traits, handle=key.handle))
             self.meanings.note(board, name, key.fingerprint)
         return replace(reply, handle=copy.key.handle)
 
-    def _enter_row(self, row: wire.KeyRow, board: Board) -> wire.KeyRow | None:
+    def _enter_row(self, row: replies.KeyRow, board: Board) -> replies.KeyRow | None:
         """None if the name has passed to another key since the row was read."""
         if not ((copy := self._copies.get((board, row.name))) and copy.place.handle == row.handle):
             self.find(row.name, board)
@@ -165,7 +166,7 @@ class Directory:
         places = (copy.place for copy in copies if copy.key.fingerprint == key.fingerprint)
         return next((place for place in places if place.is_current), None)
 
-    def _key_for(self, name: bytes, content: bytes, traits: wire.KeyReply) -> NamedKey:
+    def _key_for(self, name: bytes, content: bytes, traits: replies.KeyReply) -> NamedKey:
         stored_bit, mark = traits.handle & STORED_HANDLE, VOLATILE_MARK if traits.note & wire.VOLATILE_NOTE else ""
         fingerprint = mark + hashlib.sha256(content).hexdigest()
         number = int.from_bytes(hashlib.sha256(content + name).digest())
@@ -178,6 +179,6 @@ class Directory:
                 number += 1
 
 
-def is_sound_key(row: wire.KeyRow) -> bool:
+def is_sound_key(row: replies.KeyRow) -> bool:
     """Other rows are damaged, or have only attachments."""
     return bool(row.kind) and not row.is_damaged

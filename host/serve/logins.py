@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from monpro.errors import DeviceError, InputError
-from monpro.link.message import Response, error_named
+from monpro.link.message import Response
 from monpro.serve.board import Board
 from monpro.serve.channel import Malformed
 from monpro.serve.requests import CREDENTIAL_BYTES
 from monpro.serve.routing import Answer, free_first, on_any
-from monpro.spec import wire
+from monpro.spec import commands, replies
 from monpro.store.caller import Caller, is_postponement
 from monpro.store.pins import PinKeys, pin_bytes
 
@@ -73,7 +73,7 @@ class Logins:
                 board.tidy(caller.log_out)
 
     def _join(self, board: Board, is_first: bool) -> Answer:
-        if (found := board.ask(wire.FIND_USER, name=self._name)).fields is None:
+        if (found := board.ask(commands.FIND_USER, name=self._name)).fields is None:
             return found
         keys, caller = self._keys_for(found.fields.stretching), self.caller_on(board)
         digest = hashlib.sha256(keys.credential).digest()
@@ -83,13 +83,13 @@ class Logins:
                 if is_first or digest not in board.refused_keys:
                     caller.log_in_with(self._name.decode(), keys, found.fields)
             except InputError as error:
-                if not is_first and str(error).endswith(str(error_named("wrong_pin"))):
+                if not is_first and error.status == "wrong_pin":
                     board.refused_keys.add(digest)
                 if not is_postponement(error):
                     self._tried(board)
                 raise
             self._tried(board)
-            return Response(0, 0, wire.RoleReply(caller.role or 0))
+            return Response(0, 0, replies.RoleReply(caller.role or 0))
 
     def _tried(self, board: Board) -> None:
         self._untried.discard(board)
@@ -106,7 +106,7 @@ class Logins:
                 stretching, _stretch(self._pin, stretching)
             )
         if (keys := PinKeys.from_credential(self._credential)).stretching != stretching:
-            raise InputError(f"the PIN of {self._name.decode()} has changed; log in again")
+            raise InputError(f"the PIN of {self._name.decode()} has changed; log in again", "login_needed")
         return keys
 
 

@@ -13,7 +13,8 @@ from monpro.serve.board import Board, Place
 from monpro.serve.directory import NAMED_HANDLE, Directory, NamedKey, is_sound_key
 from monpro.serve.requests import encode_fields
 from monpro.serve.routing import Answer, by_load, on_any, on_each, refusal
-from monpro.spec import wire
+from monpro.spec import commands, replies, wire
+from monpro.spec.replies import Reply
 from monpro.spec.store import STORED_HANDLE
 
 _ROWS_IN_A_PAGE = 32
@@ -25,7 +26,7 @@ class NamedKeys:
     def __init__(self, boards: Sequence[Board], directory: Directory) -> None:
         self._boards, self._directory, self._meanings = boards, directory, directory.meanings
         self._is_alone = len(boards) == 1
-        self._rows: list[wire.KeyRow] = []
+        self._rows: list[replies.KeyRow] = []
         self._used_at = WeakKeyDictionary[NamedKey, int]()
 
     @staticmethod
@@ -35,7 +36,7 @@ class NamedKeys:
     def enter(self, name: bytes, board: Board, answer: Answer) -> Answer:
         """Call it in the turn in which the board described the key."""
         key = answer.fields
-        if not isinstance(key, wire.KeyReply) or (self._is_alone and key.handle & STORED_HANDLE):
+        if not isinstance(key, replies.KeyReply) or (self._is_alone and key.handle & STORED_HANDLE):
             return answer
         return replace(answer, fields=self._directory.enter(name, board, key))
 
@@ -45,7 +46,7 @@ class NamedKeys:
 
         def attempt(board: Board) -> Answer:
             with board.turn():
-                return self.enter(name, board, board.ask(wire.FIND_KEY, name=name))
+                return self.enter(name, board, board.ask(commands.FIND_KEY, name=name))
 
         return on_any(self._boards, attempt)
 
@@ -55,9 +56,9 @@ class NamedKeys:
             return on_any(self._boards, send)
         return self._on_holder(name, lambda board, _found: send(board))
 
-    def use(self, handle: int, send: Callable[[Place], Answer], only_on: Board | None = None) -> Answer:
+    def use(self, handle: int, send: Callable[[Place], Answer]) -> Answer:
         """Sends a request to the least busy board that holds the key."""
-        boards = [only_on] if only_on else by_load(self._boards)
+        boards = by_load(self._boards)
         if self._is_alone and handle & STORED_HANDLE:
             return on_any(boards, lambda board: send(Place(board, handle, None)))
         if self._directory.key_with(handle) is None and handle & STORED_HANDLE:
@@ -81,7 +82,7 @@ class NamedKeys:
         names: dict[bytes, None] = {}
 
         def attempt(board: Board) -> Answer:
-            if listing := (answer := board.ask(wire.LIST_KEYS)).fields:
+            if listing := (answer := board.ask(commands.LIST_KEYS)).fields:
                 names.update(dict.fromkeys(listing.names.split()))
             return answer
 
@@ -89,19 +90,21 @@ class NamedKeys:
             return answer
         text = b"".join(name + b" " for name in names)
         return (
-            refusal("reply_too_long") if len(text) > wire.BULK_BYTES else replace(answer, fields=wire.NamesReply(text))
+            refusal("reply_too_long")
+            if len(text) > wire.BULK_BYTES
+            else replace(answer, fields=replies.NamesReply(text))
         )
 
     def page(self, cursor: int) -> Answer:
         """The list is drawn up for its first page. The cursors of the others lie beyond any of a board's."""
         if self._is_alone or 0 < cursor <= wire.STORED_KEYS:
-            return on_any(self._boards, lambda board: board.ask(wire.LIST_STORED_KEYS, cursor=cursor))
+            return on_any(self._boards, lambda board: board.ask(commands.LIST_STORED_KEYS, cursor=cursor))
         if cursor == 0 and (answer := self._draw_up()).status:
             return answer
         start = max(0, cursor - wire.STORED_KEYS)
         end = start + _ROWS_IN_A_PAGE
         rows = b"".join(map(encode_fields, self._rows[start:end]))
-        return Response(0, 0, wire.PageReply(rows, wire.STORED_KEYS + end if end < len(self._rows) else 0))
+        return Response(0, 0, replies.PageReply(rows, wire.STORED_KEYS + end if end < len(self._rows) else 0))
 
     def _on_holder(self, name: bytes, act: Callable[[Board, Answer], Answer]) -> Answer:
         """`act` is also given what the board has said of the name."""
@@ -153,18 +156,18 @@ class NamedKeys:
                     self._meanings.release(name)
 
     def _draw_up(self) -> Answer:
-        lists: dict[Board, list[wire.KeyRow]] = {}
+        lists: dict[Board, list[replies.KeyRow]] = {}
 
         def attempt(board: Board) -> Answer:
             if isinstance(rows := self._directory.rows(board), Response):
                 return rows
             lists[board] = rows
-            return Response(0, 0, wire.Reply())
+            return Response(0, 0, Reply())
 
         answer = on_each(self._boards, attempt)
         if len(lists) == len(self._boards):
             self._release_deleted(self._meanings.names())
-        rows: dict[bytes, wire.KeyRow] = {}
+        rows: dict[bytes, replies.KeyRow] = {}
         for board in self._boards:
             for row in lists.get(board, ()):
                 if (row.name not in rows or rows[row.name].is_damaged) and self._is_meant(row, board):
@@ -174,14 +177,14 @@ class NamedKeys:
         self._rows = [self._as_last_used(row, listed) for row in rows.values()]
         return answer
 
-    def _as_last_used(self, row: wire.KeyRow, listed: set[int]) -> wire.KeyRow:
+    def _as_last_used(self, row: replies.KeyRow, listed: set[int]) -> replies.KeyRow:
         """A client finds a renamed key by its handle, as on a board. So the row has the one that it used last."""
         if not is_sound_key(row) or (key := self._directory.key_with(row.handle)) is None:
             return row
         aliases = [key, *(each for each in key.former.copy() if each.handle not in listed)]
         return replace(row, handle=max(aliases, key=lambda each: self._used_at.get(each, 0)).handle)
 
-    def _is_meant(self, row: wire.KeyRow, board: Board) -> bool:
+    def _is_meant(self, row: replies.KeyRow, board: Board) -> bool:
         meant = self._meanings.settle(row.name)
         if is_sound_key(row):
             key = self._directory.key_with(row.handle)

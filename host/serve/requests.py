@@ -4,9 +4,12 @@ import struct
 from dataclasses import dataclass
 from typing import Annotated
 
+from monpro.link import message
 from monpro.link.message import REPLY_HEADER, Response
 from monpro.serve.channel import Malformed
-from monpro.spec import wire
+from monpro.spec import commands, replies, wire
+from monpro.spec.commands import Command, Route
+from monpro.spec.replies import Reply
 
 Values = dict[str, int | bytes]
 
@@ -16,7 +19,7 @@ _NUMBER = struct.Struct("<I")
 
 
 @dataclass(frozen=True)
-class BoardsReply(wire.Reply):
+class BoardsReply(Reply):
     board: Annotated[bytes, wire.BULK_BYTES]
     """A JSON object, or nothing after the last board."""
 
@@ -26,24 +29,29 @@ _LOGIN_FIELDS = (
     wire.string("pin", PIN_BYTES),
     wire.string("credential", CREDENTIAL_BYTES),
 )
-LOG_IN = wire.Command(
-    0x1000, "log_in", "Has `serve` log in, with a PIN or else a stretched one.", _LOGIN_FIELDS, wire.RoleReply
+LOG_IN = Command(
+    0x1000,
+    "log_in",
+    "Has `serve` log in, with a PIN or else a stretched one.",
+    _LOGIN_FIELDS,
+    replies.RoleReply,
+    Route.ITSELF,
 )
-DESCRIBE_BOARD = wire.Command(0x1001, "describe_board", "A board's state.", (wire.number("index"),), BoardsReply)
+DESCRIBE_BOARD = Command(
+    0x1001, "describe_board", "A board's state.", (wire.number("index"),), BoardsReply, Route.ITSELF
+)
 
-_COMMANDS = {command.opcode: command for command in (*wire.COMMANDS, LOG_IN, DESCRIBE_BOARD)}
+_COMMANDS = {command.opcode: command for command in (*commands.COMMANDS, LOG_IN, DESCRIBE_BOARD)}
 
 
-def command_of(request: bytes) -> wire.Command[wire.Reply] | None:
+def command_of(request: bytes) -> Command[Reply] | None:
     return _COMMANDS.get(int.from_bytes(request[: _NUMBER.size], "little"))
 
 
-def decode_request(command: wire.Command[wire.Reply], request: bytes) -> Values:
+def decode_request(command: Command[Reply], request: bytes) -> Values:
     values: Values = {}
     offset = _NUMBER.size
     for field in command.request:
-        if field.is_optional and offset == len(request):
-            break
         number = int.from_bytes(request[offset : offset + _NUMBER.size], "little")
         offset += _NUMBER.size
         if field.limit is None:
@@ -70,16 +78,9 @@ def string_of(values: Values, name: str) -> bytes:
     return value
 
 
-def encode_fields(reply: wire.Reply) -> bytes:
-    parts: list[bytes] = []
-    for field in wire.fields_of(type(reply)):
-        value = getattr(reply, field.name)
-        if field.limit is None:
-            parts.append(_NUMBER.pack(value))
-        else:
-            parts += [_NUMBER.pack(len(value)), value, bytes(-len(value) % 4)]
-    return b"".join(parts)
+def encode_fields(reply: Reply) -> bytes:
+    return message.encode_fields(replies.fields_of(type(reply)), vars(reply))
 
 
-def encode_reply(reply: Response[wire.Reply]) -> bytes:
+def encode_reply(reply: Response[Reply]) -> bytes:
     return REPLY_HEADER.pack(reply.status, reply.cycles) + (encode_fields(reply.fields) if reply.fields else b"")

@@ -6,8 +6,9 @@ from monpro.errors import DeviceError, Error, InputError
 from monpro.link.message import STATUS_CODES, Response
 from monpro.serve.board import Board
 from monpro.spec import wire
+from monpro.spec.replies import Reply
 
-Answer = Response[wire.Reply]
+Answer = Response[Reply]
 
 # Another board may do better.
 _SHORTCOMINGS = {status.code for status in wire.STATUSES if status.exit_status == DeviceError.exit_status}

@@ -17,7 +17,7 @@ from monpro.link.connection import Flight, Progress
 from monpro.link.message import error_named
 from monpro.link.relay import Relay, RelayedConnection
 from monpro.serve.board import Board
-from monpro.serve.channel import FRAME_BYTES, GREETING, PKCS11_GREETING, Channel, Frame, Kind, Malformed
+from monpro.serve.channel import GREETING, PKCS11_GREETING, Channel, Frame, Kind, Malformed
 from monpro.serve.directory import Directory
 from monpro.serve.session import Session
 from monpro.serve.sockets import accept_forever, has_hung_up, receive_exactly
@@ -67,8 +67,15 @@ class Server:
             self._serve_pkcs11(client)
         elif greeting == GREETING:
             self._converse(Channel(client))
+        elif greeting[:-1] == GREETING[:-1]:
+            advice = (
+                "upgrade monpro for this program" if greeting < GREETING else "upgrade `monpro serve`, and restart it"
+            )
+            versions = f"`monpro serve` speaks wire version {wire.VERSION} and this program {greeting[-1]}"
+            channel = Channel(client)
+            channel.send(Kind.ERROR, channel.receive().number, _encode_error(DeviceError(f"{versions}: {advice}")))
         else:
-            raise Malformed("it is not a client of this version of monpro")
+            raise Malformed("it is not a client of monpro")
 
     def _serve_pkcs11(self, client: socket.socket) -> None:
         from monpro.pkcs11.server import serve_client
@@ -230,4 +237,6 @@ class _LocalDevice(Device):
 
 
 def _encode_error(error: Error) -> bytes:
-    return (bytes([error.exit_status]) + str(error).encode(errors="replace"))[:FRAME_BYTES]
+    status = b"\0" + error.status.encode() if error.status else b""
+    message = str(error).replace("\0", "?").encode(errors="replace")
+    return bytes([error.exit_status]) + message[: wire.BULK_BYTES] + status

@@ -2,7 +2,6 @@
 
 import json
 import struct
-import time
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
@@ -29,24 +28,17 @@ from monpro.serve.requests import (
     string_of,
 )
 from monpro.serve.routing import Answer, NoLogin, by_load, free_first, on_any, refusal
-from monpro.slots import SLOT_WAIT_SECONDS
-from monpro.spec import wire
+from monpro.spec import commands, replies
+from monpro.spec.algorithm import Use
+from monpro.spec.algorithms import ALGORITHMS
+from monpro.spec.commands import Route
+from monpro.spec.replies import Reply
 from monpro.store.pins import PinKeys
 
-Command = wire.Command[wire.Reply]
+Command = commands.Command[Reply]
 
-# What each command makes is freed by this one. A key only counts without a name.
-_MAKERS = dict.fromkeys(("load_rsa", "load_key", "generate"), wire.CLOSE_KEY) | {"open_cipher": wire.CLOSE_CIPHER}
-_MAKERS |= dict.fromkeys(("start_signing", "start_verifying"), wire.CLOSE_STREAM)
-_FOR_ANY_BOARD = {"modmul", "modexp", "gf2m_mul", "gf2m_square", "random"}
-_FOR_THE_FIRST_BOARD = {"info", "store_info", "time_product", "time_ladder"}
-# Their answers would make no sense if they came from two boards. Any other command is taken for a change.
-_ABOUT_ONE_BOARD = {"list_users", "read_log", "backup_tag", "export_item", "engine_usage", "capture_entropy"}
-# A sealed request would hide from `serve` whose handles it names.
-_NOT_FOR_CLIENTS = {"begin_login", "with_login", "finish_login"}
-_OK = Response(0, 0, wire.Reply())
+_OK = Response(0, 0, Reply())
 _STALE = refusal("stale_handle")
-_POLL_SECONDS = 0.05
 
 
 class Session:
@@ -62,15 +54,12 @@ class Session:
 
     @staticmethod
     def may_overlap(request: bytes) -> bool:
-        command = command_of(request)
-        if command is wire.SIGN_MESSAGE:
-            return not decode_request(command, request)["stream"]
-        return command is wire.SIGN
+        return (command := command_of(request)) is not None and command.use == Use.SIGN
 
     def answer(self, request: bytes, progress: Progress | None = None) -> bytes:
         """Raises the `Error` that the client should see, or `Malformed`."""
         command = command_of(request)
-        if command is None or command.name in _NOT_FOR_CLIENTS:
+        if command is None or command.route == Route.REFUSED:
             return encode_reply(refusal("unknown_command"))
         return encode_reply(self._route(command, decode_request(command, request), progress))
 
@@ -80,92 +69,78 @@ class Session:
         self._logins.log_out()
 
     def _route(self, command: Command, values: Values, progress: Progress | None) -> Answer:
-        name = command.name
-        if any(command is closer for closer in _MAKERS.values()):
-            handle = number_of(values, command.request[0].name)
-            return self._free(handle) if self._own(handle, command) else _OK if self._named.is_named(handle) else _STALE
-        if command is wire.RUN_CIPHER:
-            return self._use_cipher(command, values)
-        if values.get("stream") or ("stream" in values and "handle" not in values):
-            return self._use_stream(command, values)
-        if "handle" in values:
-            return self._open_stream(command, values) if name in _MAKERS else self._use_key(command, values)
-        if name in _MAKERS and not values.get("name"):
-            return on_any(by_load(self._boards), partial(self._make, command, values, progress))
         send = partial(self._send, command, values)
-        if name in _FOR_ANY_BOARD:
-            return on_any(by_load(self._boards), send)
-        if name in _FOR_THE_FIRST_BOARD:
-            return on_any(self._boards, lambda board: board.recall(command) or send(board))
-        if command is wire.FIND_USER:
-            return on_any(free_first(self._boards), send)
-        if command is wire.READ_ATTACHMENT:
-            page = (string_of(values, "name"), values["attachment"], values["offset"])
-            return self._named.ask_about(page[0], lambda board: board.recall(command, page) or send(board))
-        if name in _ABOUT_ONE_BOARD:
-            return self._ask_home(command, values)
-        return self._answer_itself(command, values) or self._change(command, values, progress)
+        if command.closer and not (values.get("name") or values.get("handle")):
+            return on_any(by_load(self._boards), partial(self._make, command, values, progress))
+        match command.route:
+            case Route.KEY:
+                return self._use_key(command, values)
+            case Route.OPERATION:
+                return self._use_operation(command, values)
+            case Route.CLOSE:
+                handle = number_of(values, command.request[0].name)
+                if self._own(handle, command):
+                    return self._free(handle)
+                return _OK if self._named.is_named(handle) else _STALE
+            case Route.NAME:
+                page = (string_of(values, "name"), values["attachment"], values["offset"])
+                return self._named.ask_about(page[0], lambda board: board.recall(command, page) or send(board))
+            case Route.ANY:
+                return on_any(by_load(self._boards), send)
+            case Route.FIRST:
+                return on_any(self._boards, lambda board: board.recall(command) or send(board))
+            case Route.FREE:
+                return on_any(free_first(self._boards), send)
+            case Route.HOME:
+                return self._ask_home(command, values)
+            case Route.ITSELF:
+                return self._answer_itself(command, values)
+        return self._change(command, values, progress)
 
-    def _answer_itself(self, command: Command, values: Values) -> Answer | None:
-        if command is wire.FIND_KEY:
+    def _answer_itself(self, command: Command, values: Values) -> Answer:
+        if command is commands.FIND_KEY:
             return self._named.find(string_of(values, "name"))
-        if command is wire.LIST_KEYS:
+        if command is commands.LIST_KEYS:
             return self._named.names()
-        if command is wire.LIST_STORED_KEYS:
+        if command is commands.LIST_STORED_KEYS:
             return self._named.page(number_of(values, "cursor"))
         if command is LOG_IN:
             return self._logins.log_in(*(string_of(values, field.name) for field in command.request))
         if command is DESCRIBE_BOARD:
             boards = self._boards[number_of(values, "index") :][:1]
             return Response(0, 0, BoardsReply(b"".join(json.dumps(board.describe()).encode() for board in boards)))
-        if command is wire.LOGOUT:
+        if command is commands.LOGOUT:
             self._logins.log_out()
             return _OK
-        if command is wire.KEEP_KEYS:
-            kept = string_of(values, "handles")
-            for handle in self._held.keys() - set(struct.unpack_from(f"<{len(kept) // 4}I", kept)):
-                if self._own(handle, wire.CLOSE_KEY):
-                    self._free(handle)
-            return _OK
-        return None
+        assert command is commands.KEEP_KEYS
+        kept = string_of(values, "handles")
+        for handle in self._held.keys() - set(struct.unpack_from(f"<{len(kept) // 4}I", kept)):
+            if self._own(handle, commands.CLOSE_KEY):
+                self._free(handle)
+        return _OK
 
-    def _use_cipher(self, command: Command, values: Values) -> Answer:
-        if (place := self._place_of(number_of(values, "handle"), wire.CLOSE_CIPHER)) is None:
+    def _use_operation(self, command: Command, values: Values) -> Answer:
+        """A signature whose board has failed is stale, so that its client starts again on another."""
+        held = self._own(handle := number_of(values, "operation"), commands.ABORT)
+        if held is None or (place := held.place) is None or not place.is_current:
             return _STALE
-        with place.board.working():
-            return self._send(command, values | {"handle": place.handle}, place.board, place)
-
-    def _open_stream(self, command: Command, values: Values) -> Answer:
-        deadline = time.monotonic() + SLOT_WAIT_SECONDS
-        while (answer := self._use_key(command, values)).status == STATUS_CODES["streams_full"]:
-            if time.monotonic() > deadline:
-                break
-            time.sleep(_POLL_SECONDS)
-        return answer
-
-    def _use_stream(self, command: Command, values: Values) -> Answer:
-        """A stream whose board has failed is stale, and its client may start again on another."""
-        if (place := self._place_of(stream := number_of(values, "stream"), wire.CLOSE_STREAM)) is None:
-            return _STALE
-        values = values | {"stream": place.handle}
         try:
-            if "handle" not in values:
-                with place.board.working():
-                    return self._send(command, values, place.board, place)
-            if (answer := self._use_key(command, values, place)).status == 0:
-                del self._held[stream]
-            return answer
+            with place.board.working():
+                answer = self._send(command, values | {"operation": place.handle}, place.board, place)
         except DeviceError:
-            if place.is_current:
+            if place.is_current or not held.may_start_again:
                 raise
             return _STALE
+        if command is commands.FINISH and answer.status == 0:
+            del self._held[handle]
+        return answer
 
-    def _use_key(self, command: Command, values: Values, stream: Place | None = None) -> Answer:
+    def _use_key(self, command: Command, values: Values) -> Answer:
         def send(place: Place) -> Answer:
-            sent, places = values | {"handle": place.handle}, (place, *filter(None, [stream]))
-            if command.name in _MAKERS:
-                return self._make(command, sent, None, place.board, *places)
-            return self._send(command, sent, place.board, *places)
+            sent = values | {"handle": place.handle}
+            if command.closer:
+                return self._make(command, sent, None, place.board, place)
+            return self._send(command, sent, place.board, place)
 
         def send_with_login(place: Place) -> Answer:
             self._logins.catch_up(place.board)
@@ -173,8 +148,8 @@ class Session:
 
         handle = number_of(values, "handle")
         if self._named.is_named(handle):
-            return self._named.use(handle, send_with_login, stream.board if stream else None)
-        if (held := self._own(handle, wire.CLOSE_KEY)) is None:
+            return self._named.use(handle, send_with_login)
+        if (held := self._own(handle, commands.CLOSE_KEY)) is None:
             return _STALE
         if held.source is None:
             if (place := held.place) is None or not place.is_current:
@@ -195,8 +170,7 @@ class Session:
                     self._vacate(held)
                 return answer
 
-        home = stream or held.place
-        boards = [stream.board] if stream else sorted(self._boards, key=lambda b: not home or b is not home.board)
+        boards = sorted(self._boards, key=lambda board: not held.place or board is not held.place.board)
         return on_any(free_first(boards), attempt)
 
     def _send(self, command: Command, values: Values, board: Board, *places: Place) -> Answer:
@@ -211,19 +185,20 @@ class Session:
                 call = caller.start(command, values)
             return caller.finish(call)
         except InputError as error:
-            raise NoLogin(str(error)) from None
+            raise NoLogin(str(error), error.status) from None
 
     def _make(
         self, command: Command, values: Values, progress: Progress | None, board: Board, *places: Place
     ) -> Answer:
-        held = Held(self, _MAKERS[command.name], None, (command, values))
+        assert command.closer
+        held = Held(self, command.closer, None, (command, values), may_start_again=bool(values.get("handle")))
         field = command.reply[0].name
         with self._turn_for(command, values, board):
-            if held.closer is wire.CLOSE_KEY:
+            if held.closer is commands.CLOSE_KEY:
                 answer = self._load(held, progress, board)
             elif (answer := self._send(command, values, board, *places)).fields:
                 held.place = Place(board, getattr(answer.fields, field), board.client.epoch)
-            if not isinstance(answer.fields, wire.KeyReply) or answer.fields.is_private:
+            if not isinstance(answer.fields, replies.KeyReply) or answer.fields.is_private:
                 held.source = None
         if answer.fields is None:
             return answer
@@ -234,7 +209,7 @@ class Session:
         """Gives a key without a name a slot. Any client's public key makes way for it. Call it in the board's turn."""
         assert held.source
         answer = self._fill_slot(*held.source, progress, board)
-        if isinstance(answer.fields, wire.KeyReply):
+        if isinstance(answer.fields, replies.KeyReply):
             held.place, board.keys[held] = Place(board, answer.fields.handle, board.client.epoch), None
         return answer
 
@@ -284,38 +259,35 @@ class Session:
 
     def _send_change(self, command: Command, values: Values, progress: Progress | None, board: Board) -> Answer:
         caller = self._logins.caller_on(board)
-        if command is wire.INIT:
+        if command is commands.INIT:
             return board.client.run(command, values, None, caller.nobodys_envelope())
-        if command.name in _MAKERS:
+        if command.closer:
             answer = self._fill_slot(command, values, progress, board)
             return self._named.enter(string_of(values, "name"), board, answer)
-        if values.get("source"):
+        if command.second_use and values["second"]:
             caller.login_for(command, values)
-            held = self._own(number_of(values, "source"), wire.CLOSE_KEY)
+            held = self._own(number_of(values, "second"), commands.CLOSE_KEY)
             if held and held.source and not (held.place and held.place.is_current):
                 self._load(held, None, board)
             if not (held and held.place and held.place.is_current):
                 return _STALE
-            values = values | {"source": held.place.handle}
+            values = values | {"second": held.place.handle}
         if (answer := caller.run(command, values, progress)).status == 0:
-            if command is wire.CHANGE_PIN and values["name"] == caller.user.encode():
+            if command is commands.CHANGE_PIN and values["name"] == caller.user.encode():
                 caller.remember(PinKeys.from_credential(string_of(values, "credential")))
-            elif command is wire.WIPE:
+            elif command is commands.WIPE:
                 board.client.disconnect()
         return answer
 
     def _turn_for(self, command: Command, values: Values, board: Board) -> AbstractContextManager[None]:
-        if command is wire.GENERATE and values["kind"] == wire.KeyKind.RSA:
+        row = ALGORITHMS.get(number_of(values, "kind")) if command is commands.GENERATE else None
+        if row and row.is_slow:
             return board.long_turn(partial(self._directory.survey_sole_names, board))
         return board.turn()
 
     def _own(self, handle: int, closer: Command) -> Held | None:
         held = self._held.get(handle)
         return held if held and held.closer is closer else None
-
-    def _place_of(self, handle: int, closer: Command) -> Place | None:
-        place = held.place if (held := self._own(handle, closer)) else None
-        return place if place and place.is_current else None
 
     def _free(self, handle: int) -> Answer:
         self._vacate(self._held.pop(handle))

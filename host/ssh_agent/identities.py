@@ -11,12 +11,10 @@ from monpro.errors import InputError
 from monpro.key import Key
 from monpro.pkcs11 import labels
 from monpro.pkcs11.refusals import unless_gone_or_damaged
-from monpro.spec import wire
-from monpro.ssh_agent.encoding import mpint, string
+from monpro.spec import replies
+from monpro.ssh_agent.encoding import string
 from monpro.store.listings import KeyEntry, text_of
 
-_RSA_SHA2_256, _RSA_SHA2_512 = 2, 4
-_ECDSA_HASHES = {"P-256": "sha256", "P-384": "sha384", "P-521": "sha512"}
 _NAMES_IN_A_LINE = 8
 _log = logging.getLogger("monpro")
 
@@ -27,19 +25,8 @@ class Identity(NamedTuple):
     blob: bytes
 
     def sign(self, data: bytes, flags: int) -> bytes:
-        key, scheme = self.key, self.key_type
-        if hash_name := _ECDSA_HASHES.get(key.algorithm):
-            both = key.sign(data, hash_name, raw=True)
-            signature = mpint(both[: len(both) // 2]) + mpint(both[len(both) // 2 :])
-        elif scheme != b"ssh-rsa":
-            signature = key.sign(data)
-        elif flags & _RSA_SHA2_256:
-            scheme, signature = b"rsa-sha2-256", key.sign(data, "sha256")
-        elif flags & _RSA_SHA2_512:
-            scheme, signature = b"rsa-sha2-512", key.sign(data, "sha512")
-        else:
-            signature = key.sign(data, "sha1")
-        return string(scheme) + string(signature)
+        name, blob = self.key._host.sign_for_ssh(self.key, self.key_type, data, flags)
+        return string(name) + string(blob)
 
 
 class Identities:
@@ -88,11 +75,11 @@ class Identities:
     def _is_wanted(self, name: str) -> bool:
         return not self._names or name in self._names
 
-    def _is_usable(self, row: wire.KeyRow) -> bool:
+    def _is_usable(self, row: replies.KeyRow) -> bool:
         entry = KeyEntry.from_row(row)
         return entry.private and entry.owner == self._user and "sign" in entry.allow and self._is_wanted(entry.name)
 
-    def _is_only_for_ssh(self, row: wire.KeyRow) -> bool:
+    def _is_only_for_ssh(self, row: replies.KeyRow) -> bool:
         """A key whose attributes cannot be read counts as PKCS #11's."""
         if (entry := KeyEntry.from_row(row)).certificate or row.handle in self._from_pkcs11:
             return False

@@ -2,7 +2,9 @@
 
 from monpro.errors import InputError
 from monpro.link.message import STATUS_CODES, Response
-from monpro.spec import wire
+from monpro.spec import commands, wire
+from monpro.spec.commands import Command
+from monpro.spec.replies import Reply
 from monpro.spec.store import Attachment
 from monpro.store.caller import Caller
 
@@ -24,7 +26,7 @@ def try_to_read_attachment(caller: Caller, name: bytes, kind: Attachment) -> tup
         for _ in range(_TRIES):
             data, digest = b"", None
             while True:
-                reply = caller.run(wire.READ_ATTACHMENT, {"name": name, "attachment": kind, "offset": len(data)})
+                reply = caller.run(commands.READ_ATTACHMENT, {"name": name, "attachment": kind, "offset": len(data)})
                 if (page := reply.fields) is None:
                     return reply.status, b""
                 if digest not in (None, page.digest):
@@ -47,8 +49,8 @@ def write_attachment(
     name: bytes,
     kind: Attachment,
     data: bytes,
-    command: wire.Command[wire.Reply] = wire.WRITE_ATTACHMENT,
-) -> Response[wire.Reply]:
+    command: Command[Reply] = commands.WRITE_ATTACHMENT,
+) -> Response[Reply]:
     """Empty data deletes it."""
     check_size(kind, data)
     size = wire.BULK_BYTES - 2 * wire.NAME_BYTES  # The name and the envelope take the rest.

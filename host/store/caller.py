@@ -12,8 +12,10 @@ from monpro.errors import DeviceError, InputError
 from monpro.link.client import Call, Client
 from monpro.link.connection import Progress
 from monpro.link.message import STATUS_CODES, Response, decode_rows, error_for, error_named
-from monpro.spec import wire
-from monpro.spec.algorithms import PRIVATE_USES, Use
+from monpro.spec import commands, replies
+from monpro.spec.algorithm import PRIVATE_USES, Use
+from monpro.spec.commands import Command, Route
+from monpro.spec.replies import Reply, ReplyT
 from monpro.spec.store import FIRST_USER, STORED_HANDLE, Access, Role
 
 if TYPE_CHECKING:
@@ -38,6 +40,8 @@ class Remembered:
 class Caller:
     """Stands in front of a `Client`, of which several may share one. `pin_source` is asked at most once."""
 
+    sends_batches = True
+
     def __init__(self, client: Client) -> None:
         self.client = client
         self.operation, self.counting, self.unwrap = client.operation, client.counting, client.unwrap
@@ -47,7 +51,7 @@ class Caller:
         self.pin_source: PinSource | None = None
         self._login: Login | None = None
         self._remembered: Remembered | None = None
-        self._why_no_login = str(error_named("login_needed"))
+        self._why_no_login = error_named("login_needed")
 
     @property
     def epoch(self) -> int:
@@ -57,16 +61,14 @@ class Caller:
     def is_usable(self) -> bool:
         return self.client.is_usable
 
-    def call(
-        self, command: wire.Command[wire.ReplyT], progress: Progress | None = None, /, **values: int | bytes
-    ) -> wire.ReplyT:
+    def call(self, command: Command[ReplyT], progress: Progress | None = None, /, **values: int | bytes) -> ReplyT:
         reply = self.run(command, values, progress)
         is_absent = command.needs_store and reply.status == STATUS_CODES["unknown_command"]
         return self.unwrap(Response(STATUS_CODES["store_absent"], reply.cycles, None) if is_absent else reply)
 
     def run(
-        self, command: wire.Command[wire.ReplyT], values: Mapping[str, int | bytes], progress: Progress | None = None
-    ) -> Response[wire.ReplyT]:
+        self, command: Command[ReplyT], values: Mapping[str, int | bytes], progress: Progress | None = None
+    ) -> Response[ReplyT]:
         """A request whose login had ended did not run, and is sent once more."""
         if not _needs_login(command, values) and command.access != Access.KEEPER_IF_NAMED:
             return self.client.run(command, values, progress)  # Other threads' requests may overlap it.
@@ -77,15 +79,15 @@ class Caller:
                 reply = self.client.run(command, values, progress, self.login_for(command, values))
             return reply
 
-    def start(self, command: wire.Command[wire.ReplyT], values: Mapping[str, int | bytes]) -> Call[wire.ReplyT]:
+    def start(self, command: Command[ReplyT], values: Mapping[str, int | bytes]) -> Call[ReplyT]:
         with self.operation():
             return self.client.start(command, values, self.login_for(command, values))
 
-    def finish(self, call: Call[wire.ReplyT]) -> Response[wire.ReplyT]:
+    def finish(self, call: Call[ReplyT]) -> Response[ReplyT]:
         reply = self.client.finish(call)
         return self.run(call.command, call.values) if self._has_ended(call.envelope, reply) else reply
 
-    def rows(self, command: wire.Command[wire.PageReply], row_type: type[wire.ReplyT]) -> Iterator[wire.ReplyT]:
+    def rows(self, command: Command[replies.PageReply], row_type: type[ReplyT]) -> Iterator[ReplyT]:
         cursor = 0
         while True:
             page = self.call(command, cursor=cursor)
@@ -98,7 +100,7 @@ class Caller:
         """Only `monpro serve` has any."""
         return []
 
-    def login_for(self, command: wire.Command[wire.Reply], values: Mapping[str, int | bytes]) -> "Login | None":
+    def login_for(self, command: Command[Reply], values: Mapping[str, int | bytes]) -> "Login | None":
         """The envelope for a request, if it needs one or has a key to hide. Call it within an operation."""
         if self._login and self._login.epoch != self.epoch:
             self._login = None
@@ -121,11 +123,11 @@ class Caller:
         with self.operation():
             self.log_out()
             self.user = user
-            found = self._found(self.client.run(wire.FIND_USER, {"name": name}))
+            found = self._found(self.client.run(commands.FIND_USER, {"name": name}))
             with self._now_or_never():
                 self._log_in_with_pin(found, pin)
 
-    def log_in_with(self, user: str, keys: "PinKeys", found: wire.UserReply) -> None:
+    def log_in_with(self, user: str, keys: "PinKeys", found: replies.UserReply) -> None:
         """For a caller that is logged out, and has stretched the PIN without holding up the client."""
         with self.operation(), self._now_or_never():
             self.user = user
@@ -137,12 +139,12 @@ class Caller:
             self.forget(str(error_named("login_needed")))
             if login and login.epoch == self.epoch:
                 with suppress(DeviceError):  # Then the login has ended with its connection.
-                    self.client.run(wire.LOGOUT, {}, None, login)
+                    self.client.run(commands.LOGOUT, {}, None, login)
 
-    def forget(self, reason: str) -> None:
+    def forget(self, reason: str, status: str | None = "login_needed") -> None:
         """From now on only `log_in` logs in."""
         self._login = self._remembered = self.pin_source = self.role = None
-        self._why_no_login = reason
+        self._why_no_login = InputError(reason, status)
 
     def remember(self, keys: "PinKeys") -> None:
         """For the user's own new PIN."""
@@ -155,28 +157,28 @@ class Caller:
         try:
             yield
         except InputError as error:
-            self.forget(str(error))
+            self.forget(str(error), error.status)
             raise
 
-    def _note_refusal(self, refusal: InputError, keys: "PinKeys", found: wire.UserReply) -> None:
+    def _note_refusal(self, refusal: InputError, keys: "PinKeys", found: replies.UserReply) -> None:
         """A PIN that the device did not look at is offered again, or others' wrong PINs would stop a service."""
         if is_postponement(refusal):
             self._remembered, self.pin_source = Remembered(keys, found.revocations), None
         else:
-            self.forget(str(refusal))
+            self.forget(str(refusal), refusal.status)
 
-    def _has_ended(self, login: object, reply: Response[wire.Reply]) -> bool:
+    def _has_ended(self, login: object, reply: Response[Reply]) -> bool:
         has_ended = reply.status == STATUS_CODES["login_ended"]
         with self.operation():
             if has_ended and login is self._login:
                 self._login = None
         return has_ended
 
-    def _log_in_if_there_is_a_store(self, command: wire.Command[wire.Reply]) -> None:
-        reply = self.client.run(wire.FIND_USER, {"name": as_user(self.user)})
+    def _log_in_if_there_is_a_store(self, command: Command[Reply]) -> None:
+        reply = self.client.run(commands.FIND_USER, {"name": as_user(self.user)})
         if reply.status in WITHOUT_STORE:
             return
-        if command is wire.WIPE and isinstance(error_for(reply.status), DeviceError) and reply.fields is None:
+        if command is commands.WIPE and isinstance(error_for(reply.status), DeviceError) and reply.fields is None:
             return  # Nobody can log in to a store that does not mount, and anyone may wipe then.
         found = self._found(reply)
         if remembered := self._remembered:
@@ -191,21 +193,21 @@ class Caller:
 
             self._log_in_with_pin(found, pin_bytes(source()))
         if self._login is None:
-            raise InputError(self._why_no_login)
+            raise InputError(str(self._why_no_login), self._why_no_login.status)
 
-    def _found(self, reply: Response[wire.UserReply]) -> wire.UserReply:
+    def _found(self, reply: Response[replies.UserReply]) -> replies.UserReply:
         if reply.status == STATUS_CODES["unknown_command"]:
             raise error_named("store_absent")
         if reply.status == STATUS_CODES["unknown_user"]:
-            raise InputError(f"the device has no user {self.user}")
+            raise InputError(f"the device has no user {self.user}", "unknown_user")
         return self.unwrap(reply)
 
-    def _log_in_with_pin(self, found: wire.UserReply, pin: bytes) -> None:
+    def _log_in_with_pin(self, found: replies.UserReply, pin: bytes) -> None:
         from monpro.store.pins import PinKeys
 
         self._log_in_with_keys(PinKeys.derive(pin, found.stretching), found)
 
-    def _log_in_with_keys(self, keys: "PinKeys", found: wire.UserReply) -> None:
+    def _log_in_with_keys(self, keys: "PinKeys", found: replies.UserReply) -> None:
         if found.wait_seconds and self.client.is_private:
             # A simulator of our own would start the wait anew for every program.
             _log.warning("after wrong PINs, %s has to wait %d s", self.user, found.wait_seconds)
@@ -213,11 +215,11 @@ class Caller:
         try:
             login = self._shake_hands(self.user.encode(), keys.handshake_key)
         except InputError as error:
-            waits = str(error) == str(error_named("must_wait"))
-            refusal = InputError(f"{self.user}: {error}{f' {found.wait_seconds} s more' * waits}")
+            waits = error.status == "must_wait"
+            refusal = InputError(f"{self.user}: {error}{f' {found.wait_seconds} s more' * waits}", error.status)
             self._note_refusal(refusal, keys, found)
             raise refusal from None
-        finished = self.client.run(wire.FINISH_LOGIN, {"unwrapping_key": keys.unwrapping_key}, None, login)
+        finished = self.client.run(commands.FINISH_LOGIN, {"unwrapping_key": keys.unwrapping_key}, None, login)
         self.role = Role(self.unwrap(finished).role)
         self._login, self._remembered, self.pin_source = login, Remembered(keys, found.revocations), None
 
@@ -226,7 +228,7 @@ class Caller:
         from monpro.store.login import Login
 
         handshake = Handshake(key)
-        reply = self.client.run(wire.BEGIN_LOGIN, {"name": name, "time": now(), "initiation": handshake.initiation})
+        reply = self.client.run(commands.BEGIN_LOGIN, {"name": name, "time": now(), "initiation": handshake.initiation})
         if reply.status == STATUS_CODES["unknown_command"]:
             raise error_named("store_absent")
         if (result := handshake.finish(self.unwrap(reply).response)) is None:
@@ -235,16 +237,18 @@ class Caller:
 
 
 def is_postponement(refusal: InputError) -> bool:
-    """Whether a login was refused for earlier wrong PINs, and not for its own. Through `serve` only the words tell."""
-    return any(str(error_named(status)) in str(refusal) for status in ("must_wait", "user_locked"))
+    """Whether a login was refused for earlier wrong PINs, and not for its own."""
+    return refusal.status in ("must_wait", "user_locked")
 
 
 def now() -> int:
     return int(time.time()) % (1 << 32)
 
 
-def _needs_login(command: wire.Command[wire.Reply], values: Mapping[str, int | bytes]) -> bool:
+def _needs_login(command: Command[Reply], values: Mapping[str, int | bytes]) -> bool:
     if command.access == Access.KEEPER_IF_NAMED or command.use == Use.ERASE:
         return bool(values.get("name"))
-    handle = values.get("handle", 0)
-    return bool(command.access or (command.use & PRIVATE_USES and isinstance(handle, int) and handle & STORED_HANDLE))
+    handle, operation, use = (int(values.get(name, 0)) for name in ("handle", "operation", "use"))
+    if command.route == Route.OPERATION:
+        return bool(operation & STORED_HANDLE)
+    return bool(command.access or ((command.use.value | use) & PRIVATE_USES.value and handle & STORED_HANDLE))

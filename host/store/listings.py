@@ -8,14 +8,12 @@ from typing import Self
 
 from monpro.errors import DeviceError, InputError
 from monpro.key_fields import KeyType
-from monpro.spec import wire
-from monpro.spec.algorithms import Use
+from monpro.spec import commands, replies
 from monpro.spec.store import Attachment, Event, Policy, Result, Role
 
 _BANS = {"sign": Policy.NO_SIGN, "derive": Policy.NO_DERIVE, "decrypt": Policy.NO_DECRYPT}
 USES = tuple(_BANS)
-_ACTIONS = {command.opcode: command.action or command.name for command in wire.COMMANDS}
-_ACTIONS |= {command.opcode: "sign" for command in wire.COMMANDS if command.use == Use.SIGN}
+_ACTIONS = {command.opcode: command.action or command.name for command in commands.COMMANDS} | commands.RETIRED_ACTIONS
 _ACTIONS |= {event.value: event.name.lower() for event in Event}
 
 
@@ -59,7 +57,7 @@ class KeyEntry:
     damaged: bool = False
 
     @classmethod
-    def from_row(cls, row: wire.KeyRow) -> Self:
+    def from_row(cls, row: replies.KeyRow) -> Self:
         if row.is_damaged:
             return cls(text_of(row.name), None, False, allow=(), stored=True, damaged=True)
         try:
@@ -89,7 +87,7 @@ class User:
     damaged: bool
 
     @classmethod
-    def from_row(cls, row: wire.UserRow) -> Self:
+    def from_row(cls, row: replies.UserRow) -> Self:
         return cls(text_of(row.name), word_for(Role, row.role), bool(row.is_locked), bool(row.is_damaged))
 
 
@@ -110,7 +108,7 @@ class LogEntry:
     intact: bool
 
     @classmethod
-    def from_row(cls, row: wire.AuditRow) -> Self:
+    def from_row(cls, row: replies.AuditRow) -> Self:
         action, name = _ACTIONS.get(row.action, "unknown"), text_of(row.subject) or None
         key, subject = (None, name) if action.startswith("user-") else (name, None)
         time = datetime.fromtimestamp(row.time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if row.time else None

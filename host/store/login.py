@@ -5,8 +5,9 @@ import struct
 from monpro.errors import DeviceError
 from monpro.link.message import REPLY_HEADER, decode_reply, encode_request
 from monpro.link.noise import Session
-from monpro.spec import wire
-from monpro.spec.algorithms import Use
+from monpro.spec import commands
+from monpro.spec.commands import Command
+from monpro.spec.replies import Reply
 
 _OUTER_REQUEST = struct.Struct("<IIII")
 _STATUS = struct.Struct("<I")
@@ -20,16 +21,15 @@ class Login:
         self._session = session
         self.epoch = epoch
 
-    def wrap(self, command: wire.Command[wire.Reply], request: bytes) -> bytes:
-        # What is signed and its signature are no secrets, and authenticating alone costs the device less.
-        is_sealed = command.use != Use.SIGN
+    def wrap(self, command: Command[Reply], request: bytes) -> bytes:
+        is_sealed = command.is_sealed
         counter, sealed = self._session.seal(request) if is_sealed else self._session.seal(b"", request)
         message = sealed if is_sealed else request + sealed
         fields = {"login": self._number, "counter": counter, "is_sealed": is_sealed}
-        return encode_request(wire.WITH_LOGIN, {**fields, "message": message})
+        return encode_request(commands.WITH_LOGIN, {**fields, "message": message})
 
     def unwrap(self, wrapped_request: bytes, reply: bytes) -> bytes:
-        outer = decode_reply(wire.WITH_LOGIN, reply)
+        outer = decode_reply(commands.WITH_LOGIN, reply)
         if outer.fields is None:
             return reply
         *_, counter, is_sealed = _OUTER_REQUEST.unpack_from(wrapped_request)

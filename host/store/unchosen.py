@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, NoReturn
 from monpro.errors import InputError
 from monpro.link.connection import Progress
 from monpro.link.message import Response
-from monpro.spec import wire
+from monpro.spec import commands
+from monpro.spec.commands import Command
+from monpro.spec.replies import ReplyT
 from monpro.store.caller import Caller
 
 if TYPE_CHECKING:
     from monpro.store.login import Login
 
-_HARMLESS = (wire.STORE_INFO, wire.RANDOM)
+_HARMLESS = (commands.STORE_INFO, commands.RANDOM)
 
 
 def refuse_unchosen() -> NoReturn:
@@ -23,9 +25,9 @@ class UnchosenCaller(Caller):
     """Whoever names a key, or wipes, means a device that lasts. This simulator would only pretend."""
 
     def run(
-        self, command: wire.Command[wire.ReplyT], values: Mapping[str, int | bytes], progress: Progress | None = None
-    ) -> Response[wire.ReplyT]:
-        if values.get("name") or command is wire.WIPE or (command.needs_store and command not in _HARMLESS):
+        self, command: Command[ReplyT], values: Mapping[str, int | bytes], progress: Progress | None = None
+    ) -> Response[ReplyT]:
+        if values.get("name") or command is commands.WIPE or (command.needs_store and command not in _HARMLESS):
             refuse_unchosen()
         return super().run(command, values, progress)
 

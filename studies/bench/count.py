@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from monpro.device import Device
-from monpro.spec import wire
+from monpro.spec import commands
 
 _Result = TypeVar("_Result")
 _TOTAL_WRAPS_AT = 1 << 32
@@ -21,9 +21,9 @@ class Count:
 
 
 def counted(device: Device, operation: Callable[[], _Result]) -> tuple[_Result, Count]:
-    before = device._call(wire.ENGINE_USAGE)
+    before = device._call(commands.ENGINE_USAGE)
     result = operation()
     cycles = device.last_cycles
-    after = device._call(wire.ENGINE_USAGE)
+    after = device._call(commands.ENGINE_USAGE)
     busy, multiplying = after.busy - before.busy, after.multiplying - before.multiplying
     return result, Count(cycles, busy % _TOTAL_WRAPS_AT, multiplying % _TOTAL_WRAPS_AT)

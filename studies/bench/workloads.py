@@ -10,7 +10,9 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, padding, rsa
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
-from monpro.cipher import BLOCK_SIZE
+from monpro.algorithms.dh import DhPrivate, DhPublic
+from monpro.algorithms.ec import EcPrivate, EcPublic
+from monpro.algorithms.x25519 import X25519Private, X25519Public
 from monpro.device import Device
 from monpro.errors import DeviceError
 from monpro.keyfile import numbers
@@ -18,7 +20,8 @@ from monpro.keyfile.names import find_curve, find_group
 from monpro.keyfile.objects import curve_object
 from monpro.keyfile.read import parse_key
 from monpro.known_answers import MESSAGE, known_answers
-from monpro.spec import wire
+from monpro.spec import commands
+from monpro.spec.algorithms.des3 import BLOCK_BYTES
 from monpro.studies.bench.count import Count, counted
 
 _HASHES = {"sha256": hashes.SHA256(), "sha384": hashes.SHA384(), "sha512": hashes.SHA512()}
@@ -32,7 +35,7 @@ def montgomery_product(bits: int, device: Device) -> Count:
     n = choices.getrandbits(bits) | 1 << bits - 1 | 1
     a, b = choices.randrange(n), choices.randrange(n)
     size = bits // 8
-    reply = device._call(wire.TIME_PRODUCT, a=a.to_bytes(size), b=b.to_bytes(size), n=n.to_bytes(size))
+    reply = device._call(commands.TIME_PRODUCT, a=a.to_bytes(size), b=b.to_bytes(size), n=n.to_bytes(size))
     require_right(int.from_bytes(reply.result) == a * b % n)
     return Count(reply.engine_cycles)
 
@@ -75,21 +78,21 @@ def ec_load(curve: str, device: Device) -> Count:
 
 def ecdh(curve: str, device: Device) -> Count:
     row = next(row for row in known_answers("ecdh") if row.curve == curve)
-    private = numbers.EcPrivate(find_curve(curve), int.from_bytes(row.scalar))
-    return _derive(private, numbers.EcPublic(private.curve, row.peer), row.secret, device)
+    private = EcPrivate(find_curve(curve), int.from_bytes(row.scalar))
+    return _derive(private, EcPublic(private.curve, row.peer), row.secret, device)
 
 
 def binary_ladder(curve: str, device: Device) -> Count:
     """From an affine point to an affine point, with the inversion and y."""
     row = next(row for row in known_answers("ecdh") if row.curve == curve)
-    reply = device._call(wire.TIME_LADDER, curve=find_curve(curve).code, scalar=row.scalar, point=row.peer)
+    reply = device._call(commands.TIME_LADDER, curve=find_curve(curve).code, scalar=row.scalar, point=row.peer)
     require_right(reply.x == row.secret)
     return Count(reply.engine_cycles)
 
 
 def x25519(device: Device) -> Count:
     row = known_answers("x25519")[0]
-    return _derive(numbers.X25519Private(row.scalar), numbers.X25519Public(row.peer), row.secret, device)
+    return _derive(X25519Private(row.scalar), X25519Public(row.peer), row.secret, device)
 
 
 def ed25519_sign(device: Device) -> Count:
@@ -109,15 +112,15 @@ def diffie_hellman(name: str, exponent_bits: int, device: Device) -> Count:
     exponent = choices.getrandbits(exponent_bits) | 1 << exponent_bits - 1
     peer = pow(choices.randrange(group.prime), 2, group.prime)
     secret = pow(peer, exponent, group.prime).to_bytes(group.prime_bytes)
-    return _derive(numbers.DhPrivate(group, exponent), numbers.DhPublic(group, peer), secret, device)
+    return _derive(DhPrivate(group, exponent), DhPublic(group, peer), secret, device)
 
 
 def triple_des(size: int, device: Device) -> Count:
     choices = random.Random(size)
-    key, iv, plaintext = choices.randbytes(24), choices.randbytes(BLOCK_SIZE), choices.randbytes(size)
+    key, iv, plaintext = choices.randbytes(24), choices.randbytes(BLOCK_BYTES), choices.randbytes(size)
     with device.cipher("3des-cbc", key, iv) as cipher:
         require_right(cipher.encrypt(plaintext) == Cipher(TripleDES(key), modes.CBC(iv)).encryptor().update(plaintext))
-        return Count(device.last_cycles / (size // BLOCK_SIZE))
+        return Count(device.last_cycles / (size // BLOCK_BYTES))
 
 
 def aes(size: int, device: Device) -> Count:

@@ -15,6 +15,7 @@ from monpro.link.uart import SocketUart
 from monpro.sim.power import CPU_PLACE, Oscilloscope, name_functions
 from monpro.sim.simulator import Simulator
 from monpro.spec import wire
+from monpro.spec.commands import Command
 from monpro.spec.errors import DeviceError
 from monpro.store.login import Login
 from monpro.studies.faults.sites import Action
@@ -28,7 +29,7 @@ _LONGEST_REQUEST_CYCLES = 1_000_000
 
 @dataclass(frozen=True)
 class Request:
-    command: wire.Command[Any]
+    command: Command[Any]
     values: Mapping[str, int | bytes]
     login: Login | None = None
 

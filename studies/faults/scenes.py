@@ -11,10 +11,10 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, padding, rsa, utils
 from cryptography.hazmat.primitives.hashes import SHA256
 
+from monpro.algorithms.base import Options
 from monpro.known_answers import MESSAGE
 from monpro.link.noise import Handshake
-from monpro.spec import wire
-from monpro.spec.algorithms import Scheme
+from monpro.spec import commands
 from monpro.spec.store import FIRST_USER, Policy
 from monpro.store.caller import now
 from monpro.store.pins import PinKeys
@@ -44,7 +44,7 @@ def _log_in(device: BranchingDevice) -> None:
     device.login(FIRST_USER, _PIN)
 
 
-def _signing(device: BranchingDevice, private: object, scheme: Scheme, allow: list[str] | None = None) -> Request:
+def _signing(device: BranchingDevice, private: object, allow: list[str] | None = None) -> Request:
     """The key has been used once, so it is in RAM."""
     _log_in(device)
     key = device.load_key(private, name="key")
@@ -52,11 +52,10 @@ def _signing(device: BranchingDevice, private: object, scheme: Scheme, allow: li
     if allow is not None:
         device.store.set_policy("key", allow=allow)
         key.exchange(key.public_numbers())
-    values: dict[str, Any] = {"handle": key._slot.handle, "scheme": scheme}
-    if scheme is Scheme.EDDSA:
-        return Request(wire.SIGN_MESSAGE, values | {"stream": 0, "message": MESSAGE}, device._caller._login)
-    values |= {"hash": wire.Hash.SHA256, "mask_hash": wire.Hash.SHA256, "salt_size": 0}
-    return Request(wire.SIGN, values | {"digest": hashlib.sha256(MESSAGE).digest()}, device._caller._login)
+    signed = MESSAGE if key.signs_messages else hashlib.sha256(MESSAGE).digest()
+    values: dict[str, Any] = {"handle": key._slot.handle, "input": signed}
+    values["parameters"] = key._encode(key._plan(Options(), signs=True))
+    return Request(commands.SIGN, values, device._caller._login)
 
 
 def _verdict(verify: Callable[[], None]) -> str:
@@ -75,7 +74,7 @@ def _sign_with_rsa(device: BranchingDevice) -> tuple[Request, Judge]:
         shared = gcd(int.from_bytes(fields.signature) - int.from_bytes(right), n)
         return RIGHT if fields.signature == right else WRONG if shared in (1, n) else REVEALING
 
-    return _signing(device, private, Scheme.PKCS1), judge
+    return _signing(device, private), judge
 
 
 def _sign_with_p256(device: BranchingDevice) -> tuple[Request, Judge]:
@@ -85,12 +84,12 @@ def _sign_with_p256(device: BranchingDevice) -> tuple[Request, Judge]:
         signature = utils.encode_dss_signature(*map(int.from_bytes, (fields.signature[:32], fields.signature[32:])))
         return _verdict(partial(private.public_key().verify, signature, MESSAGE, ec.ECDSA(SHA256())))
 
-    return _signing(device, private, Scheme.ECDSA), judge
+    return _signing(device, private), judge
 
 
 def _sign_with_ed25519(device: BranchingDevice) -> tuple[Request, Judge]:
     private = ed25519.Ed25519PrivateKey.generate()
-    request = _signing(device, private, Scheme.EDDSA)
+    request = _signing(device, private)
     return request, lambda fields: _verdict(partial(private.public_key().verify, fields.signature, MESSAGE))
 
 
@@ -105,7 +104,7 @@ def _refused(device: BranchingDevice, request: Request) -> tuple[Request, Judge]
 
 
 def _forbidden_signing(device: BranchingDevice, allow: list[str] | None = None) -> Request:
-    return _signing(device, ec.generate_private_key(ec.SECP256R1()), Scheme.ECDSA, allow)
+    return _signing(device, ec.generate_private_key(ec.SECP256R1()), allow)
 
 
 def _become_operator(device: BranchingDevice) -> None:
@@ -133,14 +132,14 @@ def _take_key_as_operator(device: BranchingDevice) -> tuple[Request, Judge]:
     _forbidden_signing(device)
     _become_operator(device)
     values: dict[str, Any] = {"name": b"key", "owner": _OTHER_USER.encode(), "set": 0, "clear": Policy.USES}
-    return _refused(device, Request(wire.SET_POLICY, values, device._caller._login))
+    return _refused(device, Request(commands.SET_POLICY, values, device._caller._login))
 
 
 def _begin_login_with_wrong_pin(device: BranchingDevice) -> tuple[Request, Judge]:
     device.store.init(_PIN)
     initiation = Handshake(PinKeys.new(f"not {_PIN}").handshake_key).initiation
     return _refused(
-        device, Request(wire.BEGIN_LOGIN, {"name": FIRST_USER.encode(), "time": now(), "initiation": initiation})
+        device, Request(commands.BEGIN_LOGIN, {"name": FIRST_USER.encode(), "time": now(), "initiation": initiation})
     )
 
 
@@ -148,9 +147,9 @@ def _finish_login_with_wrong_key(device: BranchingDevice) -> tuple[Request, Judg
     """As someone would who has the handshake key from a copy of the flash."""
     device.store.init(_PIN)
     name = FIRST_USER.encode()
-    keys = PinKeys.derive(_PIN.encode(), device._call(wire.FIND_USER, name=name).stretching)
+    keys = PinKeys.derive(_PIN.encode(), device._call(commands.FIND_USER, name=name).stretching)
     login = device._caller._shake_hands(name, keys.handshake_key)
-    return Request(wire.FINISH_LOGIN, {"unwrapping_key": keys.handshake_key}, login), _granted
+    return Request(commands.FINISH_LOGIN, {"unwrapping_key": keys.handshake_key}, login), _granted
 
 
 _ROWS = [

@@ -19,15 +19,19 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from cryptography.hazmat.primitives.hashes import SHA256
 
 from monpro.keyfile.objects import curve_object
-from monpro.spec.algorithms import KeyKind, Scheme
-from monpro.spec.domains import ED25519_ORDER, Curve, Group
-from monpro.spec.wire import CipherMode
+from monpro.spec.algorithm import Algorithm
+from monpro.spec.algorithms import ALGORITHMS, des3
+from monpro.spec.algorithms.ed25519 import ORDER as ED25519_ORDER
+from monpro.spec.algorithms.rsa import Scheme
+from monpro.spec.domains import Curve, Group
+from monpro.spec.wire import CipherMode, Hash
 from monpro.studies.leakage.rig import Case, Routine
 from monpro.studies.methods import gf2
 from monpro.studies.methods.primes import is_prime
 
 Pose = Callable[[Random, Random, bool], Case]
 
+_KINDS = {row.name: row.kind for row in ALGORITHMS.values()}
 _PRIME_BITS = 512
 _PRIME_BYTES = _PRIME_BITS // 8
 _E = 65537
@@ -58,7 +62,7 @@ def ecdsa(curve: Curve, secrets: Random, constants: Random, same_result: bool) -
             return False
         return True
 
-    given = KeyKind.EC, curve.code, _encoded_multiple(curve, 1), b"", Scheme.ECDSA, digest
+    given = _KINDS["ec"], curve.code, _encoded_multiple(curve, 1), Hash.SHA256, digest
     return Case(Routine.SIGN, given, [scalar.to_bytes(curve.order_bytes)], accepts)
 
 
@@ -70,8 +74,8 @@ def loading(curve: Curve, secrets: Random, constants: Random, same_result: bool)
 def ed25519(secrets: Random, constants: Random, same_result: bool) -> Case:
     """The public key and the signature follow from the secret, and so count with it."""
     key, message = Ed25519PrivateKey.from_private_bytes(secrets.randbytes(32)), constants.randbytes(64)
-    given = KeyKind.ED25519, 0, key.public_key().public_bytes_raw(), b"", Scheme.EDDSA, message
-    return Case(Routine.SIGN_MESSAGE, given, [key.private_bytes_raw()], lambda reply: reply == [key.sign(message)])
+    given = _KINDS["ed25519"], 0, key.public_key().public_bytes_raw(), message
+    return Case(Routine.SIGN, given, [key.private_bytes_raw()], lambda reply: reply == [key.sign(message)])
 
 
 def diffie_hellman(group: Group, secrets: Random, constants: Random, same_result: bool) -> Case:
@@ -81,7 +85,7 @@ def diffie_hellman(group: Group, secrets: Random, constants: Random, same_result
     peer = pow(group.generator, logarithm, group.prime)
     return Case(
         Routine.DERIVE,
-        [KeyKind.DH, group.code, b"", b"", 0, peer.to_bytes(group.prime_bytes)],
+        [_KINDS["dh"], group.code, b"", peer.to_bytes(group.prime_bytes)],
         [exponent.to_bytes(32)],
         lambda reply: reply == [pow(peer, exponent, group.prime).to_bytes(group.prime_bytes)],
     )
@@ -94,7 +98,7 @@ def ecdh(curve: Curve, secrets: Random, constants: Random, same_result: bool) ->
     peer, shared = _encoded_multiple(curve, logarithm), _multiple(curve, logarithm * scalar % curve.order)
     return Case(
         Routine.DERIVE,
-        [KeyKind.EC, curve.code, _encoded_multiple(curve, 1), b"", 0, peer],
+        [_KINDS["ec"], curve.code, _encoded_multiple(curve, 1), 0, peer],
         [scalar.to_bytes(curve.order_bytes)],
         lambda reply: reply == [shared[0].to_bytes(curve.field_bytes)],
     )
@@ -109,7 +113,7 @@ def x25519(secrets: Random, constants: Random, same_result: bool) -> Case:
     own, other = (X25519PrivateKey.from_private_bytes(each.to_bytes(32, "little")) for each in (scalar, logarithm))
     return Case(
         Routine.DERIVE,
-        [KeyKind.X25519, 0, constants.randbytes(32), b"", 0, other.public_key().public_bytes_raw()],
+        [_KINDS["x25519"], 0, constants.randbytes(32), other.public_key().public_bytes_raw()],
         [own.private_bytes_raw()],
         lambda reply: reply == [own.exchange(other.public_key())],
     )
@@ -123,18 +127,27 @@ def rsa(secrets: Random, constants: Random, same_result: bool) -> Case:
     public = (p * q).to_bytes(2 * _PRIME_BYTES), _E.to_bytes(3)
     digest = constants.randbytes(SHA256.digest_size)
     return Case(
-        Routine.SIGN, [KeyKind.RSA, 0, *public, Scheme.PKCS1, digest], secret, lambda reply: not any(reply[0]), "fault"
+        Routine.SIGN,
+        [_KINDS["rsa"], 0, *public, Scheme.PKCS1, Hash.SHA256, Hash.SHA256, 0, b"", digest],
+        secret,
+        lambda reply: not any(reply[0]),
+        "fault",
     )
 
 
-def cipher(mode: CipherMode, secrets: Random, constants: Random, same_result: bool) -> Case:
-    key = secrets.randbytes(24 if mode is CipherMode.DES3_CBC else 16)
-    algorithm = TripleDES(key) if mode is CipherMode.DES3_CBC else algorithms.AES(key)
+def cipher(row: Algorithm, secrets: Random, constants: Random, same_result: bool) -> Case:
+    key = secrets.randbytes(24 if row is des3.ALGORITHM else 16)
+    algorithm = TripleDES(key) if row is des3.ALGORITHM else algorithms.AES(key)
     iv, text = (constants.randbytes(blocks * algorithm.block_size // 8) for blocks in (1, _CIPHER_BLOCKS))
     reference = Cipher(algorithm, modes.CBC(iv))
     if same_result:
         text = reference.decryptor().update(text)
-    return Case(Routine.CIPHER, [mode, iv, text], [key], lambda reply: reply == [reference.encryptor().update(text)])
+    return Case(
+        Routine.CIPHER,
+        [row.kind, CipherMode.CBC, iv, text],
+        [key],
+        lambda reply: reply == [reference.encryptor().update(text)],
+    )
 
 
 def authentication(secrets: Random, constants: Random, same_result: bool) -> Case:

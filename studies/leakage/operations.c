@@ -1,5 +1,4 @@
 /* Whole operations. One with a key does what the service does with a stored key that is in RAM. */
-#include "algorithms/cipher/cipher.h"
 #include "hash/hmac.h"
 #include "keys/table.h"
 #include "port.h"
@@ -7,11 +6,20 @@
 
 #include <string.h>
 
-enum { HANDLE = 1, OWNER = 1 };
+enum { HANDLE = 1, PLACE = 0 };
 
 static struct record key_in_use;
 static struct bytes message;
-static uint32_t scheme;
+static struct call call = {.input = &message};
+
+/* Reads the algorithm's parameters, and then the message. */
+static void read_call(const struct algorithm *algorithm, struct reader *given)
+{
+    if (algorithm->read_parameters != NULL) {
+        algorithm->read_parameters(given, &call.parameters);
+    }
+    message = read_string(given, WIRE_BULK_BYTES);
+}
 
 /* Restoring does not compare the secret with the public key, so every secret can have the same one. */
 static enum status store_key(struct reader *given, struct reader *secret)
@@ -20,13 +28,15 @@ static enum status store_key(struct reader *given, struct reader *secret)
     key->kind = read_number(given);
     key->domain = read_number(given);
     key->is_private = true;
-    struct public_fields public_key;
-    public_key.value = read_string(given, WIRE_BULK_BYTES);
-    public_key.e = read_string(given, WIRE_BULK_BYTES);
-    scheme = read_number(given);
-    message = read_string(given, WIRE_BULK_BYTES);
+    const struct algorithm *algorithm = algorithm_find(key->kind);
+    if (algorithm == NULL) {
+        return STATUS_NO_ALGORITHM;
+    }
+    union key_parts parts;
+    algorithm_read_parts(algorithm, given, 0, algorithm->public_parts, &parts);
+    read_call(algorithm, given);
 
-    enum status status = algorithm_find(key->kind)->restore(key, &public_key, secret);
+    enum status status = algorithm->restore(key, &parts, secret);
     key_in_use.handle = HANDLE;
     keys_forget_cached();
     status = status != STATUS_OK ? status : keys_cache(&key_in_use);
@@ -43,11 +53,10 @@ static enum status put_key_away(enum status status)
 
 static enum status sign(struct writer *reply)
 {
-    const struct sign_fields fields = {HANDLE, scheme, HASH_SHA256, HASH_SHA256, 0, message};
     if (!keys_fetch_cached(HANDLE, &key_in_use)) {
         return STATUS_KEY_DAMAGED;
     }
-    return put_key_away(algorithm_find(key_in_use.key.kind)->sign(&key_in_use.key, &fields, reply));
+    return put_key_away(algorithm_find(key_in_use.key.kind)->sign(&key_in_use.key, &call, reply));
 }
 
 static enum status derive(struct writer *reply)
@@ -55,25 +64,11 @@ static enum status derive(struct writer *reply)
     if (!keys_fetch_cached(HANDLE, &key_in_use)) {
         return STATUS_KEY_DAMAGED;
     }
-    return put_key_away(algorithm_find(key_in_use.key.kind)->derive(&key_in_use.key, message, reply));
+    return put_key_away(algorithm_find(key_in_use.key.kind)->derive(&key_in_use.key, &call, reply));
 }
 
 const struct routine routine_sign = {store_key, sign, NULL};
 const struct routine routine_derive = {store_key, derive, NULL};
-
-static enum status sign_message(struct writer *reply)
-{
-    if (!keys_fetch_cached(HANDLE, &key_in_use)) {
-        return STATUS_KEY_DAMAGED;
-    }
-    struct ed25519_signing signing;
-    ed25519_start_signing(&signing, &key_in_use.key.material.ed25519);
-    const enum status status = ed25519_end_first_pass(&signing, message);
-    return put_key_away(status != STATUS_OK ? status
-                                            : ed25519_sign(&signing, &key_in_use.key.material.ed25519, message, reply));
-}
-
-const struct routine routine_sign_message = {store_key, sign_message, NULL};
 
 static struct reader waiting_given, waiting_secret;
 
@@ -100,25 +95,33 @@ static enum status load(struct writer *reply)
 
 const struct routine routine_load = {set_key_aside, load, sign};
 
-static uint32_t cipher;
+static const struct algorithm *cipher;
 
 static enum status open_cipher(struct reader *given, struct reader *secret)
 {
-    const enum cipher_mode mode = (enum cipher_mode)read_number(given);
-    const struct bytes iv = read_string(given, WIRE_BULK_BYTES);
-    message = read_string(given, WIRE_BULK_BYTES);
-    return cipher_open(OWNER, mode, read_string(secret, WIRE_BULK_BYTES), iv, &cipher);
+    cipher = algorithm_find(read_number(given));
+    if (cipher == NULL) {
+        return STATUS_NO_ALGORITHM;
+    }
+    read_call(cipher, given);
+    union key_parts parts;
+    algorithm_read_parts(cipher, secret, 0, 1, &parts);
+    enum status status = cipher->load(&key_in_use.key, &parts, false);
+    status = status != STATUS_OK ? status : cipher->start(PLACE, &key_in_use.key, USE_ENCRYPT, &call);
+    bytes_erase(&key_in_use, sizeof key_in_use);
+    return status;
 }
 
 static enum status encrypt(struct writer *reply)
 {
-    return cipher_run(OWNER, cipher, false, message, write_space(reply, message.size));
+    return cipher->update(PLACE, STEP_ENCRYPT, &message, reply);
 }
 
 static enum status close_cipher(struct writer *reply)
 {
     (void)reply;
-    return cipher_close(OWNER, cipher);
+    cipher->erase(PLACE);
+    return STATUS_OK;
 }
 
 const struct routine routine_cipher = {open_cipher, encrypt, close_cipher};

@@ -45,8 +45,7 @@ class Routine(IntEnum):
     TOY = 7
     COMB = 8
     WINDOWS = 9
-    SIGN_MESSAGE = 10
-    LOAD = 11
+    LOAD = 10
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from monpro.keyfile.names import find_curve, find_group
+from monpro.spec.algorithms import aes, des3
 from monpro.spec.errors import InputError
-from monpro.spec.wire import CipherMode
 from monpro.studies.leakage import cases
 from monpro.studies.leakage.places import Loop
 
@@ -27,8 +27,8 @@ _ROWS = [
     Target("ed25519-sign", cases.ed25519),
     Target("ffdhe2048-derive", partial(cases.diffie_hellman, find_group("ffdhe2048"))),
     Target("p256-load", partial(cases.loading, _P256)),
-    Target("3des-cbc-encrypt", partial(cases.cipher, CipherMode.DES3_CBC)),
-    Target("aes-128-cbc-encrypt", partial(cases.cipher, CipherMode.AES_CBC)),
+    Target("3des-cbc-encrypt", partial(cases.cipher, des3.ALGORITHM)),
+    Target("aes-128-cbc-encrypt", partial(cases.cipher, aes.ALGORITHM)),
     Target("hmac-sha256", cases.authentication),
     Target("p256-window", partial(cases.point_steps, _P256)),
     Target("b163-ladder", partial(cases.point_steps, _B163)),

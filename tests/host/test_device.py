@@ -9,11 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import monpro
-from monpro.keyfile.numbers import X25519Public
-from monpro.spec import wire
+from monpro.algorithms.x25519 import X25519Public
+from monpro.link.message import encode_strings
+from monpro.spec import commands
 from monpro.spec.store import Policy
 from monpro.spec.wire import KEY_SLOTS
-from tests import openssl
+from tests import openssl, raw
 from tests.system.workload import Workload
 
 MESSAGE = b"a message"
@@ -61,10 +62,10 @@ def test_device_refuses_a_stale_handle_whose_slot_has_a_new_key(own_device):
     key = own_device.load_key(filler(2))
     new = key._slot.handle
     assert new % KEY_SLOTS == stale % KEY_SLOTS
-    for command in (wire.PUBLIC_KEY, wire.CLOSE_KEY):
+    for command in (commands.PUBLIC_KEY, commands.CLOSE_KEY):
         with pytest.raises(monpro.InputError, match="no longer on the device"):
             own_device._call(command, handle=stale)
-    assert own_device._call(wire.PUBLIC_KEY, handle=new).public_value == filler(2).u
+    assert own_device._call(commands.PUBLIC_KEY, handle=new).parts == encode_strings([filler(2).u])
 
 
 def test_full_table_is_an_error_and_every_slot_signs_in_equal_cycles(own_device):
@@ -134,9 +135,9 @@ def test_named_pss_key_stays_one(own_device):
 
 def test_device_never_exports_a_named_key(own_device):
     with pytest.raises(monpro.DeviceError, match="could not parse"):
-        own_device._call(wire.GENERATE, name=b"kept", kind=2, domain=3, exported=1)
-    made = own_device._call(wire.GENERATE, name=b"kept", kind=2, domain=3, exported=0, policy=Policy.VOLATILE)
-    assert made.secret == b""
+        own_device._call(commands.GENERATE, name=b"kept", kind=2, domain=3, exported=1, policy=Policy.VOLATILE)
+    made = own_device._call(commands.GENERATE, name=b"kept", kind=2, domain=3, exported=0, policy=Policy.VOLATILE)
+    assert made.secret_parts == b""
 
 
 def test_wipe_ends_every_key_and_the_device_goes_on(own_device):
@@ -217,9 +218,7 @@ def test_log_shows_requests_without_their_fields(device, caplog):
         (lambda device, key: device.modmul(1.0, 1, 3), "must be an integer"),
         (lambda device, key: device.key("two words"), "a key's name is"),
         (
-            lambda device, key: device._call(
-                wire.LOAD_KEY, name=b"a b", kind=3, domain=0, secret=b"", public_value=b""
-            ),
+            lambda device, key: raw.call(device, commands.LOAD_KEY, name=b"a b", kind=3),
             "name",
         ),
         (lambda device, key: device.generate_key("rsa-512"), "from 1024 to 4096"),
@@ -240,7 +239,7 @@ def test_keys_leaves_out_one_that_another_client_deletes_meanwhile(simulator, li
 
         def run_and_lose_a_key(command, *arguments):
             response = run(command, *arguments)
-            if command is wire.LIST_KEYS:
+            if command is commands.LIST_KEYS:
                 other.delete_key("b")
             return response
 

@@ -17,8 +17,9 @@ from cryptography.hazmat.primitives.asymmetric import ec
 import monpro
 from monpro.link.message import STATUS_CODES
 from monpro.serve.board import open_boards
+from monpro.serve.channel import GREETING
 from monpro.serve.server import Server
-from monpro.spec import wire
+from monpro.spec import commands, wire
 from tests.serve.rig import NativeBoard, logged_in, run, serving
 from tests.store.people import PINS
 
@@ -45,7 +46,7 @@ def test_each_client_has_its_own_login(serve, keys):
             nobody.key("p256").sign(b"text")
         # Also for a client that does not ask itself whether it has logged in.
         with pytest.raises(monpro.InputError, match="needs a login"):
-            nobody._client.call(wire.DELETE_KEY, name=b"p256")
+            nobody._client.call(commands.DELETE_KEY, name=b"p256")
         with pytest.raises(monpro.InputError, match="alice: the PIN is wrong"):
             nobody.login("alice", PINS["bob"])
         bob.logout()
@@ -59,10 +60,10 @@ def test_handles_are_a_clients_own_and_go_when_it_dies(serve):
         handle = int(other.stdout.readline())
         with monpro.open(serve.url) as device:
             for guess in (handle, *range(32)):
-                for request in (wire.PUBLIC_KEY, wire.CLOSE_KEY):
+                for request in (commands.PUBLIC_KEY, commands.CLOSE_KEY):
                     assert device._client.run(request, {"handle": guess}).status == STATUS_CODES["stale_handle"]
-            device._client.call(wire.KEEP_KEYS, handles=b"")
-            sealed = device._client.run(wire.BEGIN_LOGIN, {"name": b"", "time": 0, "initiation": bytes(48)})
+            device._client.call(commands.KEEP_KEYS, handles=b"")
+            sealed = device._client.run(commands.BEGIN_LOGIN, {"name": b"", "time": 0, "initiation": bytes(48)})
             assert sealed.status == STATUS_CODES["unknown_command"]
             assert device.info()["free_key_slots"] == wire.KEY_SLOTS - 1
             other.kill()
@@ -186,15 +187,15 @@ def frame(kind, data=b"", size=None):
 
 
 def test_a_malformed_message_ends_that_client_alone(serve):
-    hello = b"MPS\x01" + frame(1)
+    hello = GREETING + frame(1)
     messages = [
         b"GET / HTTP/1.1\r\n\r\n",
-        b"MPS\x01" + frame(2, bytes(4)),
+        GREETING + frame(2, bytes(4)),
         hello + frame(2, size=wire.MESSAGE_BYTES + 1),
         hello + frame(9),
-        hello + frame(2, struct.pack("<II", wire.SIGN.opcode, 1)),
-        hello + frame(2, struct.pack("<II", wire.FIND_KEY.opcode, 1 << 31)),
-        hello + frame(2, struct.pack("<I", wire.SIGN.opcode)) * 3,
+        hello + frame(2, struct.pack("<II", commands.SIGN.opcode, 1)),
+        hello + frame(2, struct.pack("<II", commands.FIND_KEY.opcode, 1 << 31)),
+        hello + frame(2, struct.pack("<I", commands.SIGN.opcode)) * 3,
     ]
     with monpro.open(serve.url) as device:
         key = device.generate_key("P-256")
@@ -208,6 +209,19 @@ def test_a_malformed_message_ends_that_client_alone(serve):
                         pass
                     raise ConnectionResetError
         key.verify(key.sign(b"text"), b"text")
+
+
+@pytest.mark.parametrize(("version", "advice"), [(1, "upgrade monpro for this program"), (3, "upgrade `monpro serve`")])
+def test_program_of_another_version_is_told_which_to_upgrade(serve, monkeypatch, version, advice):
+    monkeypatch.setattr("monpro.serve.client.GREETING", GREETING[:-1] + bytes([version]))
+    with pytest.raises(monpro.DeviceError, match=advice):
+        monpro.open(serve.url)
+
+
+def test_error_keeps_its_status_through_serve(serve):
+    with monpro.open(serve.url) as device, pytest.raises(monpro.InputError) as caught:
+        device.login("alice", "not her PIN at all")
+    assert caught.value.status == "wrong_pin"
 
 
 def test_the_socket_is_private_and_replaces_only_a_stale_one(folder, board):

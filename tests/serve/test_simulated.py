@@ -19,6 +19,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 import monpro
 from monpro.link.link_key import read_link_key
 from monpro.spec import wire
+from tests import raw
 from tests.serve.rig import logged_in, serving, simulated
 from tests.store.people import PINS
 
@@ -125,8 +126,9 @@ def test_a_client_outlasts_a_restart_of_the_simulator(folder, flashes, keys):
 
 
 @pytest.mark.full
-def test_long_ed25519_messages_share_the_streams_and_start_again_on_another_board(folder, flashes):
+def test_long_ed25519_messages_share_the_places_and_start_again_on_another_board(folder, flashes):
     private, message = ed25519.Ed25519PrivateKey.generate(), os.urandom(4 * wire.PIECE_BYTES)
+    places = raw.ROWS["ed25519"].long_data.places
 
     def sign(_):
         with logged_in(serve.url, "bob", board=boards[0].urls[0]) as device:
@@ -148,7 +150,7 @@ def test_long_ed25519_messages_share_the_streams_and_start_again_on_another_boar
         for board in boards:
             with logged_in(serve.url, "bob", board=board.urls[0]) as device:
                 device.load_key(private, name="edwards")
-        signatures = stack.enter_context(ThreadPoolExecutor(wire.STREAMS + 1)).map(sign, range(wire.STREAMS + 1))
+        signatures = stack.enter_context(ThreadPoolExecutor(places + 1)).map(sign, range(places + 1))
         assert set(signatures) == {private.sign(message)}
         key = stack.enter_context(logged_in(serve.url, "bob")).key("edwards")
         key.verify(private.sign(message), message)

@@ -20,8 +20,8 @@ HARNESS = package_folder("sim") / "harness"
 OWN_SOURCES = [HERE / "native_device.cpp", HERE / "idle_port.c", HARNESS / "nor_flash.cpp"]
 # An empty string may have no address.
 FLAGS = ["-O1", "-w", "-fsanitize=address,undefined", "-fno-sanitize=nonnull-attribute", "-fno-sanitize-recover=all"]
-# Ed25519 needs the prime engine, so its arithmetic is missing, and never called.
-FLAGS += ["-Wl,--unresolved-symbols=ignore-all", "-no-pie"]
+# What an algorithm that is not built would call is dropped with it.
+FLAGS += ["-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections", "-no-pie"]
 
 
 def _compile(folder):

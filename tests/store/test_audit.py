@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 import monpro
-from monpro.spec import wire
+from monpro.spec import commands, wire
 from tests.store.people import as_user
 from tests.store.test_damage import flip, overwrite
 
@@ -52,14 +52,14 @@ def test_log_tells_who_did_what(staffed):
 def test_uses_are_counted_in_batches(staffed):
     key = staffed.generate_key("x25519", name="key")
     for _ in range(wire.BATCH_USES + 6):
-        staffed._call(wire.DERIVE, handle=key._slot.handle, peer=b"\x09" + bytes(31))
+        staffed._call(commands.DERIVE, handle=key._slot.handle, parameters=b"", input=b"\x09" + bytes(31))
     assert [it.count for it in staffed.store.audit() if it.action == "derive"] == [wire.BATCH_USES, 6]
 
 
 def test_strangers_cannot_flush_the_log(staffed):
     staffed.logout()
     for number in range(300):
-        staffed._client.run(wire.DELETE_USER, {"name": b"name-%d" % number})
+        staffed._client.run(commands.DELETE_USER, {"name": b"name-%d" % number})
     denied = [entry.count for entry in as_user(staffed, "admin").store.audit() if entry.result == "denied"]
     assert (sum(denied), len(denied)) == (300, 9)
 

@@ -3,7 +3,7 @@
 import pytest
 
 import monpro
-from monpro.spec import wire
+from monpro.spec import commands, wire
 from tests import openssl
 from tests.store.native_device import NativeDevice, blank_flash
 from tests.store.people import PINS, as_user
@@ -33,7 +33,7 @@ def test_imported_key_agrees_after_a_power_cycle(staffed, algorithm):
 def test_many_signatures_go_on_through_a_lost_login(staffed):
     private, messages = openssl.private_key("rsa-1024"), [bytes([number]) for number in range(20)]
     key = staffed.load_key(private, name="release")
-    staffed._client.run(wire.LOGOUT, {}, None, staffed._caller._login)
+    staffed._client.run(commands.LOGOUT, {}, None, staffed._caller._login)
     assert key.sign_many(messages) == [openssl.sign(private, message) for message in messages]
 
 
@@ -93,7 +93,7 @@ def test_listing_tells_each_keys_policy(staffed):
         ("public", "rsa-1024", False, False, True, others),
     ]
     assert {entry.owner for entry in staffed.store.entries()} == {"alice"}
-    assert staffed._call(wire.LIST_KEYS).names == b"made public copied "
+    assert staffed._call(commands.LIST_KEYS).names == b"made public copied "
 
 
 def test_chain_is_kept_with_the_keys_own_certificate_first(staffed):
@@ -152,8 +152,8 @@ def test_sixteen_mebibytes_hold_1024_of_the_largest_keys_with_certificates(tmp_p
         assert len(keys) == wire.STORED_KEYS
         with pytest.raises(monpro.DeviceError, match="store is full"):
             device.generate_key("P-256", name="more")
-        with pytest.raises(monpro.DeviceError, match="reply would have more"):
-            device._call(wire.LIST_KEYS)
+        with pytest.raises(monpro.DeviceError, match="reply would be longer"):
+            device._call(commands.LIST_KEYS)
         private = openssl.private_key("rsa-4096")
         signature = openssl.sign(private, MESSAGE)
         for key in keys[::50]:
@@ -180,3 +180,10 @@ def test_before_init_a_volatile_key_is_in_ram_and_takes_no_policy(blank):
     blank.store.init(PINS["admin"])
     with pytest.raises(monpro.InputError, match="already has a key store"):
         blank.store.init(PINS["bob"])
+
+
+def test_stored_x942_key_stays_one(staffed):
+    private = openssl.run("genpkey", "-algorithm", "DHX", "-pkeyopt", "group:ffdhe2048")
+    staffed.load_key(private, name="x942")
+    staffed.power_cycle()
+    assert staffed.key("x942").public_key() == openssl.public_key(private)

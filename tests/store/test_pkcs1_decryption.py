@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives.asymmetric import padding
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 import monpro
-from monpro.keyfile.numbers import RsaPublic
+from monpro.algorithms.rsa import RsaPublic
 from tests import openssl
 from tests.store.native_device import NativeDevice, blank_flash
 from tests.store.people import PINS

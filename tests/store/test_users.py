@@ -4,7 +4,8 @@ import pytest
 
 import monpro
 from monpro.link.message import STATUS_CODES
-from monpro.spec import wire
+from monpro.spec import commands, wire
+from monpro.spec.algorithm import Use
 from monpro.store import pins
 from monpro.store.caller import Caller
 from tests import openssl
@@ -14,10 +15,8 @@ WRONG = b"not the PIN"
 KEEPERS, EVERY_USER = {"admin", "alice", "bob"}, set(ROLES)
 # From the manual. alice owns the key "hers", and any command that is not here is open to all.
 WHO_MAY = {
-    **dict.fromkeys(
-        ["sign", "sign_message", "start_signing", "derive", "decrypt", "write_attachment"], frozenset({"alice"})
-    ),
-    **dict.fromkeys(["load_rsa", "load_key", "generate", "store_key"], KEEPERS),
+    **dict.fromkeys(["sign", "sign_batch", "start", "derive", "decrypt", "write_attachment"], frozenset({"alice"})),
+    **dict.fromkeys(["load_key", "generate", "store_key"], KEEPERS),
     **dict.fromkeys(["delete_key", "change_pin", "rename_key", "narrow_policy"], frozenset({"alice", "admin"})),
     "wipe": EVERY_USER,
     "read_log": {"admin", "carol"},
@@ -41,12 +40,13 @@ def test_every_command_is_open_only_to_its_roles(staffed, user):
     handle = as_user(staffed, "alice").load_key(openssl.private_key("rsa-1024"), name="hers")._slot.handle
     before = staffed.flash.read_bytes()
     refused = set()
-    for command in wire.COMMANDS:
+    for command in commands.COMMANDS:
         staffed.flash.write_bytes(before) if staffed.flash.read_bytes() != before else None
         staffed.power_cycle()
         as_user(staffed, user) if user else staffed.logout()
         values = {field.name: b"" if field.limit else 0 for field in command.request}
         values |= {"name": b"alice" if command.name == "change_pin" else b"hers", "handle": handle, "kind": 2}
+        values |= {"use": Use.SIGN.value, "inputs": bytes(4)}
         if staffed._client.run(command, values, None, staffed._caller._login).status in REFUSALS:
             refused.add(command.name)
         staffed.logout()
@@ -95,7 +95,7 @@ def test_one_link_carries_many_logins_and_each_is_checked(staffed):
         caller.log_in(user := ("alice", "bob")[number % 2], PINS[user])
     logins = [caller._login for caller in callers]
     for caller in reversed(callers):
-        reply = caller.run(wire.DERIVE, {"handle": handle, "peer": b"\x09" + bytes(31)})
+        reply = caller.run(commands.DERIVE, {"handle": handle, "parameters": b"", "input": b"\x09" + bytes(31)})
         assert reply.status == STATUS_CODES["ok" if caller.user == "alice" else "not_owner"]
     assert sum(caller._login is login for caller, login in zip(callers, logins, strict=True)) == wire.LOGINS >= 64
 
@@ -103,11 +103,12 @@ def test_one_link_carries_many_logins_and_each_is_checked(staffed):
 def test_request_under_a_login_cannot_be_repeated_or_changed(staffed):
     login, client = staffed._caller._login, staffed._client
     fields = {"login": login._number, "is_sealed": 0}
-    request = wire.LIST_USERS.opcode.to_bytes(4, "little") + bytes(4)
+    request = commands.LIST_USERS.opcode.to_bytes(4, "little") + bytes(4)
     counter, tag = login._session.seal(b"", request)
     forged, sent = request[:4] + b"\1\0\0\0" + tag, request + tag
     statuses = [
-        client.run(wire.WITH_LOGIN, fields | {"counter": counter, "message": it}).status for it in (forged, sent, sent)
+        client.run(commands.WITH_LOGIN, fields | {"counter": counter, "message": it}).status
+        for it in (forged, sent, sent)
     ]
     assert statuses == [STATUS_CODES[name] for name in ("login_ended", "ok", "login_ended")]
 
@@ -120,9 +121,9 @@ def test_library_logs_in_again_after_a_reset_but_not_after(staffed, cause):
     admin = Caller(staffed._client)
     admin.log_in("admin", PINS["admin"])
     if cause == "wipe":
-        assert admin.call(wire.WIPE).stored_keys == 1
+        assert admin.call(commands.WIPE).stored_keys == 1
     elif cause == "new PIN":
-        admin.call(wire.CHANGE_PIN, name=b"alice", credential=pins.PinKeys.new(PINS["alice"]).credential)
+        admin.call(commands.CHANGE_PIN, name=b"alice", credential=pins.PinKeys.new(PINS["alice"]).credential)
     staffed.power_cycle(tampered=cause == "tamper")
     staffed.power_cycle()
     with pytest.raises(monpro.InputError, match="log in again"):
@@ -179,6 +180,6 @@ def test_cheap_stretching_is_refused():
 
 def test_shorter_pin_that_exists_keeps_working(staffed):
     credential = pins.PinKeys.derive(b"12345678", pins.new_stretching()).credential
-    staffed._call(wire.CHANGE_PIN, name=b"bob", credential=credential)
+    staffed._call(commands.CHANGE_PIN, name=b"bob", credential=credential)
     staffed.login("bob", "12345678")
     assert staffed.generate_key("P-256", name="key").is_stored

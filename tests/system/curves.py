@@ -2,7 +2,7 @@
 
 import pytest
 
-from monpro.keyfile.numbers import EcPublic
+from monpro.algorithms.ec import EcPublic
 from monpro.spec.domains import CURVES
 from tests import gf2
 

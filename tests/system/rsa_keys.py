@@ -5,7 +5,7 @@ import hashlib
 import math
 import random
 
-from monpro.keyfile.numbers import RsaPrivate, RsaPublic
+from monpro.algorithms.rsa import RsaPrivate, RsaPublic
 from monpro.keyfile.write import private_pem
 
 _SMALL_PRIMES = math.prod(n for n in range(2, 2000) if all(n % divisor for divisor in range(2, math.isqrt(n) + 1)))

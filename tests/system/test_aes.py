@@ -6,7 +6,7 @@ import pytest
 
 import monpro
 from monpro.spec import wire
-from tests import openssl
+from tests import openssl, raw
 from tests.system import vectors
 
 NAMES = [f"aes-{bits}-{mode}" for bits in (128, 192, 256) for mode in ("ecb", "cbc", "ctr")]
@@ -59,9 +59,9 @@ def test_wrong_sizes_are_refused_by_host_and_device(device):
         device.cipher("aes-128-ctr", bytes(16))
     for key_size, iv_size in (20, 16), (16, 8), (0, 16):
         with pytest.raises(monpro.InputError, match="size"):
-            device._call(wire.OPEN_CIPHER, mode=wire.CipherMode.AES_CBC, key=bytes(key_size), iv=bytes(iv_size))
+            raw.start_cipher(device, "aes", bytes(key_size), mode=wire.CipherMode.CBC, iv=bytes(iv_size))
     with device.cipher("aes-128-ecb", bytes(16)) as cipher:
         with pytest.raises(monpro.InputError, match="16-byte blocks"):
             cipher.encrypt(bytes(8))
         with pytest.raises(monpro.InputError, match="whole number of blocks"):
-            device._call(wire.RUN_CIPHER, handle=cipher._handle, decrypt=0, blocks=bytes(8))
+            cipher._operation.update(bytes(8), wire.Step.ENCRYPT)

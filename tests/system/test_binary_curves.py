@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 import monpro
-from monpro.keyfile.numbers import EcPrivate, EcPublic
+from monpro.algorithms.ec import EcPrivate, EcPublic
 from monpro.sim.simulator import Simulator
 from tests import gf2
 from tests.sim.probe import Probe

@@ -6,7 +6,7 @@ import random
 import pytest
 
 import monpro
-from monpro.spec import wire
+from monpro.spec import commands
 from tests import gf2
 from tests.system import curves
 
@@ -94,5 +94,5 @@ def test_device_refuses_bad_input_by_itself(device):
     for *numbers, _ in BAD:
         a, b, f = (number.to_bytes(72) for number in numbers)
         with pytest.raises(monpro.InputError, match=r"out of range|size"):
-            device._call(wire.GF2M_MUL, a=a, b=b, f=f)
+            device._call(commands.GF2M_MUL, a=a, b=b, f=f)
     assert device.gf2m_mul(0x57, 0x83, AES) == 0xC1

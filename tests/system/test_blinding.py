@@ -2,20 +2,21 @@
 
 import pytest
 
-from monpro.keyfile import numbers
+from monpro.algorithms.ec import EcPrivate
+from monpro.algorithms.x25519 import X25519Private, X25519Public
 from tests.system import curves, rsa_keys
 from tests.system.probed import probed_device
 
 RSA = rsa_keys.from_primes(rsa_keys.prime(512), rsa_keys.prime(512, 1))
-CURVE = numbers.EcPrivate(curves.BY_NAME["P-192"], 3**100)
-BINARY = numbers.EcPrivate(curves.BY_NAME["B-163"], 3**100)
-X25519 = numbers.X25519Private(bytes(range(32)))
+CURVE = EcPrivate(curves.BY_NAME["P-192"], 3**100)
+BINARY = EcPrivate(curves.BY_NAME["B-163"], 3**100)
+X25519 = X25519Private(bytes(range(32)))
 OPERATIONS = {
     "rsa": (RSA, lambda key: key.sign(b"a message")),
     "ecdsa": (CURVE, lambda key: key.sign(b"a message")),
     "ecdh": (CURVE, lambda key: key.exchange(curves.public(CURVE.curve, (CURVE.curve.x, CURVE.curve.y)))),
     "binary ecdsa": (BINARY, lambda key: key.sign(b"a message")),
-    "x25519": (X25519, lambda key: key.exchange(numbers.X25519Public(bytes([9] * 32)))),
+    "x25519": (X25519, lambda key: key.exchange(X25519Public(bytes([9] * 32)))),
 }
 
 

@@ -6,8 +6,10 @@ from contextlib import ExitStack
 import pytest
 
 import monpro
-from monpro.spec import wire
-from tests import nist_3des, openssl
+from monpro.spec import commands, wire
+from monpro.spec.algorithm import Use
+from monpro.spec.wire import CipherMode, Step
+from tests import nist_3des, openssl, raw
 
 KEY, IV = random.Random(0).randbytes(24), random.Random(1).randbytes(8)
 
@@ -57,7 +59,7 @@ def test_every_context_can_be_open_and_interleaved_but_no_more(device):
     with ExitStack() as stack:
         ciphers = [stack.enter_context(device.cipher("3des-cbc", key, IV)) for key in keys]
         first = [cipher.encrypt(b"one half") for cipher in ciphers]
-        with pytest.raises(monpro.DeviceError, match="contexts are in use"):
+        with pytest.raises(monpro.DeviceError, match="contexts for this are in use"):
             device.cipher("3des-ecb", KEY)
         for cipher, key, start in zip(ciphers, keys, first, strict=True):
             assert start + cipher.encrypt(b"and more") == expected(b"one halfand more", key)
@@ -73,11 +75,11 @@ def test_stale_handle_never_reaches_the_next_key(device):
         pass
     closed.close()
     with device.cipher("3des-ecb", KEY) as successor:
-        assert successor._handle % wire.CIPHER_CONTEXTS == closed._handle % wire.CIPHER_CONTEXTS
+        assert successor._operation.handle % 32 == closed._operation.handle % 32
         with pytest.raises(monpro.InputError, match="no longer"):
             closed.encrypt(bytes(8))
         with pytest.raises(monpro.InputError, match="no longer"):
-            device._call(wire.RUN_CIPHER, handle=closed._handle, decrypt=0, blocks=bytes(8))
+            closed._operation.update(bytes(8), Step.ENCRYPT)
 
 
 def test_contexts_end_with_their_connection(device_url):
@@ -122,15 +124,43 @@ def test_partial_block_is_refused_and_leaves_the_chain_alone(device):
     with device.cipher("3des-cbc", KEY, IV) as cipher:
         with pytest.raises(monpro.InputError, match="whole number"):
             cipher.encrypt(bytes(wire.BULK_BYTES + 1))
-        with pytest.raises(monpro.InputError, match="whole number"):
-            device._call(wire.RUN_CIPHER, handle=cipher._handle, decrypt=0, blocks=bytes(12))
         assert cipher.encrypt(bytes(8)) == expected(bytes(8))
 
 
 @pytest.mark.parametrize(
+    ("piece", "refusal"),
+    [
+        ({"data": bytes(12)}, "partial_block"),
+        ({"index": 1}, "out_of_order"),
+        ({"step": Step.DECRYPT}, "forbidden"),
+        ({"step": Step.ADD}, "malformed"),
+    ],
+)
+def test_piece_that_the_device_refuses_ends_the_chain(device, piece, refusal):
+    handle = raw.start_cipher(device, "des3", KEY, Use.ENCRYPT, mode=CipherMode.CBC, iv=IV).handle
+    right = {"operation": handle, "step": Step.ENCRYPT, "data": bytes(8)}
+    assert raw.status(device, commands.UPDATE, **right | piece) == refusal
+    assert raw.status(device, commands.UPDATE, **right) == "stale_handle"
+
+
+def test_cipher_needs_no_key_slot(device_url):
+    with monpro.open(device_url) as device:
+        keys = [device.generate_key("x25519") for _ in range(wire.KEY_SLOTS)]
+        assert device.cipher("3des-cbc", KEY, IV).encrypt(bytes(8)) == expected(bytes(8))
+        assert device.info()["free_key_slots"] == wire.KEY_SLOTS - len(keys)
+
+
+@pytest.mark.parametrize(
     "wrong",
-    [{"mode": 0}, {"mode": 3}, {"key": KEY[:20]}, {"iv": IV[:4]}, {"mode": 2}, {"mode": max(wire.CipherMode) + 1}],
+    [
+        {"mode": 0},
+        {"mode": CipherMode.CTR},
+        {"secret": KEY[:20]},
+        {"iv": IV[:4]},
+        {"mode": CipherMode.ECB},
+        {"mode": 4},
+    ],
 )
 def test_device_makes_its_own_checks(device, wrong):
     with pytest.raises(monpro.InputError):
-        device._call(wire.OPEN_CIPHER, **{"mode": wire.CipherMode.DES3_CBC, "key": KEY, "iv": IV} | wrong)
+        raw.start_cipher(device, "des3", **{"mode": CipherMode.CBC, "secret": KEY, "iv": IV} | wrong)

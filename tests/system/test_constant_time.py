@@ -10,7 +10,10 @@ import threading
 import pytest
 
 import monpro
-from monpro.keyfile import numbers
+from monpro.algorithms.dh import DhPrivate, DhPublic
+from monpro.algorithms.ec import EcPrivate
+from monpro.algorithms.ed25519 import Ed25519Private
+from monpro.algorithms.x25519 import X25519Private, X25519Public
 from monpro.keyfile.names import find_group
 from monpro.link.address import split_address
 from monpro.spec import wire
@@ -150,7 +153,7 @@ def use_curve(meter, curve):
     scalars = (1, 1 << curve.order.bit_length() - 2, curve.order - 1, chance.randrange(curve.order))
     for index, scalar in enumerate(scalars):
         peer = curves.public(curve, curves.multiply(curve, index + 1))
-        with meter.load(numbers.EcPrivate(curve, scalar)) as key:
+        with meter.load(EcPrivate(curve, scalar)) as key:
             meter.measure("sign", key.sign_digest, digests_without_rejection(curve, scalar)[index % 3])
             meter.measure("derive", key.exchange, peer)
 
@@ -168,15 +171,15 @@ def test_x25519(meter):
     chance = random.Random(25519)
     scalars, peers = (bytes(32), b"\xff" * 32, chance.randbytes(32)), (b"\x09" + bytes(31), b"\xff" * 32, b"\x55" * 32)
     for scalar, peer in zip(scalars, peers, strict=True):
-        with meter.load(numbers.X25519Private(scalar)) as key:
-            meter.measure("derive", key.exchange, numbers.X25519Public(peer))
+        with meter.load(X25519Private(scalar)) as key:
+            meter.measure("derive", key.exchange, X25519Public(peer))
     meter.assert_uniform()
 
 
 @reference
 def test_ed25519(meter):
     for fill in (bytes, lambda size: b"\xff" * size, random.Random(8032).randbytes):
-        with meter.load(numbers.Ed25519Private(fill(32))) as key:
+        with meter.load(Ed25519Private(fill(32))) as key:
             meter.measure("sign", key.sign, fill(64))
             meter.measure("sign a stream", key.sign, fill(wire.PIECE_BYTES + 1))
     meter.assert_uniform()
@@ -185,8 +188,8 @@ def test_ed25519(meter):
 def test_diffie_hellman(meter):
     group = find_group("ffdhe2048")
     for exponent, peer in ((1, group.prime - 2), (2**255, 2**2047), (2**256 - 1, 3**1292)):
-        with meter.load(numbers.DhPrivate(group, exponent)) as key:
-            meter.measure("derive", key.exchange, numbers.DhPublic(group, peer))
+        with meter.load(DhPrivate(group, exponent)) as key:
+            meter.measure("derive", key.exchange, DhPublic(group, peer))
     meter.assert_uniform()
 
 
@@ -214,7 +217,7 @@ def test_every_slot_takes_the_same_cycles(probed):
     """Addresses differ here by the slot's own, which is no secret."""
     device, loading, signing, keys = probed[0], set(), set(), []
     for scalar in range(1, wire.KEY_SLOTS + 1):
-        keys.append(device.load_key(numbers.EcPrivate(curves.BY_NAME["P-192"], scalar)))
+        keys.append(device.load_key(EcPrivate(curves.BY_NAME["P-192"], scalar)))
         loading.add(device.last_cycles)
     for key in keys:
         with key:
@@ -225,7 +228,7 @@ def test_every_slot_takes_the_same_cycles(probed):
 
 def test_traffic_on_the_other_link_changes_no_cycles(simulator):
     """Each datagram raises the link's interrupt. The request is shorter than a heartbeat, which would read them."""
-    private, stop = numbers.EcPrivate(curves.BY_NAME["P-192"], 5), threading.Event()
+    private, stop = EcPrivate(curves.BY_NAME["P-192"], 5), threading.Event()
 
     def pester():
         with socket.socket(type=socket.SOCK_DGRAM) as stranger:

@@ -10,8 +10,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.asymmetric.utils import Prehashed, decode_dss_signature, encode_dss_signature
 
 import monpro
+from monpro.algorithms.ec import EcPrivate, EcPublic
 from monpro.keyfile.names import HASHES
-from monpro.keyfile.numbers import EcPrivate, EcPublic
 from monpro.keyfile.objects import curve_object
 from monpro.keyfile.write import public_pem
 from tests import openssl

@@ -13,14 +13,16 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
 import monpro
-from monpro.keyfile.numbers import Ed25519Private, Ed25519Public
+from monpro.algorithms.ed25519 import Ed25519Private, Ed25519Public
 from monpro.soc.config import REFERENCE
-from monpro.spec import wire
-from monpro.spec.algorithms import Scheme
+from monpro.spec import commands, wire
+from monpro.spec.algorithm import Use
+from monpro.spec.wire import Step
 from monpro.studies.bench.measure import SimulatedDevice
-from tests import ed25519, openssl
+from tests import ed25519, openssl, raw
 
 PIECE = wire.PIECE_BYTES
+PLACES = raw.ROWS["ed25519"].long_data.places
 SEED = bytes(range(32))
 REFERENCE_KEY = Ed25519PrivateKey.from_private_bytes(SEED)
 LONG = random.Random(1).randbytes(2 * PIECE + 5)
@@ -94,48 +96,71 @@ def test_message_that_changes_between_the_passes_is_not_signed(key, later):
         key.sign(ChangingFile(later))
 
 
-def test_file_that_fails_frees_its_stream(key):
+def test_file_that_fails_frees_its_place(key):
     class Failing(io.BytesIO):
         def read(self, size):
             if self.tell():
                 raise OSError("unplugged")
             return super().read(size)
 
-    for _ in range(wire.STREAMS + 1):
+    for _ in range(PLACES + 1):
         with pytest.raises(OSError, match="unplugged"):
             key.sign(Failing(LONG))
 
 
-def test_streams_are_limited_kept_in_order_and_tied_to_their_key(device, key):
-    def start():
-        return device._call(wire.START_SIGNING, handle=key._slot.handle, scheme=Scheme.EDDSA).stream
-
-    def finish(stream, signer=key):
-        fields = {"handle": signer._slot.handle, "scheme": Scheme.EDDSA, "stream": stream, "message": b"short"}
-        return device._call(wire.SIGN_MESSAGE, **fields).signature
-
-    early, other, good = (start() for _ in range(wire.STREAMS))
-    with pytest.raises(monpro.DeviceError, match="already taking 3"):
-        start()
-    for stream in other, good:
-        device._call(wire.END_FIRST_PASS, stream=stream, message=b"short")
+def test_long_messages_are_limited_and_their_steps_kept_in_order(device, key):
+    early, twice, good = (raw.start(device, key) for _ in range(PLACES))
+    assert raw.status(device, commands.START, key, use=Use.SIGN.value) == "operations_full"
+    for operation in twice, good:
+        operation.update(b"short", Step.END_PASS)
     with pytest.raises(monpro.DeviceError, match="could not parse"):
-        finish(early)
-    with device.generate_key("ed25519") as stranger, pytest.raises(monpro.DeviceError, match="could not parse"):
-        finish(other, stranger)
-    assert finish(good) == REFERENCE_KEY.sign(b"short")
-    with pytest.raises(monpro.InputError, match="no longer"):
-        finish(good)
+        early.finish(b"short")
+    with pytest.raises(monpro.DeviceError, match="could not parse"):
+        twice.update(b"short", Step.END_PASS)
+    assert good.finish(b"short") == REFERENCE_KEY.sign(b"short")
+    for ended in early, twice, good:
+        with pytest.raises(monpro.InputError, match="no longer"):
+            ended.finish(b"short")
     with pytest.raises(monpro.InputError, match="whole number of blocks"):
-        device._call(wire.ADD_PIECE, stream=start(), message=bytes(127))
+        raw.start(device, key).update(bytes(127), Step.ADD)
+    for use, refusal in (
+        (Use.SIGN | Use.VERIFY, "malformed"),
+        (Use.ERASE, "malformed"),
+        (Use.DECRYPT, "wrong_key_kind"),
+    ):
+        assert raw.status(device, commands.START, key, use=use.value) == refusal
 
 
-def test_no_command_takes_a_digest_for_it_and_no_other_key_a_message(device, key):
-    digest = {"hash": wire.Hash.SHA512, "mask_hash": wire.Hash.SHA512, "salt_size": 0, "digest": bytes(64)}
-    with pytest.raises(monpro.InputError, match="kind of key"):
-        device._call(wire.SIGN, handle=key._slot.handle, scheme=Scheme.EDDSA, **digest)
-    with device.generate_key("P-192") as other, pytest.raises(monpro.InputError, match="kind of key"):
-        device._call(wire.SIGN_MESSAGE, handle=other._slot.handle, scheme=Scheme.ECDSA, stream=0, message=b"")
+def test_stalled_messages_give_way_and_their_host_starts_again(simulator, link_key_file):
+    class Stalling(io.BytesIO):
+        """In its second piece, the other client takes every place."""
+
+        def read(self, size):
+            if self.tell() == 2 * PIECE and not taken:
+                taken.extend(raw.start(other, theirs) for _ in range(PLACES - 1))
+                assert theirs.sign(LONG) == REFERENCE_KEY.sign(LONG)
+            return super().read(size)
+
+    with monpro.open(simulator.urls[0]) as device, monpro.open(simulator.urls[1], link_key_file) as other:
+        ours, theirs, taken = device.load_key(Ed25519Private(SEED)), other.load_key(Ed25519Private(SEED)), []
+        assert ours.sign(Stalling(LONG)) == REFERENCE_KEY.sign(LONG)
+
+
+def test_closing_a_key_ends_its_signature(device):
+    with device.load_key(Ed25519Private(SEED)) as key:
+        operation = raw.start(device, key)
+    with pytest.raises(monpro.InputError, match="no longer"):
+        operation.update(b"short", Step.END_PASS)
+
+
+def test_many_short_and_long_messages_are_signed_in_order(key):
+    messages = [b"", b"one", bytes(700), LONG, *(bytes([number]) * 64 for number in range(wire.BATCH_INPUTS + 1))]
+    assert key.sign_many(iter(messages)) == list(map(REFERENCE_KEY.sign, messages))
+
+
+def test_it_takes_no_digest_and_no_other_key_a_long_message(device, key):
+    with device.generate_key("P-192") as other:
+        assert raw.status(device, commands.START, other, use=Use.SIGN.value) == "wrong_key_kind"
     for refused in (
         lambda: key.sign(b"", "sha512"),
         lambda: key.sign_digest(bytes(32)),

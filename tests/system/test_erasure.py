@@ -8,9 +8,8 @@ from cryptography.hazmat.primitives.asymmetric.utils import decode_dss_signature
 
 import monpro
 from monpro.keyfile.read import parse_key
-from monpro.spec import wire
-from monpro.spec.algorithms import Scheme
-from tests import openssl
+from monpro.spec.wire import Step
+from tests import openssl, raw
 from tests.sim.probe import Probe
 
 
@@ -42,8 +41,7 @@ def use_ed25519(device):
     """Leaves a signature unfinished, between its passes."""
     key, seed = device.load_key(openssl.private_key("ed25519")), parse_key(openssl.private_key("ed25519")).seed
     key.sign(b"a message")
-    stream = device._call(wire.START_SIGNING, handle=key._slot.handle, scheme=Scheme.EDDSA).stream
-    device._call(wire.END_FIRST_PASS, stream=stream, message=b"a message")
+    raw.start(device, key).update(b"a message", Step.END_PASS)
     expanded = hashlib.sha512(seed).digest()
     return key, [seed, expanded, hashlib.sha512(expanded[32:] + b"a message").digest()]
 

@@ -9,11 +9,12 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 import monpro
-from monpro.keyfile import numbers
+from monpro.algorithms.ec import EcPrivate
+from monpro.algorithms.ed25519 import Ed25519Private
+from monpro.algorithms.x25519 import X25519Private, X25519Public
 from monpro.known_answers import MESSAGE, known_answers
-from monpro.spec import wire
-from monpro.spec.algorithms import Scheme
-from tests import openssl
+from monpro.spec.wire import Step
+from tests import openssl, raw
 from tests.system import curves, rsa_keys
 from tests.system.probed import probed_device
 
@@ -35,7 +36,7 @@ def rsa_signing():
 def curve_signing(name):
     """RFC 6979's signature, from the published example for the curve."""
     row = next(row for row in known_answers("ecdsa") if row.curve == name)
-    private = numbers.EcPrivate(curves.BY_NAME[name], int.from_bytes(row.scalar))
+    private = EcPrivate(curves.BY_NAME[name], int.from_bytes(row.scalar))
     return Operation(private, lambda key: key.sign(MESSAGE, row.hash, raw=True), row.signature)
 
 
@@ -43,18 +44,18 @@ def curve_agreement(name):
     curve, chance = curves.BY_NAME[name], random.Random(name)
     scalar, peer = chance.randrange(curve.order), curves.multiply(curve, chance.randrange(curve.order))
     secret = curves.multiply(curve, scalar, peer)[0].to_bytes(curve.field_bytes)
-    return Operation(numbers.EcPrivate(curve, scalar), lambda key: key.exchange(curves.public(curve, peer)), secret)
+    return Operation(EcPrivate(curve, scalar), lambda key: key.exchange(curves.public(curve, peer)), secret)
 
 
 def x25519_agreement():
     row = known_answers("x25519")[0]
-    peer = numbers.X25519Public(row.peer)
-    return Operation(numbers.X25519Private(row.scalar), lambda key: key.exchange(peer), row.secret)
+    peer = X25519Public(row.peer)
+    return Operation(X25519Private(row.scalar), lambda key: key.exchange(peer), row.secret)
 
 
 def ed25519_signing():
     row = known_answers("ed25519")[0]
-    return Operation(numbers.Ed25519Private(row.seed), lambda key: key.sign(row.message), row.signature)
+    return Operation(Ed25519Private(row.seed), lambda key: key.sign(row.message), row.signature)
 
 
 OPERATIONS = {
@@ -129,15 +130,13 @@ def test_no_flip_in_an_ed25519_stream_gives_a_wrong_signature(probed, step):
     private, message = Ed25519PrivateKey.from_private_bytes(bytes(32)), bytes(range(256))
     device.wipe()
     key, outcomes = device.load_key(private), Counter()
-    signing = {"handle": key._slot.handle, "scheme": Scheme.EDDSA}
-    for word in range(4, len(probe.symbols["streams"]) // wire.STREAMS // 4, step):
-        stream = device._call(wire.START_SIGNING, **signing).stream
-        device._call(wire.END_FIRST_PASS, stream=stream, message=message)
-        device._call(wire.ADD_PIECE, stream=stream, message=message[:128])
-        probe.flip_variable("streams", 32 * word + chance.randrange(32))
+    for word in range(0, len(probe.symbols["long_messages"]) // raw.ROWS["ed25519"].long_data.places // 4, step):
+        operation = raw.start(device, key)
+        operation.update(message, Step.END_PASS)
+        operation.update(message[:128], Step.ADD)
+        probe.flip_variable("long_messages", 32 * word + chance.randrange(32))
         try:
-            reply = device._call(wire.SIGN_MESSAGE, stream=stream, message=message[128:], **signing)
-            outcomes["right" if reply.signature == private.sign(message) else "wrong"] += 1
+            outcomes["right" if operation.finish(message[128:]) == private.sign(message) else "wrong"] += 1
         except monpro.Error:
             outcomes["error"] += 1
     assert outcomes["wrong"] == 0 < outcomes["error"], outcomes

@@ -7,7 +7,9 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
 
 import monpro
-from monpro.keyfile.numbers import DhPrivate, DhPublic, EcPrivate, EcPublic, X25519Private, X25519Public
+from monpro.algorithms.dh import DhPrivate, DhPublic
+from monpro.algorithms.ec import EcPrivate, EcPublic
+from monpro.algorithms.x25519 import X25519Private, X25519Public
 from monpro.spec.domains import GROUPS
 from tests import openssl
 from tests.system import curves, vectors

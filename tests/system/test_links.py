@@ -14,15 +14,15 @@ import pytest
 
 import monpro
 from monpro import slots
+from monpro.algorithms.x25519 import X25519Public
 from monpro.key_fields import type_to_generate
-from monpro.keyfile.numbers import X25519Public
 from monpro.link import line
 from monpro.link.address import split_address
 from monpro.link.connection import Connection
 from monpro.sim.simulator import Simulator
-from monpro.spec import wire
+from monpro.spec import commands, wire
 from monpro.studies.bench.links import PinUart
-from tests import openssl
+from tests import openssl, raw
 from tests.relays import damage_bytes, lossy_network, pseudo_terminal, tcp_relay
 from tests.sim.probe import Probe
 
@@ -99,7 +99,7 @@ def test_overlapping_requests_take_cycles_and_addresses_that_show_no_key(simulat
             # A host that is late would change the schedule, which is public. So all are sent at once.
             with probe.addresses() as executed:
                 os.kill(simulator.pid, signal.SIGSTOP)
-                calls = [device._slots._start(key._slot, wire.SIGN, signing(which, index)) for index in range(3)]
+                calls = [device._slots._start(key._slot, commands.SIGN, signing(which, index)) for index in range(3)]
                 os.kill(simulator.pid, signal.SIGCONT)
                 cycles = [device._client.finish(call).cycles for call in calls]
             runs.append((cycles, executed))
@@ -109,7 +109,7 @@ def test_overlapping_requests_take_cycles_and_addresses_that_show_no_key(simulat
 
 def signing(*seed):
     digest = random.Random(repr(seed)).randbytes(32)
-    return {"scheme": wire.Scheme.ECDSA, "hash": wire.Hash.SHA256, "mask_hash": 0, "salt_size": 0, "digest": digest}
+    return raw.fields(commands.SIGN, row=raw.ROWS["ec"], hash=wire.Hash.SHA256, input=digest)
 
 
 @pytest.mark.parametrize("link", [0, 1], ids=["uart", "udp"])
@@ -122,8 +122,8 @@ def test_overlapping_requests_leave_nothing(simulator, connect, link):
     # The first is long enough for a heartbeat to read the others, and their replies are kept side by side.
     secret, modulus = draw.randbytes(64), b"\xff" * 64
     client, power = device._client, {"a": b"\3", "e": b"\xff" * 512, "n": modulus}
-    calls = [client.start(wire.MODEXP, power)]
-    calls += [client.start(wire.MODMUL, {"a": secret, "b": b"\1", "n": modulus}) for _ in range(4)]
+    calls = [client.start(commands.MODEXP, power)]
+    calls += [client.start(commands.MODMUL, {"a": secret, "b": b"\1", "n": modulus}) for _ in range(4)]
     first, *others = map(client.finish, calls)
     assert first.cycles > wire.HEARTBEAT_CYCLES
     assert [reply.fields.result for reply in others] == [secret] * 4
@@ -250,7 +250,7 @@ def test_after_a_reset_only_requests_without_an_effect_go_on_by_themselves(simul
         kind = type_to_generate("x25519")
         fields = {"name": b"never", "kind": kind.kind, "domain": kind.domain, "exported": False, "policy": 0}
         with pytest.raises(monpro.DeviceError, match="the connection has ended"):
-            device._client.call(wire.GENERATE, **fields)
+            device._client.call(commands.GENERATE, **fields)
         assert device.keys() == []
 
 

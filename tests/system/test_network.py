@@ -13,10 +13,10 @@ from monpro.link.address import split_address
 from monpro.link.link_key import ensure_link_key, read_link_key
 from monpro.link.message import decode_reply, encode_request
 from monpro.link.packet import Packet
-from monpro.spec import wire
+from monpro.spec import commands, wire
 from monpro.spec.wire import Packet as Kind
 from tests import openssl
-from tests.firmware.link.native_link import NoiseClient
+from tests.firmware.link.native_link import OFFER, NoiseClient
 from tests.relays import lossy_network
 from tests.system.workload import Workload
 
@@ -36,11 +36,14 @@ def stranger(simulator):
 
 
 def test_independent_noise_library_gets_service(stranger, link_key_file):
-    client, modmul = NoiseClient(read_link_key(link_key_file)), wire.MODMUL
+    client, modmul = NoiseClient(read_link_key(link_key_file)), commands.MODMUL
     stranger.send(client.initiation)
     client.finish(stranger.recv(2048))
     request = encode_request(modmul, {"a": b"\x03", "b": b"\x04", "n": b"\x07"})
-    for packet in (Packet(Kind.OPEN, 1), Packet(Kind.REQUEST, 1, 1, detail=100, total=len(request), data=request)):
+    for packet in (
+        Packet(Kind.OPEN, 1, data=OFFER),
+        Packet(Kind.REQUEST, 1, 1, detail=100, total=len(request), data=request),
+    ):
         stranger.send(client.seal(packet.encode()))
         answer = client.unseal(stranger.recv(2048))
     assert decode_reply(modmul, answer.data).fields.result == b"\x05"
@@ -78,7 +81,7 @@ def test_four_clients_get_their_own_answers_and_keep_their_own_keys(simulator, c
     for owner in devices[:2]:
         key = owner.load_key(openssl.private_key("x25519"))
         for other in (device for device in devices if device is not owner):
-            for command in (wire.PUBLIC_KEY, wire.CLOSE_KEY):
+            for command in (commands.PUBLIC_KEY, commands.CLOSE_KEY):
                 with pytest.raises(monpro.InputError, match="no longer on the device"):
                     other._call(command, handle=key._slot.handle)
         assert key.public_key() == openssl.public_key(openssl.private_key("x25519"))

@@ -3,20 +3,22 @@
 import pytest
 
 import monpro
-from monpro.keyfile import numbers
+from monpro.algorithms.ec import EcPrivate
+from monpro.algorithms.rsa import RsaPublic
+from monpro.algorithms.x25519 import X25519Private, X25519Public
 from tests import openssl
 from tests.system import curves, rsa_keys
 from tests.system.probed import probed_device
 
 RSA = rsa_keys.from_primes(rsa_keys.prime(512), rsa_keys.prime(512, 1))
-P192 = numbers.EcPrivate(curves.BY_NAME["P-192"], 3**100)
-X25519 = numbers.X25519Private(bytes(range(32)))
+P192 = EcPrivate(curves.BY_NAME["P-192"], 3**100)
+X25519 = X25519Private(bytes(range(32)))
 # Stuck either way, then biased but without a long run: only the adaptive proportion test sees that.
 BAD_NOISE = {"low": 0, "high": 0xFFFFFFFF, "biased": 0x00010000}
 
 
 def oaep_outputs(device):
-    with device.load_key(numbers.RsaPublic(RSA.n, RSA.e)) as key:
+    with device.load_key(RsaPublic(RSA.n, RSA.e)) as key:
         return key.encrypt(b""), key.encrypt(b"")
 
 
@@ -57,7 +59,7 @@ def test_source_that_fails_in_use_stops_all_that_needs_it_until_reset(profile):
             (rsa.decrypt, ciphertext),
             (curve.sign, b""),
             (curve.exchange, peer),
-            (x25519.exchange, numbers.X25519Public(bytes([9] * 32))),
+            (x25519.exchange, X25519Public(bytes([9] * 32))),
             (device.load_key, P192),
             *((device.generate_key, algorithm) for algorithm in algorithms),
         ]:

@@ -16,9 +16,10 @@ from monpro.link.address import split_address
 from monpro.link.frames import frame
 from monpro.link.packet import Packet
 from monpro.sim.simulator import Simulator
-from monpro.spec import wire
+from monpro.spec import commands, wire
 from monpro.spec.wire import Packet as Kind
 from tests import openssl
+from tests.firmware.link.native_link import OFFER
 from tests.relays import damage_bytes, pseudo_terminal
 from tests.sim.probe import Probe
 from tests.system.workload import Workload
@@ -64,7 +65,9 @@ def test_noisy_serial_port_gives_right_answers(profile, steps):
 def test_host_that_dies_in_mid_request_holds_nothing_up(simulator):
     fragment = Packet(Kind.REQUEST, 1, 1, total=3000, data=bytes(1000))
     with socket.create_connection(split_address(simulator.urls[0])) as dying:
-        dying.sendall(frame(Packet(Kind.OPEN, 1).encode()) + frame(fragment.encode()) + frame(bytes(900))[:500])
+        dying.sendall(
+            frame(Packet(Kind.OPEN, 1, data=OFFER).encode()) + frame(fragment.encode()) + frame(bytes(900))[:500]
+        )
         assert dying.recv(1)
     with monpro.open(simulator.urls[0]) as device:
         assert_empty_and_working(device)
@@ -157,11 +160,13 @@ def test_nonsense_in_well_formed_requests_never_resets_the_device(served, rounds
     keys = [
         served.load_key(openssl.private_key(kind), name=kind, volatile=True) for kind in ("P-192", "x25519", "rsa-1024")
     ]
-    commands = [command for command in wire.COMMANDS if command not in (wire.WIPE, wire.GENERATE)]
+    chosen = [command for command in commands.COMMANDS if command not in (commands.WIPE, commands.GENERATE)]
 
     def nonsense(field):
         if field.name == "handle":
             return draw.choice(keys)._slot.handle
+        if field.name in ("parameters", "parts") and draw.randrange(4):
+            return b"".join(draw.randrange(5).to_bytes(4, "little") for _ in range(draw.choice((0, 1, 1, 2, 5, 5))))
         if field.limit is None:
             return draw.choice((draw.randrange(5), draw.randrange(5), draw.randrange(25), 0xFFFFFFFF))
         size = min(field.limit, draw.choice((0, 0, 1, 20, 32, 32, 49)))
@@ -169,7 +174,7 @@ def test_nonsense_in_well_formed_requests_never_resets_the_device(served, rounds
 
     statuses = set()
     for _ in range(rounds):
-        command = draw.choice(commands)
+        command = draw.choice(chosen)
         statuses.add(served._client.run(command, {field.name: nonsense(field) for field in command.request}).status)
     assert len(statuses) > 6
     assert keys[0].public_key() == openssl.public_key(openssl.private_key("P-192"))

@@ -9,8 +9,8 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.rsa import rsa_recover_prime_factors
 
 import monpro
+from monpro.algorithms.rsa import RsaPublic
 from monpro.keyfile.names import HASHES
-from monpro.keyfile.numbers import RsaPublic
 from tests import openssl
 from tests.system import rsa_keys, vectors
 from tests.system.rsa_keys import from_primes, next_prime, oaep_block, prime

@@ -5,9 +5,10 @@ import hashlib
 import pytest
 
 import monpro
-from monpro.spec import wire
+from monpro.spec import commands
+from monpro.spec.algorithms.rsa import Scheme
 from monpro.spec.wire import Hash
-from tests import openssl
+from tests import openssl, raw
 from tests.system import rsa_keys
 from tests.system.rsa_keys import from_primes, next_prime, oaep_block
 
@@ -87,20 +88,20 @@ def test_pss_signs_with_any_salt_that_fits(device):
 def test_oaep_with_a_label_and_a_mask_of_another_hash(device):
     settings = ["rsa_padding_mode:oaep", "rsa_oaep_md:sha256", "rsa_mgf1_md:sha1", f"rsa_oaep_label:{b'label'.hex()}"]
     options = ["-inkey", rsa_keys.pem(PRIVATE), *(word for setting in settings for word in ("-pkeyopt", setting))]
-    fields = {"hash": Hash.SHA256, "mask_hash": Hash.SHA1, "digest": hashlib.sha256(b"label").digest()}
+    fields = {"hash": Hash.SHA256, "mask_hash": Hash.SHA1, "label_digest": hashlib.sha256(b"label").digest()}
     with device.load_key(PRIVATE) as key:
-        ours = key._slots.use(key._slot, wire.ENCRYPT, message=MESSAGE, **fields).ciphertext
+        ours = raw.call(device, commands.ENCRYPT, key, scheme=Scheme.OAEP, input=MESSAGE, **fields).ciphertext
         assert openssl.run("pkeyutl", "-decrypt", *options, stdin=ours) == MESSAGE
         theirs = openssl.run("pkeyutl", "-encrypt", *options, stdin=MESSAGE)
-        reply = key._slots.use(key._slot, wire.DECRYPT, ciphertext=theirs, **fields)
+        reply = raw.call(device, commands.DECRYPT, key, scheme=Scheme.OAEP, input=theirs, **fields)
         assert (reply.valid, reply.size, reply.padded) == (1, len(MESSAGE), MESSAGE.ljust(128, b"\0"))
 
 
 def test_oaep_reply_to_a_bad_padding_holds_nothing(device):
     ciphertext = pow(oaep_block(b"secret", 128, 1, first=1), PRIVATE.e, PRIVATE.n).to_bytes(128)
-    fields = {"hash": Hash.SHA256, "mask_hash": Hash.SHA256, "digest": hashlib.sha256().digest()}
+    fields = {"hash": Hash.SHA256, "mask_hash": Hash.SHA256, "label_digest": hashlib.sha256().digest()}
     with device.load_key(PRIVATE) as key:
-        reply = key._slots.use(key._slot, wire.DECRYPT, ciphertext=ciphertext, **fields)
+        reply = raw.call(device, commands.DECRYPT, key, scheme=Scheme.OAEP, input=ciphertext, **fields)
     assert (reply.valid, reply.size, reply.padded) == (0, 0, bytes(128))
 
 

@@ -12,9 +12,12 @@ from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 import monpro
 from monpro.keyfile.read import parse_key
+from monpro.link.message import STATUS_CODES
 from monpro.sim.simulator import Simulator
-from monpro.spec import wire
-from tests import openssl
+from monpro.spec import commands, wire
+from monpro.spec.algorithm import Use
+from monpro.spec.wire import Step
+from tests import openssl, raw
 from tests.host.cli.shell import Shell
 from tests.sim.probe import Probe
 from tests.store.native_device import NativeDevice, blank_flash
@@ -236,6 +239,33 @@ def test_ed25519_key_is_stored_and_each_signature_counts_once(kept_flash):
         for message in (b"", bytes(wire.PIECE_BYTES + 1)):
             assert key.sign(message) == private.sign(message)
         assert [(it.action, it.count) for it in device.store.audit()][-1] == ("sign", 2)
+
+
+def test_stored_key_signs_only_pieces_that_its_login_sent_and_all_of_them(kept_flash):
+    private, piece = Ed25519PrivateKey.generate(), bytes(128)
+
+    def after_its_first_piece():
+        operation = raw.start(device, key)
+        operation.update(piece, Step.ADD)
+        return {"operation": operation.handle, "index": 1, "step": Step.END_PASS, "data": piece}
+
+    with probed(kept_flash) as (device, _):
+        device.login("admin", PINS["admin"])
+        key = device.load_key(private, name="edwards")
+        assert device._client.run(commands.UPDATE, after_its_first_piece()).status == STATUS_CODES["login_needed"]
+        assert raw.status(device, commands.UPDATE, **after_its_first_piece() | {"index": 2}) == "out_of_order"
+        second = after_its_first_piece()
+        device._caller.forget("")  # The first login goes on.
+        device.login("admin", PINS["admin"])
+        assert raw.status(device, commands.UPDATE, **second) == "stale_handle"
+
+        operation = raw.start(device, key)
+        operation.update(piece, Step.END_PASS)
+        device.store.set_policy("edwards", allow=[])
+        with pytest.raises(monpro.InputError, match="restrictions"):
+            operation.finish(piece)
+        assert raw.status(device, commands.START, key, use=(Use.SIGN | Use.VERIFY).value) == "forbidden"
+        assert {it.result for it in device.store.audit() if it.key == "edwards" and it.action == "sign"} == {"denied"}
 
 
 def test_signing_takes_equal_cycles_whatever_the_stored_key(tmp_path):

@@ -7,11 +7,11 @@ from random import Random
 import pytest
 
 from monpro import DeviceError
+from monpro.algorithms.ec import EcPrivate
 from monpro.keyfile.names import find_curve
-from monpro.keyfile.numbers import EcPrivate
 from monpro.keyfile.read import parse_key
 from monpro.soc.config import WITHOUT_ENGINES, Config
-from monpro.spec import wire
+from monpro.spec import commands
 from monpro.studies.bench.measure import SimulatedDevice
 from monpro.studies.methods import gf2
 from tests import openssl
@@ -67,7 +67,7 @@ def test_signature_is_valid_and_takes_the_same_cycles_for_any_message(plain, alg
 
 
 def test_triple_des_says_that_its_engine_is_missing(plain):
-    with pytest.raises(DeviceError, match="built without the engine"):
+    with pytest.raises(DeviceError, match="built without this algorithm"):
         plain.cipher("3des-ecb", bytes(range(24)))
     assert plain.info()["engines"] == {}
 
@@ -76,8 +76,8 @@ def test_triple_des_says_that_its_engine_is_missing(plain):
 @pytest.mark.parametrize("engine", ["prime", "binary"])
 def test_each_field_uses_its_own_back_end(engine):
     def uses_an_engine(operation, *operands):
-        before = device._call(wire.ENGINE_USAGE).busy
-        return operation(*operands), device._call(wire.ENGINE_USAGE).busy != before
+        before = device._call(commands.ENGINE_USAGE).busy
+        return operation(*operands), device._call(commands.ENGINE_USAGE).busy != before
 
     with SimulatedDevice(Config(engines=frozenset([engine]))) as device:
         assert uses_an_engine(device.modmul, 5, 7, 11) == (2, engine == "prime")

@@ -1,15 +1,17 @@
 """Generates the firmware's side of the wire format: constants, the requests' fields, and their way to a handler."""
 
 import zlib
+from collections.abc import Iterable
 
-from monpro.spec import wire
-from monpro.spec.algorithms import PRIVATE_USES, Use
+from monpro.spec import commands, wire
+from monpro.spec.algorithm import PRIVATE_USES, Use
+from monpro.spec.commands import Command
+from monpro.spec.replies import Reply
 from monpro.spec.store import BLOCK_MAGIC, FIRST_USER, FLASH_DATA_START, STORED_HANDLE, Access, Logging
 
-_BANNER = "/* Generated from spec/wire.py. */"
-_INTENT = ("handle", "scheme", "hash", "mask_hash", "salt_size")
-"""The fields that `authorise` is shown, of a command that uses a key."""
-_TIMED = (wire.SIGN, wire.VERIFY, wire.DERIVE, wire.RUN_CIPHER, wire.WITH_LOGIN)
+_BANNER = "/* Generated from spec/. */"
+_MEMBER_ARGUMENTS = "struct request *request, const void *batch, struct reader *reader"
+_TIMED = (commands.SIGN, commands.VERIFY, commands.DERIVE, commands.UPDATE, commands.WITH_LOGIN)
 """The other commands' parsers are optimised for size alone."""
 
 
@@ -35,84 +37,115 @@ def _constants() -> str:
         f"#define WIRE_FAST_BAUD_RATE {wire.FAST_BAUD_RATE}u",
         f'#define WIRE_NOISE_PROTOCOL "{wire.NOISE_PROTOCOL}"',
         f'#define WIRE_NOISE_PROLOGUE "{wire.NOISE_PROLOGUE}"',
-        f"#define WIRE_ANY_SALT {wire.ANY_SALT:#x}u",
         f'#define WIRE_FIRST_USER "{FIRST_USER}"',
         f"#define WIRE_FLASH_DATA_START {FLASH_DATA_START:#x}u",
         f"#define WIRE_BLOCK_MAGIC {int.from_bytes(BLOCK_MAGIC, 'little'):#x}u",
         f"#define WIRE_STORED_HANDLE {STORED_HANDLE:#x}u",
         f"#define WIRE_VOLATILE_NOTE {wire.VOLATILE_NOTE}u",
         f"#define WIRE_STRETCHING_BYTES {wire.STRETCHING_BYTES}u",
+        *(f"#define {c.name.upper()}_SECOND_USE USE_{c.second_use.name}" for c in commands.COMMANDS if c.second_use),
         _enum("access", "ACCESS", dict(Access.__members__)),
         _enum("logging", "LOGGING", dict(Logging.__members__)),
         *(f"#define WIRE_{limit.name.upper()} {limit.value}u" for limit in wire.LIMITS),
         _enum("status", "STATUS", {status.name: status.code for status in wire.STATUSES}),
-        _enum("opcode", "OPCODE", {command.name: command.opcode for command in wire.COMMANDS}),
+        _enum("opcode", "OPCODE", {command.name: command.opcode for command in commands.COMMANDS}),
         *(_enum(name, prefix, dict(members.__members__)) for name, prefix, members in wire.ENUMERATIONS),
         _enum(
             "use", "USE", {name: use.value for name, use in Use.__members__.items()} | {"private": PRIVATE_USES.value}
         ),
-        *(
-            f"#define KEY_FLAG_{name.upper()}(flags) ((flags) >> {bits.start}u & {(1 << len(bits)) - 1:#x}u)"
-            for name, bits in wire.KEY_FLAGS.items()
-        ),
     )
 
 
-def _struct(command: wire.Command[wire.Reply]) -> str:
-    members = "".join(
-        f"    {'struct bytes' if field.limit else 'uint32_t'} {field.name};\n" for field in command.request
-    )
-    return f"struct {command.name}_fields {{\n{members}}};"
+def struct_of(name: str, fields: Iterable[wire.Field]) -> str:
+    members = "".join(f"    {'struct bytes' if field.limit else 'uint32_t'} {field.name};\n" for field in fields)
+    return f"struct {name} {{\n{members}}};"
+
+
+def read_field(field: wire.Field, reader: str = "reader") -> str:
+    return f"read_string({reader}, {field.limit})" if field.limit else f"read_number({reader})"
 
 
 def _fields() -> str:
-    structs = (_struct(command) for command in wire.COMMANDS if command.request)
+    structs = (struct_of(f"{command.name}_fields", command.request) for command in commands.COMMANDS if command.request)
     return _file("#pragma once", '#include "bytes.h"', *structs)
 
 
-def _handler(command: wire.Command[wire.Reply]) -> str:
+def _handler(command: Command[Reply]) -> str:
     fields = f", const struct {command.name}_fields *fields" if command.request else ""
     return f"enum status handle_{command.name}(struct request *request{fields});"
 
 
 def _handlers() -> str:
-    return _file("#pragma once", '#include "fields.h"', '#include "service/request.h"', *map(_handler, wire.COMMANDS))
+    handlers = (_handler(command) for command in commands.COMMANDS if not command.batch_of)
+    return _file("#pragma once", '#include "fields.h"', '#include "service/request.h"', *handlers)
 
 
-def _intent(command: wire.Command[wire.Reply]) -> str:
+def _has(command: Command[Reply], name: str) -> bool:
+    return any(field.name == name for field in command.request)
+
+
+def _intent(command: Command[Reply]) -> str:
     if not (command.use or command.access):
         return "&no_intent"
     members = [f".use = USE_{command.use.name}"]
-    names = [field.name for field in command.request]
     members += [f".opcode = {command.opcode}", f".access = {command.access}", f".logging = {command.logging}"]
-    members += [f".{name} = fields.{name}" for name in _INTENT if name in names]
-    members += [".name = &fields.name"] * ("name" in names)
+    members += [".handle = fields.handle"] * _has(command, "handle")
+    members += [f".{name} = &fields.{name}" for name in ("name", "parameters") if _has(command, name)]
     return f"&(const struct intent){{{', '.join(members)}}}"
 
 
-def _parser(command: wire.Command[wire.Reply]) -> str:
+def _reading(command: Command[Reply]) -> list[str]:
     lines = [f"struct {command.name}_fields fields;"] if command.request else []
-    for field in command.request:
-        value = f"read_string(reader, {field.limit})" if field.limit else "read_number(reader)"
-        value = "read_all(reader) ? 0 : read_number(reader)" if field.is_optional else value
-        lines.append(f"fields.{field.name} = {value};")
-    arguments = "request, &fields" if command.request else "request"
-    lines.append("if (!read_all(reader)) return STATUS_MALFORMED;")
-    lines.append(f"enum status status = authorise(request, {_intent(command)});")
-    lines.append("if (status != STATUS_OK) return status;")
-    name = "&fields.name" if any(field.name == "name" for field in command.request) else "NULL"
-    lines.append(f"status = authorise_again(request, USE_{command.use.name}, {command.access}, {name});")
-    lines.append(f"return status != STATUS_OK ? status : handle_{command.name}({arguments});")
-    body = "".join(f"    {line}\n" for line in lines)
+    lines += [f"fields.{field.name} = {read_field(field)};" for field in command.request]
+    return [*lines, "if (!read_all(reader)) return STATUS_MALFORMED;"]
+
+
+def _running(command: Command[Reply]) -> list[str]:
+    name = "&fields.name" if _has(command, "name") else "NULL"
+    return [
+        f"enum status status = authorise(request, {_intent(command)});",
+        "if (status != STATUS_OK) return status;",
+        f"status = authorise_again(request, USE_{command.use.name}, {command.access}, {name});",
+        f"return status != STATUS_OK ? status : handle_{command.name}(request{', &fields' * bool(command.request)});",
+    ]
+
+
+def _function(head: str, lines: Iterable[str]) -> str:
+    return f"{head}\n{{\n" + "".join(f"    {line}\n" for line in lines) + "}"
+
+
+def _batch(command: Command[Reply], single: Command[Reply]) -> str:
+    """Each member is parsed, authorised and concluded as a request of its own would be."""
+    *shared, last = single.request
+    head = f"static enum status run_{command.name}_member({_MEMBER_ARGUMENTS})"
+    member = [
+        f"const struct {command.name}_fields *shared = batch;",
+        f"struct {single.name}_fields fields;",
+        *(f"fields.{field.name} = shared->{field.name};" for field in shared),
+        f"fields.{last.name} = {read_field(last)};",
+        "if (reader->failed) return STATUS_MALFORMED;",
+        *_running(single),
+    ]
+    run = f"return request_run_batch(request, run_{command.name}_member, &fields, fields.{command.request[-1].name});"
+    return _function(head, member) + "\n" + _function(_head(command), [*_reading(command), run])
+
+
+def _head(command: Command[Reply]) -> str:
     kind = "static" if command in _TIMED else "RARE static"
-    return f"{kind} enum status run_{command.name}(struct request *request, struct reader *reader)\n{{\n{body}}}"
+    return f"{kind} enum status run_{command.name}(struct request *request, struct reader *reader)"
 
 
-def _case(command: wire.Command[wire.Reply]) -> str:
+def _parser(command: Command[Reply]) -> str:
+    if command.batch_of:
+        return _batch(command, command.batch_of)
+    return _function(_head(command), [*_reading(command), *_running(command)])
+
+
+def _case(command: Command[Reply]) -> str:
     return f"    case {command.opcode}: return (struct command){{run_{command.name}, {str(command.secret).lower()}}};"
 
 
-def _where_built(command: wire.Command[wire.Reply], code: str) -> str:
+def _where_built(command: Command[Reply], code: str) -> str:
     return f"#ifdef FLASH_REGISTERS\n{code}\n#endif" if command.needs_store else code
 
 
@@ -123,9 +156,9 @@ def _parsers() -> str:
         '#include "service/authorise.h"',
         "#ifdef __clang__\n#define RARE __attribute__((minsize))\n#else\n#define RARE\n#endif",
         "static const struct intent no_intent;",
-        *(_where_built(command, _parser(command)) for command in wire.COMMANDS),
+        *(_where_built(command, _parser(command)) for command in commands.COMMANDS),
         "struct command command_find(uint32_t opcode)\n{\n    switch (opcode) {",
-        *(_where_built(command, _case(command)) for command in wire.COMMANDS),
+        *(_where_built(command, _case(command)) for command in commands.COMMANDS),
         "    default: return (struct command){NULL, false};\n    }\n}",
     )
 

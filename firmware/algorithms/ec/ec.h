@@ -5,6 +5,7 @@
 
 /* What a shared key's nonces come from, in place of its scalar. */
 enum { EC_SEED_WORDS = 8 };
+enum { EC_SHARING_BYTES = 0 };
 
 struct ec_key {
     uint16_t curve_code;

@@ -10,12 +10,12 @@ size_t ec_on_size(const struct key *key)
     return offsetof(struct ec_key, scalar) + (words * sizeof(uint32_t));
 }
 
-enum status ec_on_load(struct key *key, const struct load_key_fields *fields)
+enum status ec_on_load(struct key *key, const union key_parts *parts, bool has_name)
 {
     struct ec_key *ec = &key->material.ec;
-    const enum status status = key->is_private ? ec_load_private(ec, key->domain, fields->secret, fields->public_value)
-                                               : ec_load_public(ec, key->domain, fields->public_value);
-    ec->is_hedged = fields->name.size != 0;
+    const enum status status = key->is_private ? ec_load_private(ec, key->domain, parts->ec.scalar, parts->ec.point)
+                                               : ec_load_public(ec, key->domain, parts->ec.point);
+    ec->is_hedged = has_name;
     return status;
 }
 
@@ -32,7 +32,7 @@ static enum status test_pair(struct ec_key *key)
     return status == STATUS_INVALID_SIGNATURE ? STATUS_FAULT : status;
 }
 
-enum status ec_on_generate(struct key *key, bool exported, const struct progress *progress, struct writer *reply)
+enum status ec_on_generate(struct key *key, const struct progress *progress, struct writer *secret)
 {
     (void)progress;
     struct ec_key *ec = &key->material.ec;
@@ -40,38 +40,38 @@ enum status ec_on_generate(struct key *key, bool exported, const struct progress
     if (status == STATUS_OK) {
         status = test_pair(ec);
     }
-    if (status == STATUS_OK) {
-        ec->is_hedged = true;
-        uint8_t *secret = write_generated_secret(reply, exported ? ec_order_size(ec_curve(ec)) : 0);
-        if (exported) {
-            ec_export_private(ec, secret);
-        }
+    ec->is_hedged = true;
+    if (status == STATUS_OK && secret != NULL) {
+        ec_on_save(key, secret);
     }
     return status;
 }
 
-enum status ec_on_public_key(const struct key *key, struct writer *reply)
+enum status ec_on_identity(const struct key *key, struct writer *reply)
 {
     const struct ec_key *ec = &key->material.ec;
     ec_export_public(ec, write_space(reply, 1 + (2 * ec_field_size(ec_curve(ec)))));
-    write_space(reply, 0);
     return STATUS_OK;
 }
 
-enum status ec_on_sign(struct key *key, const struct sign_fields *fields, struct writer *reply)
+enum status ec_on_sign(struct key *key, const struct call *call, struct writer *reply)
 {
-    return ecdsa_sign(&key->material.ec, (enum hash_id)fields->hash, &fields->digest, reply);
+    const uint32_t hash = call->parameters.ec.hash;
+    const enum status status = algorithm_check_digest(hash, *call->input);
+    return status != STATUS_OK ? status : ecdsa_sign(&key->material.ec, (enum hash_id)hash, call->input, reply);
 }
 
-enum status ec_on_verify(const struct key *key, const struct verify_fields *fields)
+enum status ec_on_verify(struct key *key, const struct call *call, struct writer *reply)
 {
-    return ecdsa_verify(&key->material.ec, fields->digest, fields->signature);
+    (void)reply;
+    const enum status status = algorithm_check_digest(call->parameters.ec.hash, *call->input);
+    return status != STATUS_OK ? status : ecdsa_verify(&key->material.ec, *call->input, *call->signature);
 }
 
-enum status ec_on_derive(struct key *key, struct bytes peer, struct writer *reply)
+enum status ec_on_derive(struct key *key, const struct call *call, struct writer *reply)
 {
     struct ec_key *ec = &key->material.ec;
-    return ecdh_derive(ec, peer, write_space(reply, ec_field_size(ec_curve(ec))));
+    return ecdh_derive(ec, *call->input, write_space(reply, ec_field_size(ec_curve(ec))));
 }
 
 void ec_on_save(const struct key *key, struct writer *secret)
@@ -80,10 +80,10 @@ void ec_on_save(const struct key *key, struct writer *secret)
     ec_export_private(ec, write_space(secret, ec_order_size(ec_curve(ec))));
 }
 
-enum status ec_on_restore(struct key *key, const struct public_fields *fields, struct reader *secret)
+enum status ec_on_restore(struct key *key, const union key_parts *parts, struct reader *secret)
 {
     struct ec_key *ec = &key->material.ec;
-    const enum status status = ec_load_public(ec, key->domain, fields->value);
+    const enum status status = ec_load_public(ec, key->domain, parts->ec.point);
     ec->is_hedged = true;
     return status != STATUS_OK || !key->is_private ? status : ec_set_scalar(ec, read_string(secret, CURVE_MAX_BYTES));
 }

@@ -1,6 +1,5 @@
 #include "algorithms/ed25519/ed25519.h"
 
-#include "domains.h"
 #include "random/random.h"
 
 #include <string.h>
@@ -197,7 +196,7 @@ enum status ed25519_start_verifying(struct ed25519_verifying *verifying, const s
     if (signature.size != ED25519_SIGNATURE_BYTES || !key->decodes) {
         return STATUS_INVALID_SIGNATURE;
     }
-    memcpy(verifying->encoded, key->encoded, sizeof key->encoded);
+    verifying->point = key->point;
     memcpy(verifying->commitment, signature.data, ED25519_BYTES);
     memcpy(verifying->s, signature.data + ED25519_BYTES, ED25519_BYTES);
     start_challenge(&verifying->challenge, verifying->commitment, key->encoded);
@@ -205,7 +204,7 @@ enum status ed25519_start_verifying(struct ed25519_verifying *verifying, const s
     return is_reduced ? STATUS_OK : STATUS_INVALID_SIGNATURE;
 }
 
-enum status ed25519_verify(const struct ed25519_verifying *verifying, const struct ed25519_key *key, struct bytes last)
+enum status ed25519_verify(const struct ed25519_verifying *verifying, struct bytes last)
 {
     digest_words digest;
     ed25519_string challenge;
@@ -214,9 +213,8 @@ enum status ed25519_verify(const struct ed25519_verifying *verifying, const stru
 
     struct edwards_point expected;
     ed25519_string encoded;
-    edwards_combine(&expected, verifying->s, challenge, &key->point);
+    edwards_combine(&expected, verifying->s, challenge, &verifying->point);
     edwards_encode(encoded, &expected);
-    const bool matches = bytes_equal(encoded, verifying->commitment, sizeof encoded) &&
-                         bytes_equal(verifying->encoded, key->encoded, sizeof key->encoded);
+    const bool matches = bytes_equal(encoded, verifying->commitment, sizeof encoded);
     return verdict(edwards_check(&expected), matches, STATUS_INVALID_SIGNATURE);
 }

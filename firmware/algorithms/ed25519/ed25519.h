@@ -3,9 +3,11 @@
 #pragma once
 
 #include "arithmetic/edwards.h"
+#include "domains.h"
 #include "hash/pieces.h"
 #include "message.h"
 
+enum { ED25519_IS_BUILT = HAS_ED25519 };
 enum { ED25519_BYTES = 32, ED25519_SIGNATURE_BYTES = 64 };
 
 typedef uint32_t ed25519_string[EDWARDS_WORDS];
@@ -49,10 +51,11 @@ enum status ed25519_sign(const struct ed25519_signing *signing, const struct ed2
 /* Pieces of the message go to pieces_add() with `challenge`. */
 struct ed25519_verifying {
     struct pieces challenge;
-    ed25519_string encoded, commitment, s;
+    struct edwards_point point; /* The key's. */
+    ed25519_string commitment, s;
 };
 
 /* OpenSSL's rules: S is below the order, and S B - k A encodes to R exactly, with no cofactor. */
 enum status ed25519_start_verifying(struct ed25519_verifying *verifying, const struct ed25519_key *key,
                                     struct bytes signature);
-enum status ed25519_verify(const struct ed25519_verifying *verifying, const struct ed25519_key *key, struct bytes last);
+enum status ed25519_verify(const struct ed25519_verifying *verifying, struct bytes last);

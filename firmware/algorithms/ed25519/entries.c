@@ -1,54 +1,51 @@
 #include "entries.h"
 
-#include "domains.h"
-
-#include <string.h>
-
 size_t ed25519_on_size(const struct key *key)
 {
     return key->is_private ? sizeof(struct ed25519_key) : offsetof(struct ed25519_key, seed);
 }
 
-enum status ed25519_on_load(struct key *key, const struct load_key_fields *fields)
+enum status ed25519_on_load(struct key *key, const union key_parts *parts, bool has_name)
 {
-    if (!HAS_ED25519) {
-        return STATUS_NO_ED25519;
-    }
-    return key->is_private ? ed25519_load_private(&key->material.ed25519, fields->secret, fields->public_value)
-                           : ed25519_load_public(&key->material.ed25519, fields->public_value);
+    (void)has_name;
+    return key->is_private ? ed25519_load_private(&key->material.ed25519, parts->ed25519.seed, parts->ed25519.point)
+                           : ed25519_load_public(&key->material.ed25519, parts->ed25519.point);
 }
 
-enum status ed25519_on_generate(struct key *key, bool exported, const struct progress *progress, struct writer *reply)
+enum status ed25519_on_generate(struct key *key, const struct progress *progress, struct writer *secret)
 {
     (void)progress;
-    if (!HAS_ED25519) {
-        return STATUS_NO_ED25519;
-    }
-    const size_t size = exported ? ED25519_BYTES : 0;
     const enum status status = ed25519_generate(&key->material.ed25519);
-    memcpy(write_generated_secret(reply, size), key->material.ed25519.seed, size);
+    if (secret != NULL) {
+        ed25519_on_save(key, secret);
+    }
     return status;
 }
 
-enum status ed25519_on_public_key(const struct key *key, struct writer *reply)
+enum status ed25519_on_identity(const struct key *key, struct writer *reply)
 {
     write_string(reply, (struct bytes){(const uint8_t *)key->material.ed25519.encoded, ED25519_BYTES});
-    write_space(reply, 0);
     return STATUS_OK;
 }
 
-/* These two commands bring a digest. Ed25519 takes the message itself: see service/handle_messages.c. */
-
-enum status ed25519_on_sign(struct key *key, const struct sign_fields *fields, struct writer *reply)
+enum status ed25519_on_sign(struct key *key, const struct call *call, struct writer *reply)
 {
-    (void)key, (void)fields, (void)reply;
-    return STATUS_WRONG_KEY_KIND;
+    const volatile struct bytes *message = call->input; /* Each pass goes back to the request's own field. */
+    struct ed25519_signing signing;
+    ed25519_start_signing(&signing, &key->material.ed25519);
+    enum status status = ed25519_end_first_pass(&signing, *message);
+    if (status == STATUS_OK) {
+        status = ed25519_sign(&signing, &key->material.ed25519, *message, reply);
+    }
+    return status == STATUS_MESSAGE_CHANGED ? STATUS_FAULT : status;
 }
 
-enum status ed25519_on_verify(const struct key *key, const struct verify_fields *fields)
+enum status ed25519_on_verify(struct key *key, const struct call *call, struct writer *reply)
 {
-    (void)key, (void)fields;
-    return STATUS_WRONG_KEY_KIND;
+    (void)reply;
+    struct ed25519_verifying verifying;
+    const enum status status = ed25519_start_verifying(&verifying, &key->material.ed25519, *call->signature);
+    return status != STATUS_OK ? status : ed25519_verify(&verifying, *call->input);
 }
 
 void ed25519_on_save(const struct key *key, struct writer *secret)
@@ -57,8 +54,8 @@ void ed25519_on_save(const struct key *key, struct writer *secret)
 }
 
 /* The public key is derived again, as a signature under a wrong one gives the private key away. */
-enum status ed25519_on_restore(struct key *key, const struct public_fields *fields, struct reader *secret)
+enum status ed25519_on_restore(struct key *key, const union key_parts *parts, struct reader *secret)
 {
     const struct bytes seed = key->is_private ? read_string(secret, ED25519_BYTES) : BYTES_OF_TEXT("");
-    return ed25519_on_load(key, &(struct load_key_fields){.secret = seed, .public_value = fields->value});
+    return ed25519_on_load(key, &(union key_parts){.ed25519 = {parts->ed25519.point, seed}}, true);
 }

@@ -56,11 +56,9 @@ static enum status find_primes(struct maker *maker, struct prime_search *search)
 {
     enum status status = STATUS_OK;
     for (size_t half = P; half <= Q && status == STATUS_OK; half++) {
-        const uint32_t before = search->candidates;
         do {
             status = prime_search_next(search, maker->primes[half]);
         } while (status == STATUS_OK && !is_suitable(maker, half));
-        maker->made->primality_tests[half] = search->candidates - before;
     }
     return status;
 }

@@ -6,7 +6,6 @@
 /* The numbers of a new key, as rsa_load_private() takes them. `parts` points into `storage`. */
 struct rsa_new_key {
     struct rsa_parts parts;
-    uint32_t primality_tests[2]; /* The candidates that were tested for each prime. */
     uint8_t storage[(2 * RSA_MAX_BYTES) + (5 * (RSA_MAX_BYTES / 2)) + 4];
 };
 

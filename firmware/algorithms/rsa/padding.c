@@ -160,7 +160,7 @@ static bool pss_matches(const struct rsa_key *key, const struct rsa_scheme *sche
         separator++;
     }
     const struct bytes salt = {separator + 1, (size_t)(layout.seal - separator - 1)};
-    if (*separator != SEPARATOR || (scheme->salt_size != WIRE_ANY_SALT && scheme->salt_size != salt.size)) {
+    if (*separator != SEPARATOR || (scheme->salt_size != RSA_ANY_SALT && scheme->salt_size != salt.size)) {
         return false;
     }
     _Alignas(uint32_t) uint8_t seal[HASH_MAX_SIZE];

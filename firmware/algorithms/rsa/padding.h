@@ -9,7 +9,7 @@ struct rsa_scheme {
     bool pss;               /* Else PKCS #1 v1.5. */
     bool has_info;          /* PKCS #1 v1.5 only: the digest is a whole DigestInfo, and `hash` is ignored. */
     enum hash_id mask_hash; /* PSS only: MGF1's. */
-    uint32_t salt_size;     /* PSS only. rsa_verify also takes WIRE_ANY_SALT. */
+    uint32_t salt_size;     /* PSS only. rsa_verify also takes RSA_ANY_SALT. */
 };
 
 /* Fills rsa_size() zero bytes, which are zero again on any error. */

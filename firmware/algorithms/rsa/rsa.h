@@ -2,7 +2,7 @@
 #pragma once
 
 #include "arithmetic/shares.h"
-#include "key_sizes.h"
+#include "key_constants.h"
 #include "wire.h"
 
 _Static_assert(RSA_MAX_BITS == NATURAL_MAX_BITS, "a modulus fills the longest number");
@@ -16,6 +16,7 @@ enum { PKCS1_LEAST_PADDING = 11 };
 
 /* How much longer shares make a key at most: each half's exponent becomes a share area. */
 #define RSA_SHARING_WORDS (SHARES_ARE_BUILT ? NATURAL_MAX_WORDS + 1 + (2 * SHARE_AREA_WORDS(1, 0)) : 0)
+#define RSA_SHARING_BYTES (sizeof(uint32_t) * RSA_SHARING_WORDS)
 
 /* The protocols leave secrets on the stack, for the service to erase. */
 struct rsa_key {

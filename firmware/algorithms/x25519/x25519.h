@@ -5,6 +5,7 @@
 #include "wire.h"
 
 #define X25519_BYTES 32u
+enum { X25519_SHARING_BYTES = 0 };
 
 struct x25519_key {
     uint8_t point[X25519_BYTES];

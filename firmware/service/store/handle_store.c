@@ -59,7 +59,7 @@ enum status handle_read_log(struct request *request, const struct read_log_field
     if (fields->cursor == 0) {
         batches_settle_all();
     }
-    uint32_t *page = page_begin(reply);
+    uint32_t *page = write_open(reply);
     uint32_t position = fields->cursor;
     struct checked_occurrence checked;
     while (page_has_room(reply, page) && (position = audit_read_next(position, &checked)) != 0) {

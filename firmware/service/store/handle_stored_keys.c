@@ -2,6 +2,7 @@
 #include "commands.h"
 
 #include "keys/table.h"
+#include "service/authorise.h"
 #include "service/store/pages.h"
 #include "service/store/stored_names.h"
 #include "store/batches.h"
@@ -23,7 +24,7 @@ static void write_row(struct writer *reply, const struct key_entry *entry, struc
         *owner = (struct known_owner){entry->owner, users_name(users_with_id(entry->owner))};
     }
     const uint32_t numbers[] = {entry->handle, entry->kind, entry->domain, (entry->policy & POLICY_PRIVATE) != 0,
-                                key_note(entry->flags, entry->policy)};
+                                key_note(entry->note, entry->policy)};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
         write_number(reply, numbers[i]);
     }
@@ -49,7 +50,7 @@ enum status handle_list_stored_keys(struct request *request, const struct list_s
     if (store_state != STORE_READY) {
         return store_status();
     }
-    uint32_t *page = page_begin(&request->reply);
+    uint32_t *page = write_open(&request->reply);
     struct known_owner owner = {0, {0, {0}}};
     struct key_entry entry;
     for (unsigned slot = 0; slot != WIRE_KEY_SLOTS && fields->cursor == 0; slot++) {
@@ -72,13 +73,8 @@ static enum status copy_to_store(struct request *request, const struct store_key
     if (!record_may_have_name(fields->name)) {
         return STATUS_BAD_NAME;
     }
-    enum status status = STATUS_OK;
-    if (fields->source != 0) {
-        status = is_stored_handle(fields->source) ? STATUS_STALE_HANDLE : keys_fetch(fields->source, record);
-        if (status == STATUS_OK && record->owner != request->connection) {
-            status = STATUS_STALE_HANDLE;
-        }
-    }
+    enum status status =
+        fields->second != 0 ? authorise_second(request, fields->second, STORE_KEY_SECOND_USE) : STATUS_OK;
     if (status == STATUS_OK) {
         status = record_start(record, fields->name, 0);
     }

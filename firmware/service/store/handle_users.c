@@ -95,7 +95,7 @@ enum status handle_delete_user(struct request *request, const struct delete_user
 enum status handle_list_users(struct request *request, const struct list_users_fields *fields)
 {
     struct writer *reply = &request->reply;
-    uint32_t *page = page_begin(reply);
+    uint32_t *page = write_open(reply);
     uint32_t slot = fields->cursor;
     for (; slot < WIRE_USERS && page_has_room(reply, page); slot++) {
         if (records_have(RECORD_USERS + slot)) {

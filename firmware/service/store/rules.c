@@ -87,8 +87,9 @@ static enum status check_policy(const struct request *request, enum use use)
     if (use == USE_ERASE && (record->policy & POLICY_PROTECTED) != 0) {
         return STATUS_PROTECTED;
     }
-    const uint32_t ban = (use == USE_SIGN ? POLICY_NO_SIGN : 0) | (use == USE_DERIVE ? POLICY_NO_DERIVE : 0) |
-                         (use == USE_DECRYPT ? POLICY_NO_DECRYPT : 0);
+    const uint32_t ban = ((use & USE_SIGN) != 0 ? POLICY_NO_SIGN : 0) |
+                         ((use & USE_DERIVE) != 0 ? POLICY_NO_DERIVE : 0) |
+                         ((use & USE_DECRYPT) != 0 ? POLICY_NO_DECRYPT : 0);
     return (record->policy & ban) != 0 ? STATUS_FORBIDDEN : STATUS_OK;
 }
 
@@ -199,7 +200,7 @@ enum status rules_log(struct request *request, const struct intent *intent, enum
         }
         return decision;
     }
-    if (is_use && intent->opcode != OPCODE_START_SIGNING) { /* That signature counts when it ends. */
+    if (is_use && intent->stage != STAGE_START) {
         batches_count(&deed, RESULT_OK);
         request->logged.is_counted = true;
     } else if (intent->logging == LOGGING_EACH) {

@@ -2,11 +2,24 @@
 
 #include <string.h>
 
+#include "keys/table.h"
+#include "random/random.h"
 #include "service/slots.h"
 #include "store/logins.h"
 #include "store/store.h"
 #include "store/stored_keys.h"
 #include "store/volatile_keys.h"
+
+/* For a table that has room. */
+static enum status volatile_new_handle(uint32_t *handle)
+{
+    enum status status = STATUS_OK;
+    do {
+        status = random_fill(handle, sizeof *handle);
+        *handle = WIRE_STORED_HANDLE | (*handle & ~(WIRE_KEY_SLOTS - 1)) | (keys_next_handle() % WIRE_KEY_SLOTS);
+    } while (status == STATUS_OK && stored_has_handle(*handle));
+    return status;
+}
 
 enum status stored_names_claim(struct request *request, uint32_t policy)
 {

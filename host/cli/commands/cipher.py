@@ -6,7 +6,8 @@ import os
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from monpro.cipher import BLOCK_SIZE, CIPHERS, CipherKind
+from monpro.algorithms.base import CipherKind
+from monpro.cipher import CIPHERS
 from monpro.cli.connection import open_device
 from monpro.cli.files import input_name, open_input, open_output, read_input
 from monpro.cli.parser import DEVICE_PREFIX, Arguments, Commands
@@ -17,7 +18,7 @@ from monpro.keyfile.text import decode_base64, decode_hex, decode_text
 from monpro.spec.wire import BULK_BYTES
 
 # The limit of SP 800-67, revision 2.
-_BLOCKS_PER_KEY = 1 << 20
+_SHORTEST_KEY_BYTES = 8
 _MAX_KEY_FILE_BYTES = 4096
 _PIECES_AT_ONCE = 32
 _AES_128_HEX_BYTES = 32
@@ -56,8 +57,8 @@ def cipher(arguments: Arguments) -> None:
             pieces = _as_requests(chunks, arguments)
             if is_padded and not arguments.decrypt:
                 pieces = _pad(pieces, kind.block_size)
-            if kind.block_size == BLOCK_SIZE:
-                pieces = _warn_of_collisions(pieces)
+            if kind.safe_blocks:
+                pieces = _warn_of_collisions(pieces, kind)
             pieces = map(context.decrypt if arguments.decrypt else context.encrypt, _in_batches(pieces))
             if is_padded and arguments.decrypt:
                 pieces = _unpad(pieces, kind.block_size, input_name(arguments.input))
@@ -71,7 +72,7 @@ def _cipher_name(text: str) -> str:
 
 def _key_path(path: str) -> str:
     """Keeps a key that was typed as OpenSSL's -K takes it out of every message."""
-    if not os.path.lexists(path) and len(decode_hex(path) or b"") >= BLOCK_SIZE:
+    if not os.path.lexists(path) and len(decode_hex(path) or b"") >= _SHORTEST_KEY_BYTES:
         raise argparse.ArgumentTypeError("takes the name of a file that holds the key, not the key itself")
     return path
 
@@ -175,12 +176,12 @@ def _in_batches(pieces: Iterator[bytes]) -> Iterator[bytes]:
     return iter(lambda: b"".join(itertools.islice(pieces, _PIECES_AT_ONCE)), b"")
 
 
-def _warn_of_collisions(pieces: Iterator[bytes]) -> Iterator[bytes]:
-    blocks = 0
+def _warn_of_collisions(pieces: Iterator[bytes], kind: CipherKind) -> Iterator[bytes]:
+    blocks, most = 0, kind.safe_blocks or 0
     for piece in pieces:
-        before, blocks = blocks, blocks + len(piece) // BLOCK_SIZE
-        if before <= _BLOCKS_PER_KEY < blocks:
-            note("warning: this is more than the 2^20 blocks (8 MiB) that NIST allows one 3DES key")
+        before, blocks = blocks, blocks + len(piece) // kind.block_size
+        if before <= most < blocks:
+            note(f"warning: this is more than the {most * kind.block_size >> 20} MiB that NIST allows {kind.title} key")
         yield piece
 
 

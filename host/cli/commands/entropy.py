@@ -5,7 +5,7 @@ from monpro.cli.files import open_output
 from monpro.cli.parser import Arguments, Commands
 from monpro.cli.terminal import note, progress
 from monpro.errors import InputError
-from monpro.spec import wire
+from monpro.spec.commands import CAPTURE_ENTROPY
 from monpro.spec.wire import BULK_BYTES
 
 _SAMPLES_PER_REQUEST = 8 * BULK_BYTES
@@ -29,7 +29,7 @@ def entropy(arguments: Arguments) -> None:
         with progress("sampling", arguments.samples, unit=" samples") as advance:
             for done in range(0, arguments.samples, _SAMPLES_PER_REQUEST):
                 count = min(_SAMPLES_PER_REQUEST, arguments.samples - done)
-                packed = device._call(wire.CAPTURE_ENTROPY, size=4 * -(-count // 32)).samples
+                packed = device._call(CAPTURE_ENTROPY, size=4 * -(-count // 32)).samples
                 write(bytes(packed[index // 8] >> index % 8 & 1 for index in range(count)))
                 advance(count)
         origin = device.info()["entropy"]

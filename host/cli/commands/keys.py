@@ -15,8 +15,8 @@ from monpro.cli.terminal import is_agreed, named, naming, note, progress
 from monpro.errors import InputError
 from monpro.key import Key
 from monpro.keyfile.limits import MAX_FILE_BYTES
-from monpro.keyfile.numbers import DhPrivate, DhPublic
 from monpro.keyfile.passphrase import OPENSSL_LINE_BYTES
+from monpro.spec.algorithms import ALGORITHMS
 from monpro.store.listings import USES, KeyEntry
 
 if TYPE_CHECKING:
@@ -25,9 +25,8 @@ if TYPE_CHECKING:
 
 def register(commands: Commands) -> None:
     parser = commands.add("keygen", keygen, "make a key on the device", "monpro keygen --alg P-256 --out key.pem")
-    parser.add_argument(
-        "--alg", required=True, help="rsa-BITS (1024 to 4096), a curve such as P-256 or B-233, ed25519 or x25519"
-    )
+    names = ", ".join(name for row in ALGORITHMS.values() if row.can_generate for name in row.key_names)
+    parser.add_argument("--alg", required=True, help=f"one of {names}")
     where = parser.add_mutually_exclusive_group(required=True)
     where.add_argument("--out", dest="output", metavar="FILE", help="export it, once; - is standard output")
     where.add_argument("--name", type=bare_name, help="keep it in the device's store under this name")
@@ -102,12 +101,6 @@ def import_key(arguments: Arguments) -> None:
                 key = device.key(arguments.name)
             with naming(f"{input_name(arguments.certificate)} for {target}", InputError):
                 key.set_certificate(chain)
-    numbers = found and found.key
-    if isinstance(numbers, DhPublic | DhPrivate):
-        from monpro.keyfile.der import is_x942
-
-        if is_x942(numbers):
-            note("warning: the device does not keep that this is an X9.42 key: `pubkey` will write it as PKCS #3")
 
 
 def _read_chain(path: str) -> bytes:

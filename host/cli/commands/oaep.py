@@ -2,13 +2,13 @@
 
 import os
 
+from monpro.algorithms.rsa import with_leading_zeros
 from monpro.cli.connection import open_key
 from monpro.cli.files import input_name, open_input, open_output, read_input
 from monpro.cli.parser import Arguments, Commands, Parser, hash_name
 from monpro.cli.terminal import naming
 from monpro.cli.text_input import read_printable
 from monpro.errors import InputError, InvalidCiphertext
-from monpro.key import with_leading_zeros
 from monpro.spec.wire import INTEGER_BYTES
 
 

@@ -25,7 +25,7 @@ def register(commands: Commands) -> None:
     parser = commands.add(
         "sign",
         sign,
-        "sign a file with RSA, ECDSA or Ed25519",
+        "sign a file",
         "monpro sign --key key.pem --in report.pdf --out report.sig",
     )
     parser.add_key("the private key")
@@ -89,13 +89,13 @@ def _sign_files(arguments: Arguments) -> None:
 def _signatures(
     key: Key, paths: Sequence[str], replaced: Mapping[str, str], arguments: Arguments
 ) -> Iterator[tuple[str, bytes]]:
-    """Of those files that can be read. Digests go to the device together; Ed25519 takes each file itself."""
+    """Of those files that can be read. Digests go to the device together; some keys take each file itself."""
     digests = {}
     for path in paths:
         with _going_on():
             _check_file(path, replaced, arguments)
             with open_input(path) as file:
-                if key.algorithm == "ed25519":
+                if key.signs_messages:
                     yield path, key.sign(file)
                 else:
                     name = arguments.hash or key.default_hash
@@ -157,7 +157,7 @@ def _read_digest(file: BinaryIO, hash_name: str) -> bytes:
 
 def _other_encoding(signature: bytes, algorithm: str, raw: bool) -> str:
     """Advice, if a signature is text that did not decode, or has the form of ECDSA that was not asked for."""
-    from monpro.keyfile.signature import decode_der
+    from monpro.algorithms.ec.signatures import decode_der
 
     if is_plain_text(signature):
         return "; it is text, but not one value in hex or base64"

@@ -147,7 +147,7 @@ static int is_libp11(struct dl_phdr_info *library, size_t size, void *unused)
     return strstr(path, "/libp11.so") != NULL || (strstr(path, "/engines") != NULL && strstr(path, "pkcs11") != NULL);
 }
 
-/* libp11 0.4.12 loads no key at all, and crashes, once it meets an Ed25519 or X25519 one. */
+/* libp11 0.4.12 loads no key at all, and crashes, once it meets one on Curve25519. */
 static bool shows_25519(void)
 {
     return settings.shows_25519[0] != '\0' ? settings.shows_25519[0] != '0' : dl_iterate_phdr(is_libp11, NULL) == 0;

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from cryptography.hazmat.primitives.asymmetric import x25519
 
-from monpro.keyfile.numbers import RsaPrivate, RsaPublic
+from monpro.algorithms.rsa import RsaPrivate, RsaPublic
 from monpro.keyfile.read import parse_key
 from monpro.keyfile.write import private_pem
 from monpro.soc.config import WITHOUT_ENGINES

@@ -11,11 +11,14 @@
 #include "hash/hmac.h"
 #include "link/early.h"
 #include "link/exchange.h"
+#include "link/kept.h"
 #include "link/links.h"
 #include "port.h"
 #include "random/random.h"
 #include "sealing/aead.h"
 #include "service/authorise.h"
+
+void touch(struct bytes string, size_t limit);
 
 #define RECORD_BYTES 16384
 #define DIGEST_BYTES 32u
@@ -208,6 +211,13 @@ enum status x25519_derive(struct x25519_key *key, struct bytes peer, uint8_t sec
     return ask('x', peer.data, peer.size, secret) != 0 ? STATUS_OK : STATUS_ZERO_SECRET;
 }
 
+enum status request_run_batch(struct request *request, batch_member *run, const void *batch, struct bytes members)
+{
+    (void)request, (void)run, (void)batch;
+    touch(members, WIRE_PARTS_BYTES);
+    return STATUS_OK;
+}
+
 enum status authorise_again(struct request *request, enum use use, enum access access, const struct bytes *name)
 {
     (void)request, (void)use, (void)access, (void)name;
@@ -233,21 +243,25 @@ static void end_client(uint32_t client)
     put('E', &client, sizeof client);
 }
 
-static bool is_zero(const uint32_t *words, size_t from)
+static bool is_zero(const uint32_t *words, size_t from, size_t end)
 {
-    static const uint8_t zeros[WIRE_MESSAGE_BYTES];
-    return memcmp((const uint8_t *)words + from, zeros, sizeof zeros - from) == 0;
+    static const uint8_t zeros[LINK_MESSAGE_BYTES];
+    return memcmp((const uint8_t *)words + from, zeros, end - from) == 0;
 }
 
 /* In place of cycles, the reply has the count of requests run, and the client. */
 static void run_request(void)
 {
     size_t size = workspace.request_size;
-    assert(is_zero(workspace.request, size) && is_zero(workspace.reply, 0));
+    if (workspace.request[0] != OPCODE_ECHO || runs % 3 == 0) { /* The service does that for most commands. */
+        kept_make_way(&workspace);
+    }
+    assert(is_zero(workspace.request, size, sizeof workspace.request));
+    assert(is_zero(workspace.reply, 0, workspace.reply_capacity));
     ASAN_POISON_MEMORY_REGION((uint8_t *)workspace.request + size, sizeof workspace.request - size);
     struct reader fields = {workspace.request, workspace.request + (size / 4), false};
     uint32_t *first = workspace.reply + 3;
-    struct request request = {.reply = {first, first, workspace.reply + (WIRE_MESSAGE_BYTES / 4), false}};
+    struct request request = {.reply = {first, first, workspace.reply + (workspace.reply_capacity / 4), false}};
     uint32_t opcode = read_number(&fields);
     struct command command = command_find(opcode);
     if (opcode == OPCODE_ECHO) {
@@ -310,8 +324,10 @@ int main(void)
         obey(letter, &record);
         bool running = exchange_is_running();
         const bool state[] = {running, running && exchange_is_abandoned(),
-                              is_zero(workspace.request, 0) && is_zero(workspace.reply, 0) &&
-                                  is_zero(workspace.reply_memory, 0) && early_first().size == 0};
+                              is_zero(workspace.request, 0, sizeof workspace.request) &&
+                                  is_zero(workspace.reply, 0, workspace.reply_capacity) &&
+                                  is_zero(workspace.reply_memory, 0, sizeof workspace.reply_memory) &&
+                                  early_first().size == 0};
         put('.', state, sizeof state);
     }
 }

@@ -15,14 +15,16 @@ from noise.connection import NoiseConnection
 from monpro.link.frames import Deframer, frame
 from monpro.link.message import encode_request
 from monpro.link.packet import Packet
-from monpro.spec import wire
+from monpro.spec import commands, replies, wire
+from monpro.spec.commands import Command
 from monpro.spec.wire import Datagram
 from monpro.spec.wire import Packet as Kind
 from monpro.toolchain.cache import cached, package_folder, source_files
 from monpro.toolchain.firmware import algorithms_c, wire_c
 
 LINK_KEY = bytes(range(100, 132))
-ECHO = wire.Command(0xEC40, "echo", "", (wire.string("data", wire.BULK_BYTES),), wire.BlocksReply)
+OFFER = struct.pack("<I", wire.LEASE_MS)
+ECHO = Command(0xEC40, "echo", "", (wire.string("data", wire.BULK_BYTES),), replies.RandomReply, commands.Route.ANY)
 
 _RECORD = struct.Struct("<cI")
 _MAIN = Path(__file__).with_suffix(".c")
@@ -44,11 +46,16 @@ def _stand_in(command):
 
 
 def _compile(folder):
-    handlers = ['#include "commands.h"', "void touch(struct bytes, size_t);", *map(_stand_in, wire.COMMANDS)]
+    handlers = [
+        '#include "commands.h"',
+        "void touch(struct bytes, size_t);",
+        *(_stand_in(command) for command in commands.COMMANDS if not command.batch_of),
+    ]
     headers = {name: text for name, text in algorithms_c.generate().items() if name.endswith(".h")}
     for name, text in (
         wire_c.generate()
         | headers
+        | {"domains.h": "#pragma once\nenum { HAS_ED25519 = 0 };"}
         | {"handlers.c": "\n".join(handlers), "registers.h": "#define SOC_LARGE_LINKS 1\n#define FLASH_REGISTERS"}
     ).items():
         (folder / name).write_text(text)
@@ -161,6 +168,7 @@ class Host:
     def send(self, kind, sequence=0, **fields):
         """Returns the packets that have come back since the last call."""
         fields.setdefault("detail", wire.FRAGMENT_BYTES)
+        fields.setdefault("data", OFFER if kind == Kind.OPEN else b"")
         self.send_raw(Packet(kind, self.connection, sequence, **fields).encode())
         return self.received()
 

@@ -10,7 +10,7 @@ from monpro.link.packet import Packet
 from monpro.spec import wire
 from monpro.spec.wire import Busy
 from monpro.spec.wire import Packet as Kind
-from tests.firmware.link.native_link import UartHost, UdpHost, echo
+from tests.firmware.link.native_link import OFFER, UartHost, UdpHost, echo
 
 HELLO = echo(b"hello")
 
@@ -109,7 +109,7 @@ def test_echo_of_the_devices_own_packet_is_not_answered(host):
 
 def test_every_flipped_bit_of_a_frame_drops_it(link):
     host = UartHost(link, 0xC0DB)
-    intact = frame(Packet(Kind.OPEN, host.connection).encode())
+    intact = frame(Packet(Kind.OPEN, host.connection, data=OFFER).encode())
     for bit in range(8, 8 * len(intact) - 8):
         link.uart((int.from_bytes(intact) ^ 1 << bit).to_bytes(len(intact)))
     assert host.received() == []

@@ -9,28 +9,26 @@ import pytest
 from monpro.link.frames import frame
 from monpro.link.message import STATUS_CODES
 from monpro.link.packet import Packet
-from monpro.spec import wire
+from monpro.spec import commands, wire
 from monpro.spec.wire import Packet as Kind
-from tests.firmware.link.native_link import ECHO, NoiseClient, UartHost, UdpHost, echo
+from tests.firmware.link.native_link import ECHO, OFFER, NoiseClient, UartHost, UdpHost, echo
 from tests.mutation import mutate, random_fields
 
 LENGTHS = [(1, 4_000), pytest.param(2, 150_000, marks=pytest.mark.full)]
 
 
 def random_request(draw):
-    command = draw.choice(wire.COMMANDS)
+    command = draw.choice(commands.COMMANDS)
     return struct.pack("<I", command.opcode) + random_fields(draw, command.request)
 
 
 def expected_status(message):
     """A plain reading of docs/wire.md."""
-    command = {command.opcode: command for command in wire.COMMANDS}.get(int.from_bytes(message[:4], "little"))
+    command = {command.opcode: command for command in commands.COMMANDS}.get(int.from_bytes(message[:4], "little"))
     if command is None:
         return "unknown_command"
     end = 4
     for field in command.request:
-        if field.is_optional and end == len(message):
-            break
         size = int.from_bytes(message[end : end + 4], "little") if field.limit else 0
         end += 4 + size + -size % 4
         if size > (field.limit or 0):
@@ -86,7 +84,7 @@ class Fuzzer:
         elif not link.is_running:
             host.send_raw(Packet(Kind.CLOSE, host.connection).encode())
             self.hosts[index] = host = type(host)(link, host.connection)
-            host.send_raw(Packet(Kind.OPEN, host.connection).encode())
+            host.send_raw(Packet(Kind.OPEN, host.connection, data=OFFER).encode())
             self.sequences[index] = 0
         if link.is_running:
             link.heartbeat(progress=draw.randrange(2))

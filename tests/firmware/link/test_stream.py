@@ -34,13 +34,18 @@ def run(host):
 
 def echoed(packets):
     assert {packet.kind for packet in packets} == {Kind.REPLY}
-    return decode_reply(ECHO, b"".join(packet.data for packet in packets)).fields.blocks
+    return decode_reply(ECHO, b"".join(packet.data for packet in packets)).fields.data
 
 
-def test_only_a_host_that_offers_a_lease_is_told_the_terms(link):
-    assert [packet.data for packet in UartHost(link, 1).send(Kind.OPEN)] == [b""]
+def test_host_must_offer_a_lease_and_is_then_told_the_terms(link):
+    assert [packet.kind for packet in UartHost(link, 1).send(Kind.OPEN, data=b"")] == [Kind.REFUSED]
     (done,) = UartHost(link, 2).send(Kind.OPEN, data=OFFER)
-    assert struct.unpack("<III", done.data) == (wire.WINDOW, wire.WINDOW_BYTES, wire.FAST_BAUD_RATE)
+    assert struct.unpack("<IIII", done.data) == (
+        wire.WINDOW,
+        wire.WINDOW_BYTES,
+        wire.FAST_BAUD_RATE,
+        wire.MESSAGE_BYTES,
+    )
 
 
 def test_long_request_and_its_reply_need_no_round_trip(host):
@@ -120,7 +125,7 @@ def test_only_the_uart_speeds_up_and_only_after_its_answer(link):
     assert link.is_fast
 
 
-def test_short_lease_ends_only_when_another_waits_and_a_released_host_keeps_its_own(link):
+def test_short_lease_ends_only_when_another_waits_and_a_long_one_lasts(link):
     released = [UdpHost(link, number).open() for number in range(1, wire.CONNECTIONS - 2)]
     dead, alive, extra = UdpHost(link, 100), UdpHost(link, 101), UdpHost(link, 102)
     for each in (dead, alive):

@@ -10,7 +10,7 @@ from monpro.link.packet import Packet
 from monpro.spec import wire
 from monpro.spec.wire import Datagram
 from monpro.spec.wire import Packet as Kind
-from tests.firmware.link.native_link import NoiseClient, UartHost, UdpHost, echo
+from tests.firmware.link.native_link import OFFER, NoiseClient, UartHost, UdpHost, echo
 
 HELLO = echo(b"hello")
 STRANGER = 99
@@ -46,7 +46,7 @@ def test_failed_entropy_source_stops_handshakes(link):
 
 def test_every_flipped_bit_of_a_datagram_drops_it(link):
     host = UdpHost(link, 1).open()
-    for intact in (NoiseClient().initiation, host.noise.seal(Packet(Kind.OPEN, 1).encode())):
+    for intact in (NoiseClient().initiation, host.noise.seal(Packet(Kind.OPEN, 1, data=OFFER).encode())):
         for bit in range(8 * len(intact)):
             link.datagram(STRANGER, (int.from_bytes(intact) ^ 1 << bit).to_bytes(len(intact)))
         assert not link.datagrams
@@ -66,7 +66,7 @@ def test_replayed_datagram_gets_no_answer_and_does_not_move_the_session(link):
 
 def test_window_takes_each_recent_nonce_once(link):
     host = UdpHost(link, 1).open()
-    datagrams = [host.noise.seal(Packet(Kind.OPEN, 1).encode()) for _ in range(wire.REPLAY_WINDOW + 5)]
+    datagrams = [host.noise.seal(Packet(Kind.OPEN, 1, data=OFFER).encode()) for _ in range(wire.REPLAY_WINDOW + 5)]
     for expected in (wire.REPLAY_WINDOW, 0):
         for datagram in reversed(datagrams):
             link.datagram(1, datagram)

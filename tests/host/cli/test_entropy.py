@@ -1,12 +1,12 @@
 import monpro
 from monpro.cli import main
 from monpro.sim.simulator import Simulator
-from monpro.spec import wire
+from monpro.spec import commands
 
 
 def test_samples_are_the_devices_own_one_to_a_byte(tmp_path, capfd):
     with Simulator(uart_port=0, seed=1) as simulator, monpro.open(simulator.urls[0]) as device:
-        packed = device._call(wire.CAPTURE_ENTROPY, size=128).samples
+        packed = device._call(commands.CAPTURE_ENTROPY, size=128).samples
     with Simulator(uart_port=0, seed=1) as simulator:
         arguments = ["--device", simulator.urls[0], "entropy", "--samples", "1001", "--out", str(tmp_path / "out")]
         assert main(arguments) == 0

@@ -16,13 +16,13 @@ import time
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from jwt.algorithms import ECAlgorithm, RSAAlgorithm
 
+from monpro.algorithms.ec.signatures import decode_der
 from monpro.cli.text_input import decode_chunks, format_of
 from monpro.errors import InputError
-from monpro.key_fields import load_request
+from monpro.key_fields import load_fields
 from monpro.keyfile import limits
 from monpro.keyfile.digest import read_digest
 from monpro.keyfile.read import parse_key
-from monpro.keyfile.signature import decode_der
 from monpro.keyfile.text import decode_printable
 from tests import mutation, openssl
 from tests.host.keyfile import asn1, ssh_keygen
@@ -136,7 +136,7 @@ def _damage_a_value(draw, der):
 
 
 def read_key(draw, data):
-    load_request(parse_key(data, draw.choice(("sesame", "sesame", "é", None)), draw.choice(9 * [None] + ["P-256"])))
+    load_fields(parse_key(data, draw.choice(("sesame", "sesame", "é", None)), draw.choice(9 * [None] + ["P-256"])))
 
 
 def read_value(_draw, data):

@@ -15,9 +15,10 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ec, rsa, x25519
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
 
+from monpro.algorithms.rsa.checks import rsa_key
 from monpro.errors import InputError
 from monpro.keyfile.read import parse_key
-from monpro.known_answers import known_answers, rsa_key
+from monpro.known_answers import known_answers
 from tests import openssl
 
 PEM = re.compile(r"-----BEGIN ([A-Z ]+)-----\n([A-Za-z0-9+/=\s]+)-----END \1-----\n")

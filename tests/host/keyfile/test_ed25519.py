@@ -7,8 +7,8 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 
 import monpro
+from monpro.algorithms.ed25519 import Ed25519Private, Ed25519Public
 from monpro.cli import main
-from monpro.keyfile import numbers
 from monpro.keyfile.read import parse_key
 from monpro.keyfile.write import write_public
 from tests import openssl
@@ -47,12 +47,12 @@ def test_private_forms():
     locked = openssl.run("pkcs8", "-topk8", "-in", PEM, "-passout", "pass:sesame")
     bag = openssl.run("pkcs12", "-export", "-inkey", PEM, "-in", openssl.certificate(PEM), "-passout", "pass:sesame")
     forms = PEM, openssl.run("pkey", "-in", PEM, "-outform", "der"), KEY, locked, bag
-    assert {parse_key(form, "sesame") for form in forms} == {numbers.Ed25519Private(SEED)}
-    assert parse_key(ssh_keygen.convert(in_openssh(POINT), "sesame"), "sesame") == numbers.Ed25519Private(SEED)
+    assert {parse_key(form, "sesame") for form in forms} == {Ed25519Private(SEED)}
+    assert parse_key(ssh_keygen.convert(in_openssh(POINT), "sesame"), "sesame") == Ed25519Private(SEED)
 
 
 def test_public_forms_are_read_and_written():
-    public = numbers.Ed25519Public(POINT)
+    public = Ed25519Public(POINT)
     line = ssh_keygen.public_line(in_openssh(POINT))
     forms = openssl.public_key(PEM), openssl.certificate(PEM), KEY.public_key(), line, write_public(public, "jwk")
     assert {*map(parse_key, forms), parse_key(POINT.hex(), curve="Ed25519")} == {public}

@@ -2,9 +2,9 @@ import base64
 
 import pytest
 
+from monpro.algorithms.ec.signatures import decode_der
 from monpro.errors import InputError
 from monpro.keyfile.names import find_curve, find_group, find_hash
-from monpro.keyfile.signature import decode_der
 from monpro.keyfile.text import decode_hex, decode_printable
 
 

@@ -8,8 +8,9 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from jwt.algorithms import ECAlgorithm, RSAAlgorithm
 
+from monpro.algorithms.rsa import PssOnly, RsaPrivate, RsaPublic
+from monpro.algorithms.x25519 import X25519Public
 from monpro.errors import InputError
-from monpro.keyfile import numbers
 from monpro.keyfile.read import parse_key
 from monpro.keyfile.write import private_pem, public_pem, write_public
 from monpro.spec.domains import CURVES, GROUPS
@@ -37,7 +38,7 @@ def test_writing_what_was_read_gives_openssls_bytes(algorithm):
 def test_rsa_numbers_are_in_their_places():
     known = library_key("rsa-1024").private_numbers()
     public = known.public_numbers
-    assert parse_key(openssl.private_key("rsa-1024")) == numbers.RsaPrivate(
+    assert parse_key(openssl.private_key("rsa-1024")) == RsaPrivate(
         n=public.n, e=public.e, d=known.d, p=known.p, q=known.q, dp=known.dmp1, dq=known.dmq1, qinv=known.iqmp
     )
 
@@ -46,7 +47,7 @@ def test_pss_limits_are_kept():
     options = ["rsa_keygen_bits:1024", "rsa_pss_keygen_md:sha384", "rsa_pss_keygen_mgf1_md:sha224"]
     options.append("rsa_pss_keygen_saltlen:24")
     key = openssl.run("genpkey", "-algorithm", "RSA-PSS", *(word for text in options for word in ("-pkeyopt", text)))
-    assert parse_key(key).pss == numbers.PssOnly("sha384", "sha224", 24)
+    assert parse_key(key).pss == PssOnly("sha384", "sha224", 24)
     assert public_pem(parse_key(openssl.public_key(key))) == openssl.public_key(key)
 
 
@@ -153,7 +154,7 @@ def test_numbers_without_their_sign_byte_or_with_spare_zeros():
     values = [key.n, key.e, key.d, key.p, key.q, key.dp, key.dq, key.qinv]
     for spare in (0, 3):
         fields = [asn1.tagged(2, value.to_bytes(spare + (value.bit_length() + 7) // 8)) for value in values]
-        assert parse_key(asn1.sequence(*fields[:2])) == numbers.RsaPublic(key.n, key.e)
+        assert parse_key(asn1.sequence(*fields[:2])) == RsaPublic(key.n, key.e)
         assert parse_key(asn1.sequence(asn1.integer(0), *fields)) == key
 
 
@@ -209,9 +210,7 @@ def test_bare_point_needs_its_curve(curve):
 def test_bare_x25519_key_may_start_with_any_byte(device):
     for first in range(256):
         u = bytes([first]) + random.Random(first).randbytes(31)
-        assert {parse_key(form, curve="X25519") for form in (u, u.hex(), base64.b64encode(u))} == {
-            numbers.X25519Public(u)
-        }
+        assert {parse_key(form, curve="X25519") for form in (u, u.hex(), base64.b64encode(u))} == {X25519Public(u)}
 
 
 def test_named_curve_must_be_the_keys():
@@ -232,7 +231,7 @@ def test_written_json_web_key_is_read_by_pyjwt(algorithm, reader):
 
 
 def test_written_x25519_json_web_key(device):
-    written = json.loads(write_public(numbers.X25519Public(b"\xff" * 32), "JWK"))
+    written = json.loads(write_public(X25519Public(b"\xff" * 32), "JWK"))
     assert written == {"kty": "OKP", "crv": "X25519", "x": "_" * 42 + "8"}
 
 
@@ -292,7 +291,7 @@ def test_x25519_json_web_key(device):
     assert parse_key(json.dumps(members)) == parse_key(key)
     with device.load_key(json.dumps(members)) as loaded:
         assert loaded.public_numbers() == parse_key(key.public_key())
-    with pytest.raises(InputError, match="does not belong"):
+    with pytest.raises(InputError, match="do not agree"):
         device.load_key(json.dumps(members | {"d": members["x"]}), name="damaged", volatile=True)
     assert not device.keys()
 
@@ -351,3 +350,11 @@ def dh_parameters():
 def test_refusal_names_its_cause(cause):
     with pytest.raises(InputError, match=cause):
         parse_key(REFUSALS[cause]())
+
+
+def test_every_algorithms_numbers_are_found_in_one_module():
+    from monpro.keyfile import numbers
+
+    assert type(parse_key(library_key("x25519").public_key())) is numbers.X25519Public
+    assert numbers.RsaPublic(3, 5, numbers.PssOnly()).pss.hash is None
+    assert not hasattr(numbers, "Description")

@@ -6,8 +6,8 @@ import textwrap
 
 import pytest
 
+from monpro.algorithms.x25519 import X25519Private, X25519Public
 from monpro.errors import InputError
-from monpro.keyfile import numbers
 from monpro.keyfile.read import parse_key
 from tests import openssl
 
@@ -58,14 +58,14 @@ WRAPPINGS = {
 @pytest.mark.parametrize("wrapping", WRAPPINGS)
 def test_wrapped_key_is_the_same_key(wrapping):
     wrap = WRAPPINGS[wrapping]
-    assert parse_key(wrap(PEM)) == numbers.X25519Private(SCALAR)
+    assert parse_key(wrap(PEM)) == X25519Private(SCALAR)
     key = openssl.private_key("rsa-1024")
     locked = openssl.run("pkey", "-in", key, "-traditional", "-aes128", "-passout", "pass:sesame")
     assert parse_key(wrap(key.decode())) == parse_key(wrap(locked.decode()), "sesame") == parse_key(key)
 
 
 def test_spreadsheets_commas_part_the_lines():
-    assert parse_key(PEM.replace("\n", ",,\r\n")) == numbers.X25519Private(SCALAR)
+    assert parse_key(PEM.replace("\n", ",,\r\n")) == X25519Private(SCALAR)
 
 
 @pytest.mark.parametrize("wrap", [str, dotnet_json, in_base64])
@@ -95,7 +95,7 @@ def test_whatever_follows_the_der_is_damage(damaged):
 def test_stray_letter_does_not_stand_in_for_a_lost_last_digit():
     der = bytes.fromhex("302a300506032b656e032100") + SCALAR
     start = "-----BEGIN PUBLIC KEY-----\\n" + base64.b64encode(der).decode().rstrip("=")
-    assert parse_key(start + "\\n-----END PUBLIC KEY-----") == numbers.X25519Public(SCALAR)
+    assert parse_key(start + "\\n-----END PUBLIC KEY-----") == X25519Public(SCALAR)
     with pytest.raises(InputError, match="damaged"):
         parse_key(start[:-1] + "n-----END PUBLIC KEY-----")
 
@@ -120,7 +120,7 @@ def test_unused_bits_do_not_shorten_a_public_key():
 
 
 def test_binary_file_may_be_padded_or_a_chain():
-    assert parse_key(DER + bytes(100)) == numbers.X25519Private(SCALAR)
+    assert parse_key(DER + bytes(100)) == X25519Private(SCALAR)
     keys = [openssl.private_key(name) for name in ("P-256", "P-384")]
     chain = b"".join(openssl.run("x509", "-in", openssl.certificate(key), "-outform", "DER") for key in keys)
     assert parse_key(chain) == parse_key(openssl.public_key(keys[0]))
@@ -133,6 +133,6 @@ def test_json_member_does_not_hide_its_namesake():
 
 
 def test_wrappings_have_a_limit():
-    assert parse_key(in_base64(PEM, 4)) == numbers.X25519Private(SCALAR)
+    assert parse_key(in_base64(PEM, 4)) == X25519Private(SCALAR)
     with pytest.raises(InputError, match="limit of 4 times"):
         parse_key(in_base64(PEM, 5))

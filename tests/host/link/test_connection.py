@@ -102,7 +102,7 @@ def assert_each_request_runs_once(transport, draw, count):
     for number in range(1, count + 1):
         data = draw.randbytes(draw.choice((0, 40, 1000, 1008, 1016, wire.BULK_BYTES)))
         message = opened.exchange(echo(data))
-        assert decode_reply(ECHO, message).fields.blocks == data
+        assert decode_reply(ECHO, message).fields.data == data
         assert struct.unpack_from("<I", message, 4) == (number,)
 
 
@@ -137,7 +137,7 @@ def test_overlapping_requests_run_once_and_in_order_whatever_is_lost(bench, kind
         while len(flights) > draw.randrange(2, 12):
             data, flight = flights.popleft()
             message, number = opened.collect(flight), number + 1
-            assert decode_reply(ECHO, message).fields.blocks == data
+            assert decode_reply(ECHO, message).fields.data == data
             assert struct.unpack_from("<I", message, 4) == (number,)
     opened.close()
     assert bench.link.is_erased
@@ -156,7 +156,7 @@ def test_full_window_costs_one_packet_a_request(bench):
 def test_interruption_gives_up_every_request_in_flight(bench):
     opened = Connection(BenchUart(bench))
     opened.abandon([opened.submit(echo(bytes(60))) for _ in range(20)])
-    assert decode_reply(ECHO, opened.exchange(echo(b"next"))).fields.blocks == b"next"
+    assert decode_reply(ECHO, opened.exchange(echo(b"next"))).fields.data == b"next"
     assert bench.link.is_erased
 
 
@@ -166,14 +166,14 @@ def test_host_waits_for_a_full_device_and_says_so_once(bench, caplog):
     opened = Connection(BenchUdp(bench, random.Random(1), 1e-12))
     assert wire.LEASE_MS / 1000 < bench.now < wire.LEASE_MS / 1000 + 2
     assert caplog.messages == ["the device has no free connection; waiting for one"]
-    assert decode_reply(ECHO, opened.exchange(echo(b"at last"))).fields.blocks == b"at last"
+    assert decode_reply(ECHO, opened.exchange(echo(b"at last"))).fields.data == b"at last"
 
 
 def test_long_request_outlasts_the_time_out_undisturbed(bench):
     transport = BenchUart(bench)
     opened = Connection(transport)
     bench.duration = 4 * transport.patience
-    assert decode_reply(ECHO, opened.exchange(echo(b"slow"))).fields.blocks == b"slow"
+    assert decode_reply(ECHO, opened.exchange(echo(b"slow"))).fields.data == b"slow"
     assert bench.now > bench.duration
     assert transport.writes == len(["open", "request", "release"])
 
@@ -195,7 +195,7 @@ def test_interrupted_search_is_stopped_and_the_connection_goes_on(bench):
         opened.exchange(echo(b"first"), interrupt)
     bench.tick()
     assert bench.link.is_abandoned
-    assert decode_reply(ECHO, opened.exchange(echo(b"second"))).fields.blocks == b"second"
+    assert decode_reply(ECHO, opened.exchange(echo(b"second"))).fields.data == b"second"
 
 
 def test_new_host_waits_for_a_dead_hosts_long_request(bench):
@@ -229,7 +229,7 @@ def rewriting(change):
 
 def test_newer_device_is_named_as_such(bench):
     newer = rewriting(lambda packet: replace(Packet.decode(packet), version=wire.VERSION + 1).encode())
-    with pytest.raises(LinkFailure, match="the device is newer, so upgrade monpro"):
+    with pytest.raises(LinkFailure, match="upgrade monpro on this host"):
         Connection(BenchUart(bench, inward=newer))
 
 

@@ -9,7 +9,7 @@ import pytest
 import monpro
 from monpro.link.frames import Deframer, frame
 from monpro.link.message import decode_reply, encode_request, error_for
-from monpro.spec import wire
+from monpro.spec import commands, wire
 from tests.mutation import mutate, random_fields
 
 HEADER = struct.pack("<IQ", 0, 1 << 40)
@@ -17,19 +17,22 @@ ROUNDS = [3_000, pytest.param(200_000, marks=pytest.mark.full)]
 
 
 def test_request_has_the_documented_bytes():
-    assert encode_request(wire.DERIVE, {"handle": 9, "peer": b"abcde"}) == bytes.fromhex(
-        "24000000 09000000 05000000 6162636465000000"
+    assert encode_request(commands.DERIVE, {"handle": 9, "parameters": b"", "input": b"abcde"}) == bytes.fromhex(
+        "24000000 09000000 00000000 05000000 6162636465000000"
     )
 
 
-def test_fields_that_a_newer_device_adds_are_ignored():
-    reply = decode_reply(wire.DERIVE, HEADER + b"\x02\0\0\0hi\0\0" + b"more")
+def test_reply_has_just_its_fields():
+    reply = decode_reply(commands.DERIVE, whole := HEADER + b"\x02\0\0\0hi\0\0")
     assert (reply.fields.secret, reply.cycles) == (b"hi", 1 << 40)
+    with pytest.raises(monpro.DeviceError, match="malformed"):
+        decode_reply(commands.DERIVE, whole + b"more")
 
 
 def test_every_status_has_its_exit_status():
     for status in wire.STATUSES[1:]:
         error = error_for(status.code)
+        assert error.status == status.name
         assert (error.exit_status, isinstance(error, ValueError)) == (status.exit_status, status.exit_status == 2)
     assert "does not know" in str(error_for(0x7777))
 
@@ -38,7 +41,7 @@ def test_every_status_has_its_exit_status():
 def test_damaged_reply_gives_fields_within_their_limits_or_an_error(rounds):
     draw, outcomes = random.Random(rounds), Counter()
     for _ in range(rounds):
-        command = draw.choice(wire.COMMANDS)
+        command = draw.choice(commands.COMMANDS)
         try:
             reply = decode_reply(command, mutate(draw, HEADER + random_fields(draw, command.reply)))
         except monpro.DeviceError:

@@ -3,7 +3,7 @@
 from types import ModuleType
 
 from monpro.soc.config import Config
-from monpro.spec.domains import CURVES, ED25519_ORDER, GROUPS, X25519_A, X25519_BASE_U, X25519_PRIME, Curve
+from monpro.spec.domains import CURVES, GROUPS, X25519_A, X25519_BASE_U, X25519_PRIME, Curve
 from monpro.toolchain.firmware.tables import binary_curve, edwards, prime_engine, prime_software
 from monpro.toolchain.firmware.tables.source import Source, braces
 
@@ -78,6 +78,6 @@ def generate(config: Config) -> dict[str, str]:
     source.define("const struct modulus x25519_prime", backend.modulus(source, X25519_PRIME))
     if config.has_ed25519:
         source.define(
-            "const struct curve edwards25519", edwards.curve(source, _blinded_bits(source, ED25519_ORDER, config))
+            "const struct curve edwards25519", edwards.curve(source, _blinded_bits(source, edwards.ORDER, config))
         )
     return {"domains.h": f"{HEADER}enum {{ HAS_ED25519 = {int(config.has_ed25519)} }};\n", "domains.c": source.text()}

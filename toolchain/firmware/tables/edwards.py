@@ -1,7 +1,8 @@
 """Ed25519's constants and comb, for the prime engine."""
 
 from monpro.gateware.prime.programs.weierstrass import COMBS, TEETH
-from monpro.spec.domains import ED25519_BASE, ED25519_D, ED25519_ORDER
+from monpro.spec.algorithms.ed25519 import BASE, D
+from monpro.spec.algorithms.ed25519 import ORDER as ORDER
 from monpro.spec.domains import X25519_PRIME as PRIME
 from monpro.toolchain.firmware.tables import prime_engine
 from monpro.toolchain.firmware.tables.comb import Point, comb_entries
@@ -10,7 +11,7 @@ from monpro.toolchain.firmware.tables.source import Source, braces
 
 def _add(first: Point, second: Point) -> Point:
     (x1, y1), (x2, y2) = first, second
-    cross = ED25519_D * x1 * x2 * y1 * y2
+    cross = D * x1 * x2 * y1 * y2
     x, y = (x1 * y2 + x2 * y1) * pow(1 + cross, -1, PRIME), (y1 * y2 + x1 * x2) * pow(1 - cross, -1, PRIME)
     return x % PRIME, y % PRIME
 
@@ -18,10 +19,10 @@ def _add(first: Point, second: Point) -> Point:
 def curve(source: Source, scalar_bits: int) -> str:
     """The initializer of a `struct curve`, whose comb takes scalars of `scalar_bits`."""
     bits, columns = PRIME.bit_length(), -(-scalar_bits // (COMBS * TEETH))
-    points = comb_entries(ED25519_BASE, _add, lambda point: (PRIME - point[0], point[1]), COMBS, TEETH, columns)
+    points = comb_entries(BASE, _add, lambda point: (PRIME - point[0], point[1]), COMBS, TEETH, columns)
     field = source.constant(
         "edwards",
-        d=source.number(ED25519_D, bits),
+        d=source.number(D, bits),
         root_of_minus_one=source.number(pow(2, (PRIME - 1) // 4, PRIME), bits),
         root_exponent=source.number((PRIME + 3) // 8, bits),
         comb=source.array(
@@ -29,4 +30,4 @@ def curve(source: Source, scalar_bits: int) -> str:
         ),
         comb_columns=columns,
     )
-    return braces(field_bits=bits, order=prime_engine.modulus(source, ED25519_ORDER), field=field)
+    return braces(field_bits=bits, order=prime_engine.modulus(source, ORDER), field=field)

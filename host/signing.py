@@ -1,0 +1,35 @@
+"""Sends many inputs to be signed: several in a request, and several requests at a time."""
+
+from collections.abc import Iterable, Iterator
+
+from monpro.algorithms.base import Fields
+from monpro.link.message import decode_strings, encode_strings
+from monpro.slots import Slot, Slots
+from monpro.spec import commands, wire
+
+# The device sets requests aside while it works on one, and has room for two batches of this size.
+_BATCH_BYTES = 600
+_BATCHES_IN_FLIGHT = 3
+
+
+def sign_each(slots: Slots, slot: Slot, parameters: bytes, inputs: Iterable[bytes]) -> list[bytes]:
+    inputs = list(inputs)
+    batches = list(_batches(inputs))
+    each: Iterator[Fields]
+    if len(batches) == len(inputs) or slot.key_type.row.is_slow or not slots.client.sends_batches:
+        each = ({"parameters": parameters, "input": given} for given in inputs)
+        return [reply.signature for reply in slots.use_each(slot, commands.SIGN, each)]
+    each = ({"parameters": parameters, "inputs": encode_strings(batch)} for batch in batches)
+    answers = zip(batches, slots.use_each(slot, commands.SIGN_BATCH, each, _BATCHES_IN_FLIGHT), strict=True)
+    return [signature for batch, reply in answers for signature in decode_strings(reply.signatures, len(batch))]
+
+
+def _batches(inputs: list[bytes]) -> Iterator[list[bytes]]:
+    batch: list[bytes] = []
+    for given in inputs:
+        if batch and (len(batch) == wire.BATCH_INPUTS or len(encode_strings([*batch, given])) > _BATCH_BYTES):
+            yield batch
+            batch = []
+        batch.append(given)
+    if batch:
+        yield batch

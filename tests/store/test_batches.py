@@ -1,0 +1,54 @@
+"""Several signatures in one request."""
+
+import hashlib
+
+import pytest
+
+import monpro
+from monpro.link.message import encode_strings
+from monpro.spec import commands, wire
+from tests import openssl, raw
+from tests.store.people import as_user
+
+PRIVATE = openssl.private_key("P-256")
+DIGEST = hashlib.sha256(b"data").digest()
+
+
+def uses(device):
+    return [(it.result, it.count) for it in as_user(device, "admin").store.audit() if it.action == "sign"]
+
+
+def test_each_signature_of_a_batch_has_its_own_nonce_and_counts(staffed, caplog):
+    key, messages = staffed.load_key(PRIVATE, name="key"), [b"same"] * wire.BATCH_INPUTS + [b"one", b"two"]
+    with caplog.at_level("DEBUG", "monpro"):
+        signatures = key.sign_many(messages)
+    assert caplog.text.count("sign_batch:") == 2
+    assert len(set(signatures)) == len(messages)
+    for message, signature in zip(messages, signatures, strict=True):
+        openssl.assert_verifies(PRIVATE, signature, message)
+    assert uses(staffed) == [("ok", len(messages))]
+
+
+def test_batch_is_held_to_the_keys_owner_and_policy(staffed):
+    key = as_user(staffed, "alice").load_key(PRIVATE, name="key")
+    with pytest.raises(monpro.InputError, match="another user"):
+        as_user(staffed, "bob").key("key").sign_many([b"one", b"two"])
+    as_user(staffed, "alice").store.set_policy("key", allow=["derive"])
+    with pytest.raises(monpro.InputError, match="restrictions"):
+        key.sign_many([b"one", b"two"])
+    assert uses(staffed) == [("denied", 1), ("denied", 1)]
+
+
+@pytest.mark.parametrize(
+    ("inputs", "refusal"),
+    [
+        (encode_strings([DIGEST, DIGEST[1:], DIGEST]), "out_of_range"),
+        (encode_strings([DIGEST] * (wire.BATCH_INPUTS + 1)), "malformed"),
+        (encode_strings([DIGEST, DIGEST])[:-4], "malformed"),
+        (encode_strings([DIGEST]) + b"\0", "malformed"),
+    ],
+    ids=["short digest", "too many", "cut", "odd size"],
+)
+def test_batch_with_a_bad_member_gives_no_signature(blank, inputs, refusal):
+    key = blank.load_key(PRIVATE)
+    assert raw.status(blank, commands.SIGN_BATCH, key, hash=wire.Hash.SHA256, inputs=inputs) == refusal
