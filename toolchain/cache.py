@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import shutil
 import sys
 import tempfile
 import time
@@ -93,7 +92,10 @@ def _prune(folder: Path) -> None:
             continue  # Another program removed it.
     for entry in sorted(last_used, key=last_used.__getitem__)[: -KEPT_MORE.get(folder.name, KEPT_ENTRIES)]:
         if last_used[entry] < time.time() - KEPT_SECONDS:
-            # Moved away first, so that no half-removed entry keeps its name.
-            with tempfile.TemporaryDirectory(dir=folder, prefix="unfinished-") as bin_folder:
-                shutil.move(entry, bin_folder)
+            # Moved away first, so that no half-removed entry keeps its name. Another build may be quicker.
+            with (
+                tempfile.TemporaryDirectory(dir=folder, prefix="unfinished-") as bin_folder,
+                suppress(FileNotFoundError),
+            ):
+                entry.rename(Path(bin_folder, entry.name))
             entry.with_suffix(".lock").unlink(missing_ok=True)

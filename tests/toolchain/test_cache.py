@@ -72,3 +72,13 @@ def test_long_build_is_announced_before_it_starts_and_only_once(capsys):
     cached("simulator", ["a"], write_result)
     cached("kind", ["a"], write_result)
     assert capsys.readouterr() == ("", "")
+
+
+def test_builds_that_prune_at_once_do_not_trip_each_other(tmp_path):
+    for number in range(300):
+        (old := tmp_path / "cache" / "kind" / f"old-{number}").mkdir(parents=True)
+        os.utime(old, (number, number))
+    with ThreadPoolExecutor(8) as pool:
+        made = list(pool.map(lambda number: cached("kind", [str(number)], lambda _: None), range(8)))
+    assert all(entry.is_dir() for entry in made)
+    assert not (tmp_path / "cache" / "kind" / "old-0").exists()
