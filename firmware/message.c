@@ -61,6 +61,7 @@ __attribute__((noinline)) void write_string(struct writer *reply, struct bytes s
 
 __attribute__((noinline)) uint8_t *write_space(struct writer *reply, size_t size)
 {
-    write_number(reply, (uint32_t)size);
-    return (uint8_t *)take_words(reply, words_for(size));
+    uint32_t *words = take_words(reply, 1 + words_for(size));
+    *words = (uint32_t)size;
+    return (uint8_t *)(words + 1);
 }

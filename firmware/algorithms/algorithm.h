@@ -69,13 +69,13 @@ struct algorithm {
     uint16_t input_limit, signature_limit;
     uint8_t public_parts, secret_parts;
     uint8_t first_place, places; /* Among all OPERATION_PLACES. */
+    algorithm_update *update;    /* Beside the places, so that a piece of data reads fewer lines of the cache. */
+    algorithm_finish *finish;
     void (*read_parameters)(struct reader *reader, union parameters *parameters);
     algorithm_rules *rules;
     algorithm_use *sign, *verify, *derive, *encrypt, *decrypt;
     algorithm_size *size;
     algorithm_start *start;
-    algorithm_update *update;
-    algorithm_finish *finish;
     algorithm_erase *erase;
     const uint16_t *part_limits;
     algorithm_identity *identity;

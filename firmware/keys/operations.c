@@ -11,7 +11,7 @@ static struct operation operations[COUNT];
 static uint32_t last_serial;
 
 /* False for a free one, and for one whose kind was damaged. */
-static bool describe(struct operation *operation, struct running *running)
+static inline __attribute__((always_inline)) bool describe(struct operation *operation, struct running *running)
 {
     const struct algorithm *algorithm = algorithm_find(operation->kind);
     if (algorithm == NULL) {
@@ -46,7 +46,8 @@ bool operations_begin(uint32_t kind, uint32_t connection, struct running *runnin
     return describe(chosen, running);
 }
 
-bool operations_find(uint32_t connection, uint32_t handle, struct running *running)
+/* Inlined, as each piece of a cipher's data pays for it from a cold cache. */
+__attribute__((always_inline)) bool operations_find(uint32_t connection, uint32_t handle, struct running *running)
 {
     if (handle % INDICES >= COUNT) {
         return false;

@@ -76,8 +76,8 @@ enum status handle_start(struct request *request, const struct start_fields *fie
     return status;
 }
 
-static enum status admit_piece(const struct request *request, struct operation *operation, uint32_t index,
-                               uint32_t step)
+static inline __attribute__((always_inline)) enum status
+admit_piece(const struct request *request, struct operation *operation, uint32_t index, uint32_t step)
 {
     if ((operation->handle & WIRE_STORED_HANDLE) != 0 &&
         (request->login == NULL || request->login_id != operation->login_id)) {
@@ -101,8 +101,10 @@ enum status handle_update(struct request *request, const struct update_fields *f
     if (status == STATUS_OK) {
         status = running.algorithm->update(running.place, (enum step)fields->step, &fields->data, &request->reply);
     }
-    request->has_secrets |= operation->key_handle != 0;
-    operation->touched = port_milliseconds();
+    if (running.algorithm->finish != NULL) { /* A cipher never stalls, and its pieces leave nothing on the stack. */
+        request->has_secrets |= operation->key_handle != 0;
+        operation->touched = port_milliseconds();
+    }
     if (status != STATUS_OK) {
         operations_end(operation);
     }

@@ -15,7 +15,6 @@ struct request {
     struct record *record;
     const struct algorithm *algorithm; /* The key's. */
     const struct workspace *workspace;
-    struct call call;
     struct writer reply;
     uint32_t progress; /* What a search last reported; 0 in any other request. */
     bool abandoned;    /* Whether a search's host has gone away. */
@@ -33,6 +32,7 @@ struct request {
         bool is_counted;
         struct name subject;
     } logged;
+    struct call call;
 };
 
 struct command {

@@ -1,5 +1,6 @@
 """Generates the firmware's side of the wire format: constants, the requests' fields, and their way to a handler."""
 
+import itertools
 import zlib
 from collections.abc import Iterable
 
@@ -96,7 +97,12 @@ def _intent(command: Command[Reply]) -> str:
 
 def _reading(command: Command[Reply]) -> list[str]:
     lines = [f"struct {command.name}_fields fields;"] if command.request else []
-    lines += [f"fields.{field.name} = {read_field(field)};" for field in command.request]
+    numbers = list(itertools.takewhile(lambda field: not field.limit, command.request))
+    if numbers:
+        lines.append(f"if (reader->end - reader->next < {len(numbers)}) return STATUS_MALFORMED;")
+        lines += [f"fields.{field.name} = reader->next[{index}];" for index, field in enumerate(numbers)]
+        lines.append(f"reader->next += {len(numbers)};")
+    lines += [f"fields.{field.name} = {read_field(field)};" for field in command.request[len(numbers) :]]
     return [*lines, "if (!read_all(reader)) return STATUS_MALFORMED;"]
 
 
@@ -132,6 +138,7 @@ def _batch(command: Command[Reply], single: Command[Reply]) -> str:
 
 def _head(command: Command[Reply]) -> str:
     kind = "static" if command in _TIMED else "RARE static"
+    kind = "__attribute__((flatten)) " * (command is commands.UPDATE) + kind  # Bulk data pays for each of its calls.
     return f"{kind} enum status run_{command.name}(struct request *request, struct reader *reader)"
 
 
