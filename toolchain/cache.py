@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
@@ -44,7 +44,7 @@ def cached(kind: str, inputs: Iterable[str | Path], build: Callable[[Path], None
     at all, and never changes.
     """
     entry = cache_folder() / kind / digest_of(inputs)
-    if not entry.is_dir():
+    if not _renew(entry):
         if kind in NOTICES and sys.stderr:
             with suppress(OSError):
                 print(NOTICES[kind], file=sys.stderr, flush=True)
@@ -54,8 +54,6 @@ def cached(kind: str, inputs: Iterable[str | Path], build: Callable[[Path], None
             raise DeviceError(
                 f"cannot build in {entry.parent}: {error}; MONPRO_CACHE can name another place"
             ) from error
-    elif os.access(entry, os.W_OK):
-        entry.touch()
     return entry
 
 
@@ -65,6 +63,24 @@ def digest_of(inputs: Iterable[str | Path]) -> str:
         content = item.name.encode() + b"\0" + item.read_bytes() if isinstance(item, Path) else item.encode()
         digest.update(len(content).to_bytes(8) + content)
     return digest.hexdigest()[:24]
+
+
+def _renew(entry: Path) -> bool:
+    """Whether the entry is there. If so, it is then safe from pruning."""
+    try:
+        is_old = entry.stat().st_mtime < time.time() - KEPT_SECONDS / 2
+        if os.access(entry, os.W_OK):
+            with _pruning_lock(entry.parent) if is_old else nullcontext():
+                os.utime(entry)
+    except OSError:
+        pass  # It is missing, or another user's.
+    return entry.is_dir()
+
+
+def _pruning_lock(folder: Path) -> AbstractContextManager[object]:
+    from filelock import FileLock
+
+    return FileLock(folder / "pruning.lock")
 
 
 def _fill(entry: Path, build: Callable[[Path], None]) -> None:
@@ -79,7 +95,8 @@ def _fill(entry: Path, build: Callable[[Path], None]) -> None:
             result.mkdir()
             build(result)
             result.rename(entry)
-    _prune(entry.parent)
+    with _pruning_lock(entry.parent):
+        _prune(entry.parent)
 
 
 def _prune(folder: Path) -> None:

@@ -59,6 +59,17 @@ def test_only_entries_both_surplus_and_long_unused_are_pruned():
     assert [entry for entry in entries if not entry.exists()] == entries[:1]
 
 
+def test_builds_at_once_prune_neither_the_same_entry_nor_one_in_use():
+    old = [cached("kind", [str(number)], write_result) for number in range(8 * KEPT_ENTRIES)]
+    for entry in old:
+        os.utime(entry, (0, time.time() - 2 * KEPT_SECONDS))
+    names = [name for number in range(KEPT_ENTRIES) for name in (f"new {number}", str(7 * number))]
+    with ThreadPoolExecutor(8) as pool:
+        used = list(pool.map(lambda name: cached("kind", [name], write_result), names))
+    assert all((entry / "result").is_file() for entry in used)
+    assert {entry for entry in old if entry.exists()} <= set(used)
+
+
 def test_unusable_cache_folder_is_explained(tmp_path):
     (tmp_path / "cache").write_text("a file")
     with pytest.raises(DeviceError, match="MONPRO_CACHE"):
