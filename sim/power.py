@@ -14,6 +14,8 @@ Model = Literal["distance", "weight"]
 """Of a part's signals, the bits that changed in the cycle, or the bits that are set."""
 CPU_PLACE = ("VexRiscv.memory_to_writeBack_PC", "VexRiscv.writeBack_arbitration_isValid")
 """Watch these for `name_functions`."""
+_COUNTERS = ("VexRiscv.CsrPlugin_mcycle", "VexRiscv.CsrPlugin_minstret")
+"""They are left out of the power: they hold no data, and would only be noise that hides a leak."""
 
 
 class Oscilloscope:
@@ -32,7 +34,7 @@ class Oscilloscope:
 
         A signal counts if its name has `only` in it.
         """
-        chosen = [signal for signal in self.signals if only in signal.name]
+        chosen = [signal for signal in self.signals if only in signal.name and signal.name not in _COUNTERS]
         if not chosen:
             raise InputError(f"no signal of the SoC has {only!r} in its name")
         self._ask("power", "off")

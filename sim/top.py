@@ -17,6 +17,7 @@ from monpro.sim.view import view_files
 from monpro.soc.bare import StreamPhy, bare_platform
 from monpro.soc.config import Config, NetworkAddress
 from monpro.soc.cores import CORES
+from monpro.soc.cpu import cpu_sources
 from monpro.soc.ethernet import Ethernet
 from monpro.soc.header import firmware_inputs
 from monpro.soc.serial_phy import SerialPhy
@@ -137,9 +138,9 @@ def elaborate(config: Config, network: bool, folder: Path, has_view: bool = Fals
     omit_hierarchy()
     output = convert(soc, ios=soc.pins, name="monpro", platform=soc.platform, regular_comb=False)
     files |= {"monpro.v": undated(output.main_source), **output.data_files}
-    for source, *_ in soc.platform.sources:
+    for name, text in cpu_sources(soc.platform, config).items():
         # The CPU marks signals as public, which keeps Verilator from optimising across its border.
-        files[Path(source).name] = Path(source).read_text().replace("/* verilator public */", "")
+        files[name] = text.replace("/* verilator public */", "")
     if has_view:
         files |= view_files(soc, output.ns, {name: text for name, text in files.items() if name.endswith(".v")})
     for name, text in files.items():

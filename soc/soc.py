@@ -12,6 +12,7 @@ from monpro.gateware.sealer.core import Sealer
 from monpro.soc.bus import DataBus, MemoryPort, RegisterBridge
 from monpro.soc.config import Config
 from monpro.soc.cores import CORES, build_core
+from monpro.soc.cpu import cpu_options
 from monpro.soc.flash import Flash
 from monpro.soc.packets import Packets
 from monpro.soc.system import System
@@ -46,8 +47,7 @@ class MonproSoC(LiteXSoC):
         self.bus: DataBus
         del self.bus
         self.bus = DataBus()
-        unit = config.function_unit and str(config.function_unit / "Cfu.v")
-        self.add_cpu("vexriscv", "full+cfu" if unit else "standard", reset_address=ROM_ORIGIN, cfu=unit)
+        self.add_cpu("vexriscv", reset_address=ROM_ORIGIN, **cpu_options(config))
         self._add_memories(config)
 
         self.uart_phy = uart_phy

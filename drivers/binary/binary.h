@@ -51,7 +51,8 @@ void binary_half_trace(const struct binary *field, uint32_t target, uint32_t sou
 
 /* Multiplies the point in BINARY_REGISTER_X and _Y on y^2 + xy = x^3 + ax^2 + b, in one command. Its x is not zero, and
  * neither scalar nor scalar + 1 takes it to infinity. BINARY_REGISTER_ROOT_B has the square root of b, unless b is one.
- * BINARY_REGISTER_FACTOR has any nonzero element, which scales the coordinates throughout and is lost. */
+ * BINARY_REGISTER_FACTOR has any nonzero element, which scales the coordinates throughout and is lost.
+ * The scalar has fewer than 32 (BINARY_SCALAR_WORDS - 1) bits, which is 992. */
 void binary_point_multiply(const struct binary *field, struct natural scalar, bool b_is_one);
 
 /* After that, false if the engine has taken another scalar, which only a fault brings about. */

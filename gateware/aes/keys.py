@@ -3,8 +3,7 @@
 from litex.gen import LiteXModule
 from migen import Array, C, Cat, If, Memory, Mux, Signal
 
-from monpro.gateware.aes.field import powers
-from monpro.gateware.aes.s_boxes import SBoxes
+from monpro.gateware.aes.field import powers, s_box
 from monpro.gateware.logic import signals
 
 KEY_BITS = (128, 192, 256)
@@ -38,11 +37,9 @@ class KeySchedule(LiteXModule):
         index, group = Signal(max=EXPANSION_CYCLES), Signal(4)
         earlier, new = signals(8, 32, "earlier"), Signal(32)
         previous, group_ago = earlier[0], Mux(size[1], earlier[7], Mux(size[0], earlier[5], earlier[3]))
-        self.boxes = SBoxes(4)
-        substituted = self.boxes.result  # Of `previous`.
+        substituted = self._add_s_boxes(previous)
         constant = Array(C(value, 8) for value in (0, *powers(2, 14)))[group]
         self.comb += [
-            self.boxes.value.eq(new),
             If(~self.busy | ~has_key, new.eq(0))
             .Elif(group == 0, new.eq(self.word))
             .Elif(self.word_index == 0, new.eq(group_ago ^ Cat(substituted[8:], substituted[:8]) ^ constant))
@@ -62,6 +59,16 @@ class KeySchedule(LiteXModule):
         ]
         for column in range(4):
             self._add_column(column, index[2:], new, self.busy & (index[:2] == column))
+
+    def _add_s_boxes(self, word: Signal) -> Signal:
+        """Gives the substituted word in the same cycle, so the table becomes LUTs and takes no block RAM."""
+        table, substituted = Memory(8, 256, init=s_box(), name="aes_key_s_box"), Signal(32)
+        self.specials += table
+        for at in range(0, 32, 8):
+            port = table.get_port(async_read=True)
+            self.specials += port
+            self.comb += port.adr.eq(word[at : at + 8]), substituted[at : at + 8].eq(port.dat_r)
+        return substituted
 
     def _add_column(self, column: int, row: Signal, word: Signal, writing: Signal) -> None:
         words = Memory(32, MAX_ROUNDS + 1, name=f"aes_round_keys{column}")

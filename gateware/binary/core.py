@@ -12,8 +12,8 @@ from monpro.gateware.engine.core import Engine
 class BinaryEngine(Engine):
     """Arithmetic in GF(2^m) on an array of 192 x `digit_size` gates. Cycles never depend on operands.
 
-    In a wired field of w words, a product issues for w ceil(m / digit_size) cycles, a sum for w and a square for w + 1.
-    Each takes w + 7 more from command to done. Any other polynomial takes four such products and a sum.
+    In a wired field of w words, a product issues for w + w ceil(m / digit_size) cycles, a sum for 2 w and a square for
+    w + 1. Each takes w + 7 more from command to done. Any other polynomial takes four such products and a sum.
 
     Its ports are those of `Engine`.
     """
@@ -22,7 +22,7 @@ class BinaryEngine(Engine):
         if digit_size not in geometry.DIGIT_SIZES:
             sizes = ", ".join(map(str, geometry.DIGIT_SIZES))
             raise ValueError(f"the binary engine takes digits of {sizes} bits, not {digit_size}")
-        super().__init__(BinaryDatapath(digit_size), assemble(digit_size))
+        super().__init__(BinaryDatapath(digit_size), assemble(digit_size), scalar_words=geometry.SCALAR_WORDS)
         self.digit_size = CSRConstant(digit_size, name="digit_size")
 
     def _add_setting(self) -> None:

@@ -56,5 +56,5 @@ class MontgomeryElement(Element):
 
 def timing(digits: int) -> Timing:
     """The datapath's timing for operands of one word, where latency matters most. A LINEAR is taken to square once."""
-    steps = {Opcode.LINEAR: 2, Opcode.MULTIPLY: digits, Opcode.MULTIPLY_LOW: digits}
+    steps = {Opcode.LINEAR: 2, Opcode.MULTIPLY: digits + 1, Opcode.MULTIPLY_LOW: digits + 1}
     return Timing({int(opcode): Cost(issue=count, latency=count + LATENCY + 1) for opcode, count in steps.items()})

@@ -9,6 +9,8 @@ MAX_WORDS = 3
 REGISTERS = 32
 REGISTER_SHIFT = 2
 """Register r starts at word r << REGISTER_SHIFT."""
+SCALAR_WORDS = 32
+"""For the longest blinded scalar and the word below it. So few go into LUTs, and take no block RAM."""
 
 DIGIT_SIZES = (8, 12, 16, 24, 32, 48)
 """A digit divides a word, and times the lower terms of any wired modulus it still fits in one."""

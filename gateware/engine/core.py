@@ -28,9 +28,9 @@ class Datapath(LiteXModule):
         multiplying  out   High while a product is under way. It is only counted.
     """
 
-    def __init__(self, word_bits: int, depth: int) -> None:
+    def __init__(self, word_bits: int, depth: int, has_right: bool = True) -> None:
         self.issue = Issue()
-        self.operands = OperandPorts(word_bits, depth)
+        self.operands = OperandPorts(word_bits, depth, has_right)
         self.busy = Signal()
         self.multiplying = Signal()
 
@@ -53,14 +53,16 @@ class Engine(LiteXModule):
                     each word of the larger memory.
     """
 
-    def __init__(self, datapath: Datapath, program: Assembler, streams: bool = False) -> None:
+    def __init__(
+        self, datapath: Datapath, program: Assembler, streams: bool = False, scalar_words: int = isa.SCALAR_WORDS
+    ) -> None:
         self._program, self._streams = program, streams
         # Or a stock SoC would map their memories among the CSRs.
         self.autocsr_exclude = {"datapath", "sequencer", "ram"}
         self.datapath = ResetInserter()(datapath)
         self._add_registers()
-        self.sequencer = ResetInserter()(Sequencer(program.encode(), datapath.issue))
-        self.ram = OperandRam(len(datapath.operands.left), datapath.operands.depth)
+        self.sequencer = ResetInserter()(Sequencer(program.encode(), datapath.issue, scalar_words))
+        self.ram = OperandRam(len(datapath.operands.left), datapath.operands.depth, datapath.operands.has_right)
 
         self._parts = -(-len(self.ram.ports.left) // 32)
         self._part_bits = (self._parts - 1).bit_length()
@@ -81,6 +83,7 @@ class Engine(LiteXModule):
             "WORD_BYTES": 4 << self._part_bits,
             "DEPTH": self.ram.ports.depth,
             "SCALAR_START": self.bus_size // 2,
+            "SCALAR_WORDS": self.sequencer.scalar.memory.depth,
             "CURSOR_BITS": CURSOR_BITS,
             **{f"{field.upper()}_SHIFT": shift for field, shift in isa.SHIFT.items()},
             **self._program.c_constants(),
@@ -171,10 +174,6 @@ class Engine(LiteXModule):
             bus.ack.eq(answering | (bus.cyc & bus.stb & bus.we)),
             allowed.eq(~self._running & ~self._scrubbing & ~to_scalar),
             ram.read.eq(datapath.read | reading[0]),
-            ram.left_address.eq(Mux(reading[0], address, datapath.left_address)),
-            ram.right_address.eq(Mux(reading[0], address, datapath.right_address)),
-            datapath.left.eq(ram.left),
-            datapath.right.eq(ram.right),
             ram.write.eq(datapath.write | storing | self._scrubbing),
             ram.write_address.eq(Mux(datapath.write, datapath.write_address, address)),
             ram.write_data.eq(Mux(datapath.write, datapath.write_data, Cat(*staged))),
@@ -182,6 +181,8 @@ class Engine(LiteXModule):
             scalar.address.eq(address),
             scalar.data.eq(staged[0]),
         ]
+        for (ram_address, ram_word), (wanted, operand) in zip(ram.readers, datapath.readers, strict=True):
+            self.comb += ram_address.eq(Mux(reading[0], address, wanted)), operand.eq(ram_word)
         parts = Array(ram.left[start : start + 32] for start in range(0, len(ram.left), 32))
         clear_staged = [register.eq(0) for register in staged]
         point, store = address.eq(word), [Array(staged)[part].eq(bus.dat_w), storing.eq(part == self._parts - 1)]

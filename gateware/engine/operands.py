@@ -15,33 +15,36 @@ def parity(value: Signal) -> Signal:
 
 
 class OperandPorts:
-    """Two reads and one write a cycle.
+    """One write a cycle, and two reads, or without `has_right` only the left one.
 
     `left` and `right` show their words two cycles after `read`, and hold them. A read sees earlier cycles' writes.
     """
 
-    def __init__(self, word_bits: int, depth: int) -> None:
-        self.depth = depth
+    def __init__(self, word_bits: int, depth: int, has_right: bool = True) -> None:
+        self.depth, self.has_right = depth, has_right
         self.read = Signal()
         self.left_address = Signal(max=depth, reset_less=True)
-        self.right_address = Signal(max=depth, reset_less=True)
         self.left = Signal(word_bits, reset_less=True)
-        self.right = Signal(word_bits, reset_less=True)
+        self.readers = [(self.left_address, self.left)]
+        if has_right:
+            self.right_address = Signal(max=depth, reset_less=True)
+            self.right = Signal(word_bits, reset_less=True)
+            self.readers.append((self.right_address, self.right))
         self.write = Signal()
         self.write_address = Signal(max=depth, reset_less=True)
         self.write_data = Signal(word_bits, reset_less=True)
 
 
 class OperandRam(LiteXModule):
-    """Block RAM with parity.
+    """Block RAM with parity. Each reader costs a copy of it.
 
     Ports:
         ports    both  `left` and `right` follow `read` by two cycles. A write is seen by reads from the next cycle.
         damaged  out   Pulses three cycles after a read whose parity is wrong.
     """
 
-    def __init__(self, word_bits: int, depth: int) -> None:
-        self.ports = ports = OperandPorts(word_bits, depth)
+    def __init__(self, word_bits: int, depth: int, has_right: bool = True) -> None:
+        self.ports = ports = OperandPorts(word_bits, depth, has_right)
         self.damaged = Signal()
 
         def parities(word: Signal) -> Cat:
@@ -60,7 +63,7 @@ class OperandRam(LiteXModule):
 
         fetched, shown = Signal(), Signal()
         self.sync += [fetched.eq(ports.read), shown.eq(fetched), self.damaged.eq(0)]
-        for address, word in (ports.left_address, ports.left), (ports.right_address, ports.right):
+        for address, word in ports.readers:
             reader = self.memory.get_port(has_re=True, mode=READ_FIRST)
             self.specials += reader
             expected = Signal(len(stored) - word_bits, reset_less=True)

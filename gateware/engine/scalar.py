@@ -10,7 +10,7 @@ CURSOR_BITS = (32 * SCALAR_WORDS).bit_length()
 
 
 class ScalarReader(LiteXModule):
-    """Holds a scalar and yields its bits, one for each `advance`, three cycles apart at the closest.
+    """Holds a scalar of up to `words` and yields its bits, one for each `advance`, three cycles apart at the closest.
 
     The cursor moves by `stride`, and by `wrap` as well when that takes it below zero. So one reader serves windows from
     the top, bits from the bottom, and the columns of a comb. Each word has a parity bit.
@@ -26,8 +26,8 @@ class ScalarReader(LiteXModule):
         tally         out  The bits taken since `seek`, each at its place in a word, and the cursor, all XORed together.
     """
 
-    def __init__(self) -> None:
-        self.write = Record([("enable", 1), ("address", (SCALAR_WORDS - 1).bit_length()), ("data", 32)])
+    def __init__(self, words: int) -> None:
+        self.write = Record([("enable", 1), ("address", (words - 1).bit_length()), ("data", 32)])
         self.seek = Signal()
         self.start = Signal(CURSOR_BITS)
         self.stride = Signal(CURSOR_BITS)
@@ -38,7 +38,7 @@ class ScalarReader(LiteXModule):
         self.damaged = Signal()
         self.tally = Signal(32)
 
-        self.specials.memory = Memory(33, SCALAR_WORDS, name="scalar")
+        self.specials.memory = Memory(33, words, name="scalar")
         writer = self.memory.get_port(write_capable=True, mode=READ_FIRST)
         reader = self.memory.get_port(mode=READ_FIRST)
         self.specials += writer, reader

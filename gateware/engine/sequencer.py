@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from litex.gen import LiteXModule
 from migen import READ_FIRST, Array, Case, Cat, If, Memory, Mux, Record, Signal
 
-from monpro.gateware.engine.isa import CALL_DEPTH, FIELDS, WINDOW_BITS, Control, Take, When
+from monpro.gateware.engine.isa import CALL_DEPTH, FIELDS, SCALAR_WORDS, WINDOW_BITS, Control, Take, When
 from monpro.gateware.engine.operands import parity
 from monpro.gateware.engine.scalar import CURSOR_BITS, ScalarReader
 from monpro.gateware.logic import signals
@@ -43,7 +43,7 @@ class Sequencer(LiteXModule):
         scalar            both  The sequencer drives its `advance`, and the caller its other inputs.
     """
 
-    def __init__(self, microcode: Sequence[int], issue: Issue) -> None:
+    def __init__(self, microcode: Sequence[int], issue: Issue, scalar_words: int = SCALAR_WORDS) -> None:
         self.start = Signal()
         self.command = Signal(32)
         self.set_count = Signal()
@@ -51,7 +51,7 @@ class Sequencer(LiteXModule):
         self.option = Signal()
         self.busy = Signal()
         self.damaged = Signal()
-        self.scalar = ScalarReader()
+        self.scalar = ScalarReader(scalar_words)
 
         words = [word | word.bit_count() % 2 << 32 for word in microcode]
         self.specials.microcode = Memory(33, len(words), init=words, name="microcode")

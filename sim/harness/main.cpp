@@ -76,6 +76,7 @@ class Bench
           parent(std::stoi(arguments.at("parent")))
     {
         const Memory rom = model.memories().at("rom");
+        std::fill_n(rom.data, rom.depth * rom.stride, UINT8_MAX); // As on a board.
         if (read(descriptor(arguments, "firmware"), rom.data, rom.depth * rom.stride) <= 0)
             throw std::runtime_error("cannot read the firmware");
         inputs.noise = noise.next();

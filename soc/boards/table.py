@@ -8,7 +8,8 @@ from monpro.spec.errors import InputError
 Revision = tuple[int, ...]
 
 MHZ = 1_000_000
-# Block RAM is what small parts lack, and the binary engine takes as much of it at any digit size.
+ROM_STEP = 8 * KIB  # Yosys gives a ROM blocks of 2,048 words.
+# Small parts lack block RAM, and have not the LUTs for every engine.
 SMALL = replace(
     REFERENCE,
     engines=frozenset({"prime", "des"}),
@@ -16,7 +17,7 @@ SMALL = replace(
     point_tables=False,
     large_links=False,
     ed25519=False,
-    ram_size=52 * KIB,
+    ram_size=56 * KIB,
     clock_hz=80 * MHZ,
     holds_zephyr=False,
     has_store=False,
@@ -30,8 +31,8 @@ class Board:
     """The function of `wiring.py` that gives its pins and clocking."""
     programmer: str
     """The option that tells openFPGALoader how to reach it."""
-    rom_step: int = 16 * KIB
-    """The ROM is the firmware's size rounded up to this, so that a slightly different one needs no new route."""
+    rom_budget: int = 128 * KIB
+    """The ROM's size for any firmware that fits it, so that all of those share one route."""
     revision: Revision | None = None
     """The circuit board's, if its pins depend on that. `wiring` is given it."""
     known_revisions: tuple[tuple[Revision, Revision], ...] = ()
@@ -51,10 +52,14 @@ class Board:
     def name(self) -> str:
         return self.config.board
 
+    def rom_size(self, image_size: int) -> int:
+        """Options that put more into software may need more than the budget."""
+        return max(self.rom_budget, image_size + -image_size % ROM_STEP)
+
 
 _ROWS = [
     Board(replace(REFERENCE, board="ecpix5", family="ecp5"), "ecpix5", "--board=ecpix5"),
-    Board(replace(SMALL, board="versa-ecp5", family="ecp5"), "versa_ecp5", "--cable=ft2232", rom_step=4 * KIB),
+    Board(replace(SMALL, board="versa-ecp5", family="ecp5"), "versa_ecp5", "--cable=ft2232", rom_budget=80 * KIB),
     Board(
         replace(REFERENCE, board="ulx3s", family="ecp5", ethernet=False, clock_hz=50 * MHZ),
         "ulx3s",
@@ -65,10 +70,10 @@ _ROWS = [
     ),
     Board(replace(REFERENCE, board="arty", family="xilinx", clock_hz=80 * MHZ), "arty_100t", "--board=arty_a7_100t"),
     Board(
-        replace(SMALL, board="arty-35t", family="xilinx", ethernet=False, ram_size=48 * KIB),
+        replace(SMALL, board="arty-35t", family="xilinx", ethernet=False, ram_size=52 * KIB),
         "arty_35t",
         "--board=arty_a7_35t",
-        rom_step=4 * KIB,
+        rom_budget=76 * KIB,
     ),
 ]
 BOARDS = {board.name: board for board in _ROWS}

@@ -9,8 +9,8 @@ from monpro.sim.simulator import Simulator
 Action = tuple[object, ...]
 
 _REGISTER_FILE = "VexRiscv.RegFilePlugin_regFile"
-_DECODED_INSTRUCTION = "VexRiscv.IBusCachedPlugin_cache.io_cpu_fetch_data_regNextWhen"
-_CACHED_BYTES = "VexRiscv.dataCache_1.ways_0_data_symbol"
+_DECODED_INSTRUCTION = "VexRiscv._zz_IBusCachedPlugin_injector_decodeInput_payload_rsp_inst"
+_DATA_CACHE = "VexRiscv.dataCache_1.ways_0_data"
 _MICROCODE = "microcode"
 _NO_OPERATION = 0x13
 _ENGINES = ("prime", "inverter", "sha")
@@ -40,8 +40,7 @@ class Sites:
         word = chance.choice(self._stack_words)
         if chance.getrandbits(1):
             return "flip", "ram", word, chance.randrange(32)
-        lane = f"{_CACHED_BYTES}{chance.randrange(4)}"
-        return "flip", lane, word % self._depths[lane], chance.randrange(8)
+        return "flip", _DATA_CACHE, word % self._depths[_DATA_CACHE], chance.randrange(32)
 
     def skip(self, chance: Random) -> Action:
         return "force", _DECODED_INSTRUCTION, _NO_OPERATION

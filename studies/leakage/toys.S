@@ -24,6 +24,8 @@
 .endm
 
     .text
+    .balign 4
+    .option norvc /* toy_whiten_late counts instructions of four bytes. */
 toy toy_whiten
     alone xor t0, a0, a2
     clear_and_return

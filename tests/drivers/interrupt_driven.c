@@ -23,11 +23,14 @@ static volatile uint32_t taken[32];
 static volatile uint32_t calls;
 static volatile uintptr_t tick_pending;
 
+/* Interrupts are off from the look until the wait, or one between them would be waited for in vain. */
 static void await(unsigned irq)
 {
+    __asm__ volatile("csrci mstatus, 8" : : : "memory");
     while (!signalled[irq]) {
-        __asm__ volatile("wfi");
+        __asm__ volatile("wfi; csrsi mstatus, 8; nop; nop; csrci mstatus, 8" : : : "memory");
     }
+    __asm__ volatile("csrsi mstatus, 8" : : : "memory");
     signalled[irq] = false;
 }
 

@@ -98,6 +98,8 @@ static uint32_t run(uint32_t command, uint32_t first, uint32_t second, uint32_t 
     case 'S':
         mmio_write(first, second);
         return 0;
+    case 'J':
+        return ((uint32_t(*)(void))first)();
     case 'i':
         return initialised++;
     case 'a':

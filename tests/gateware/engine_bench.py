@@ -7,7 +7,8 @@ from tests.gateware.core_bench import CoreBench
 class EngineBench(CoreBench):
     def __init__(self, engine):
         ports = engine.ram.ports
-        addresses = ("read", "left_address", "right_address", "write", "write_address")
+        self.read_addresses = ("left_address", "right_address")[: len(ports.readers)]
+        addresses = ("read", *self.read_addresses, "write", "write_address")
         super().__init__(engine, outputs={name: getattr(ports, name) for name in addresses})
         self.constants = engine.c_constants()
         self.word_bits, self.word_bytes = self.constants["WORD_BITS"], self.constants["WORD_BYTES"]
@@ -36,7 +37,7 @@ class EngineBench(CoreBench):
         self.write("command", self.constants[f"RUN_{routine.upper()}"])
         accesses = []
         while self.read("status.busy"):
-            accesses.append(self.pin("read") and (self.pin("left_address"), self.pin("right_address")))
+            accesses.append(self.pin("read") and tuple(map(self.pin, self.read_addresses)))
             accesses.append(self.pin("write") and self.pin("write_address"))
         return accesses
 

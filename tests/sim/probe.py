@@ -14,7 +14,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 INSTRUCTION_CACHE = "VexRiscv.IBusCachedPlugin_cache.banks_0"
-JUMP_TO_ITSELF = 0x6F
+DATA_CACHE = "VexRiscv.dataCache_1.ways_0_data"
+HALF_FETCHED = "VexRiscv.IBusCachedPlugin_decompressor_bufferValid"
+JUMPS_TO_THEMSELVES = 0xA001_A001
+ILLEGAL_INSTRUCTION = 0xFFFF_FFFF
 PATIENCE_SECONDS = 120
 
 
@@ -63,11 +66,15 @@ class Disturbances:
 
     def trap_cpu(self):
         """The CPU meets an illegal instruction."""
-        self.fill(INSTRUCTION_CACHE, 0)
+        self._execute(ILLEGAL_INSTRUCTION)
 
     def hang_cpu(self):
         """The CPU loops until the watchdog resets the SoC."""
-        self.fill(INSTRUCTION_CACHE, JUMP_TO_ITSELF)
+        self._execute(JUMPS_TO_THEMSELVES)
+
+    def _execute(self, word):
+        self.fill(INSTRUCTION_CACHE, word)
+        self._do("force", HALF_FETCHED, 0)
 
     def stick_noise(self, word):
         """The noise source repeats 32 bits; None mends it. Follow with `reset` to fail the start-up tests."""
@@ -117,8 +124,9 @@ class Probe(Disturbances):
         """The bytes of every memory once the device rests, the CPU's caches and registers included."""
         self.settle()
         contents = {name: self.ask("read", name) for name, shape in self.memories.items() if shape.depth > 1}
-        # The data cache keeps each byte of a word in a memory of its own.
-        lanes = [contents.pop(name) for name in sorted(contents) if "ways_0_data_symbol" in name]
+        # The CPU with a function unit keeps each byte of a cached word in a memory of its own.
+        lanes = [contents.pop(name) for name in sorted(contents) if name.startswith(DATA_CACHE)]
+        assert lanes
         return contents | {"data_cache": bytes(byte for word in zip(*lanes, strict=True) for byte in word)}
 
     def variable(self, name):

@@ -59,7 +59,7 @@ def test_source_is_always_compiled_if_a_macro_names_its_header(compiles, tmp_pat
 def test_every_header_that_the_compiler_reads_is_found():
     generated = build.build_bare_metal(REFERENCE, build_gateware(REFERENCE)).generated
     sources = build.product_sources(REFERENCE)
-    flags = [*build.TARGET_FLAGS, *build.include_flags(generated), f"-isystem{build.compiler_headers()}"]
+    flags = [*build.target_flags(REFERENCE), *build.include_flags(generated), f"-isystem{build.compiler_headers()}"]
     command = [build.zig_program(), "clang", "-nostdinc", *flags, "-MM", *sources]
     rules = subprocess.run(command, check=True, capture_output=True, text=True).stdout.replace("\\\n", "").splitlines()
     for source, rule in zip(sources, rules, strict=True):

@@ -10,6 +10,7 @@ from typing import Any
 
 from monpro.soc.boards.table import Board
 from monpro.soc.config import WIDE_LANES, Config, NetworkAddress
+from monpro.soc.cpu import cpu_sources
 from monpro.soc.header import firmware_inputs
 from monpro.spec.errors import DeviceError, InputError
 from monpro.toolchain.boards import ecp5, xilinx
@@ -74,20 +75,21 @@ def write_sources(
     for elf in firmware.folder.glob("*.elf"):
         shutil.copy(elf, folder)
     image = firmware.contents(link_key)
-    soc.rom.init = [word for (word,) in struct.iter_unpack("<I", image + bytes(-len(image) % board.rom_step))]
+    image = image.ljust(board.rom_size(len(image)), b"\xff")  # The CPU traps on ones, and would run through zeros.
+    soc.rom.init = [word for (word,) in struct.iter_unpack("<I", image)]
     soc.rom.depth = len(soc.rom.init)
 
     # With the CPU's Verilog beside it, the folder is a whole project that can move to another machine.
     platform = soc.platform
-    platform.sources = [(Path(shutil.copy(path, folder)).name, *rest) for path, *rest in platform.sources]
-    platform.sources += [(name, "verilog", "work") for name in soc.project_files if name.endswith(".v")]
+    files = cpu_sources(platform, board.config)
+    platform.sources = [(name, "verilog", "work") for name in files | soc.project_files if name.endswith(".v")]
     for stale in folder.glob(BANK_FILES):
         stale.unlink()
     omit_hierarchy()
     with contextlib.chdir(folder):
         platform.add_source = lambda name: platform.sources.append((name, "verilog", "work"))
         soc.build(build_dir=".", build_name=TOP, run=False)
-    for name, text in soc.project_files.items():
+    for name, text in (files | soc.project_files).items():
         (folder / name).write_text(text)
     verilog = folder / f"{TOP}.v"
     verilog.write_text(undated(verilog.read_text()))

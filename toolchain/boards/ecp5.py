@@ -14,7 +14,24 @@ NEXTPNR = "nextpnr-ecp5"
 ROUTING_TOOLS = ["yosys", NEXTPNR]
 TOOLS = [*ROUTING_TOOLS, "ecppack"]
 ROM_FILE = f"{TOP}_rom.init"
-SYNTHESIS = f"synth_ecp5 -nowidelut -top {TOP} -json {TOP}.json"  # Wide LUTs crowd the routing.
+_SYNTHESISE = "synth_ecp5 -nowidelut"  # Wide LUTs crowd the routing.
+SYNTHESIS = f"{_SYNTHESISE} -top {TOP} -json {TOP}.json"
+_CPU_MAPPING = (
+    "&scorr;&sweep;&dc2;&dch;&if,-W,2000;&st;&dch;&if,-W,2000;&st;&syn2;&if,-g,-K,6;&st;&dch;&if,-W,2000;&mfs"
+)
+"""For ABC: several rounds, in which a wire is far slower than a LUT or a carry, so that few LUTs lie on a path."""
+_SOC_SYNTHESIS = [
+    # ABC saves area by letting any path grow as long as the design's longest. The CPU's stalls reach hundreds of
+    # flip-flops, which it does not count, so the CPU is mapped first and alone.
+    "design -save sources",
+    f"scratchpad -set abc9.script +{_CPU_MAPPING}",
+    f"{_SYNTHESISE} -top VexRiscv",
+    "scratchpad -unset abc9.script",
+    "design -stash cpu",
+    "design -load sources",
+    "design -copy-from cpu VexRiscv",
+    SYNTHESIS,
+]
 # How fast the FPGA reads its flash; by default 2.4. The next step, 62, is over the 50 MHz that a plain read allows.
 LOADING_MHZ = "38.8"
 RESOURCES = {"TRELLIS_COMB": LUTS, "TRELLIS_FF": FLIP_FLOPS, "DP16KD": BLOCK_RAMS, "MULT18X18D": DSPS}
@@ -71,7 +88,7 @@ def _inputs(project: Project) -> list[str | Path]:
     files = [project.folder / source for source, *_ in project.platform.sources]
     files += [path for path in sorted(project.folder.glob("*.init")) if path.name != ROM_FILE]
     files += sorted(Path(__file__).with_name("floorplan").glob("*.py"))
-    commands = [*project.synthesis_script(SYNTHESIS), *_nextpnr_options(project)]
+    commands = [*project.synthesis_script(*_SOC_SYNTHESIS), *_nextpnr_options(project)]
     return [*map(tool_identity, ROUTING_TOOLS), *commands, project.file("lpf"), *files]
 
 
@@ -93,7 +110,7 @@ def _route_into(entry: Path, project: Project, rom_depth: int) -> None:
     firmware = rom.read_text()
     try:
         rom.write_text("".join(f"{word:08x}\n" for word in ecp5_rom.placeholder(rom_depth)))
-        project.synthesise(SYNTHESIS)
+        project.synthesise(*_SOC_SYNTHESIS)
     finally:
         rom.write_text(firmware)
 

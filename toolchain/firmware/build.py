@@ -28,7 +28,7 @@ GENERATORS: list[str] = [
     "monpro.toolchain.firmware.tables.domains:generate",
 ]
 
-TARGET_FLAGS = ["--target=riscv32-unknown-none-elf", "-march=rv32im_zicsr_zifencei", "-mabi=ilp32", "-ffreestanding"]
+TARGET_FLAGS = ["--target=riscv32-unknown-none-elf", "-mabi=ilp32", "-ffreestanding"]
 CODE_FLAGS = ["-std=c11", "-Os", "-fno-unroll-loops", "-g", "-ffunction-sections", "-fdata-sections"]
 # The VexRiscv does not trap on the instruction that the compiler would use for that.
 CODE_FLAGS += ["-ftrap-function=trap"]
@@ -37,13 +37,15 @@ HOT_PATHS = ("arithmetic/prime_engine", "arithmetic/software")
 """Their code is optimised for speed. The rest runs once a request from a cold cache, where smaller is as fast."""
 COLD_FLAGS = ["-Oz"]
 COLD_PATHS = (
-    *(f"store/{name}.c" for name in ("attempts", "audit", "blocks", "record_pages", "records", "settings", "users")),
-    *(f"service/store/handle_{name}.c" for name in ("backup", "store", "stored_keys", "users")),
-    *(f"service/handle_{name}.c" for name in ("binary", "device", "entropy", "keys", "messages", "usage")),
-    *(f"algorithms/{name}" for name in ("ed25519", "gf2m", "integer", "rsa/generate.c", "rsa/prime_search.c")),
-    *("arithmetic/prime_engine/edwards.c", "sealing/noise.c"),
+    *("algorithms", "keys", "service", "store", "sealing/noise.c"),
+    *("arithmetic/binary_curve.c", "arithmetic/prime_engine/edwards.c"),
 )
-"""Their code is a small part of any request's time, and is optimised for size alone: the ROM is nearly full."""
+"""Their code is a small part of any request's time, and is optimised for size alone."""
+WARM_PATHS = (
+    *(f"service/{name}.c" for name in ("authorise", "handle_long_data", "request", "service", "store/rules")),
+    *("keys/operations.c", "algorithms/algorithm.c", "algorithms/aes", "algorithms/des3"),
+)
+"""Exceptions to those: every piece of a cipher's data passes through them."""
 LINK_FLAGS = ["--icf=all", "--gc-sections", "--fatal-warnings", "--relax-gp"]
 WARNING_FLAGS = ["-Wall", "-Wextra", "-Werror"]
 FIELDS = ("prime", "binary")
@@ -107,9 +109,14 @@ def product_sources(config: Config) -> list[Path]:
     return sorted({*sources, drivers / "binary" / "curve.c"})  # That runs on either back end.
 
 
+def target_flags(config: Config) -> list[str]:
+    """The CPU that takes a function unit has no compressed instructions."""
+    return [*TARGET_FLAGS, f"-march=rv32im{'' if config.function_unit else 'c'}_zicsr_zifencei"]
+
+
 def describe(config: Config, port: str) -> str:
     """The text of `description.c`."""
-    flags = [*TARGET_FLAGS, *CODE_FLAGS, "-flto"]
+    flags = [*target_flags(config), *CODE_FLAGS, "-flto"]
     return description_source(config, port, f"clang of zig {version('ziglang')}", flags)
 
 
@@ -143,7 +150,7 @@ def _build(
 
     zig = zig_program()
     folders = include_folders(generated)
-    flags = ["-nostdinc", f"-isystem{compiler_headers()}", *TARGET_FLAGS, *CODE_FLAGS, *WARNING_FLAGS]
+    flags = ["-nostdinc", f"-isystem{compiler_headers()}", *target_flags(config), *CODE_FLAGS, *WARNING_FLAGS]
     if config.weaknesses:
         flags.append("-DMONPRO_WEAKNESSES=" + "|".join(f"WEAKNESS_{name.upper()}" for name in config.weaknesses))
     if config.function_unit:
@@ -185,14 +192,14 @@ def _is_system(source: Path) -> bool:
 
 
 def _own_flags(source: Path) -> list[str]:
-    is_hot, is_cold = (
+    is_hot, is_cold, is_warm = (
         any(source.is_relative_to(package_folder("firmware") / path) for path in paths)
-        for paths in (HOT_PATHS, COLD_PATHS)
+        for paths in (HOT_PATHS, COLD_PATHS, WARM_PATHS)
     )
     # The link-time optimiser emits calls to memcpy and memset, so their definitions must stay outside it.
     is_outside = source.name == "string.c" or source.suffix == ".S" or _is_system(source)
     return [
-        *(COLD_FLAGS if is_cold else HOT_FLAGS if is_hot else []),
+        *(COLD_FLAGS if is_cold and not is_warm else HOT_FLAGS if is_hot else []),
         *([] if is_outside else ["-flto", "-fbuiltin"]),
     ]
 

@@ -1,7 +1,11 @@
 /* binary_field.h on the binary engine. */
 #include "arithmetic/binary_field.h"
+#include "arithmetic/curve.h"
 #include "arithmetic/engine_status.h"
 #include "port.h"
+#include "registers.h"
+
+_Static_assert(CURVE_BLINDED_BITS(CURVE_MAX_BITS) < 32 * (BINARY_SCALAR_WORDS - 1), "a blinded scalar must fit");
 
 struct binary binary_field_enter(struct natural polynomial)
 {

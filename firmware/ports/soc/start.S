@@ -9,6 +9,7 @@
 start:
     .option push
     .option norelax
+    .option norvc /* The link key lies at byte 4. */
     j 1f
 
     /* All zeros, for no key, until the build patches the finished image. */

@@ -5,8 +5,8 @@ from migen import If, Mux, Signal
 
 from monpro.gateware.aes.field import INVERSE_MIX, MIX, mix_columns, shift_rows
 from monpro.gateware.aes.keys import KeySchedule
-from monpro.gateware.aes.s_boxes import SBoxes
 from monpro.gateware.logic import signals
+from monpro.studies.cores.dandalis.aes_s_boxes import SBoxes
 
 
 class Rounds(LiteXModule):

@@ -38,8 +38,8 @@ def test_products_and_sums_match_the_model_in_one_time(engine, modulus):
         assert engine[4] == a ^ b
         assert engine[2] == gf2.product(a, b, modulus.polynomial)
     words = modulus.words
-    product = words * -(-modulus.degree // engine.digit_size) + words + 7
-    assert times == {(product, 2 * words + 7, product)}
+    product = words * -(-modulus.degree // engine.digit_size) + 2 * words + 7
+    assert times == {(product, 3 * words + 7, product)}
 
 
 @each(FIELDS)

@@ -26,6 +26,7 @@ from monpro.spec.store import FLASH_DATA_START
 from monpro.toolchain.boards.build import build_board, write_sources
 from monpro.toolchain.boards.outcome import BLOCK_RAMS, DSPS, LUTS
 from monpro.toolchain.firmware.image import rom_contents
+from tests.toolchain.boards.test_budget import BUDGETS, block_rams
 
 LINK_KEY = random.Random(1).randbytes(32)
 SIMULATED = {
@@ -104,7 +105,8 @@ def test_arty_has_its_firmware_in_macros_that_updatemem_can_find(small_arty):
     words = [(small_arty / name).read_text().split()[1:] for _, name in sorted(banks, key=lambda bank: bank[1])]
     assert sorted(map(len, words)) == sorted(1 << int(bits) for bits, _ in banks)
     contents = b"".join(int(word, 16).to_bytes(4, "little") for bank in words for word in bank)
-    assert contents.rstrip(b"\0") == rom_contents(small_arty / "firmware.elf").rstrip(b"\0")
+    image = rom_contents(small_arty / "firmware.elf")
+    assert contents == (image + bytes(-len(image) % 4)).ljust(BOARDS["arty-35t"].rom_budget, b"\xff")
     script = (small_arty / "monpro.tcl").read_text()
     assert re.search("(?s)XPM_MEMORY.*macro_rom.v.*read_mem.*synth_design.*write_mem_info", script)
 
@@ -114,7 +116,7 @@ def test_project_stands_alone_and_holds_the_firmware_with_its_link_key(tmp_path)
     (tmp_path / "own.mem").write_text("the user's")
     write_sources(BOARDS["versa-ecp5"], tmp_path, LINK_KEY, NetworkAddress(), ignore)
     verilog = (tmp_path / "monpro.v").read_text()
-    assert all((tmp_path / name).exists() for name in ["VexRiscv.v", *re.findall(r'readmemh\("(.+?)"', verilog)])
+    assert all((tmp_path / name).exists() for name in ["VexRiscv_IMAC.v", *re.findall(r'readmemh\("(.+?)"', verilog)])
     words = (tmp_path / "monpro_rom.init").read_text().split()
     assert LINK_KEY in b"".join(int(word, 16).to_bytes(4, "little") for word in words)
     assert f"rom[0:{len(words) - 1}]" in verilog
@@ -136,7 +138,7 @@ def test_small_board_without_engines_gets_the_ram_that_software_needs(tmp_path):
 def test_ram_without_room_for_the_stack_is_refused(tmp_path):
     """The data alone would fit, as the stack takes more than is missing."""
     board = BOARDS["versa-ecp5"]
-    cramped = replace(board.config, ram_size=board.config.ram_size - 4 * KIB)
+    cramped = replace(board.config, ram_size=48 * KIB)
     with pytest.raises(monpro.DeviceError, match="will not fit in region 'ram'"):
         write_sources(replace(board, config=cramped), tmp_path, LINK_KEY, NetworkAddress(), ignore)
 
@@ -192,5 +194,6 @@ def test_board_builds(name, tmp_path, monkeypatch):
         assert outcome.clocks["sys"].reached_mhz >= board.config.clock_hz / 1e6
         assert ("eth_rx" in outcome.clocks) == board.config.ethernet
     if name == "ecpix5":
-        for resource, share in {LUTS: 0.8, BLOCK_RAMS: 0.95}.items():
-            assert outcome.resources[resource].used <= share * outcome.resources[resource].available
+        assert outcome.resources[LUTS].used <= 0.8 * outcome.resources[LUTS].available
+    if name in BUDGETS:
+        assert outcome.resources[BLOCK_RAMS].used == block_rams(board)
