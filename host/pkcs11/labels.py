@@ -55,7 +55,7 @@ def other_key_labelled(store: "Store", word: str) -> str | None:
 def before_rename(store: "Store", name: str, user: str) -> None:
     """Has the attributes say under which name their labels were chosen, so that the labels follow a new one.
 
-    Only the owner can write them, and only those of the first release lack the name.
+    Only the owner can write them, and only those that 0.1.0 wrote lack the name.
     """
     for entry in store.entries():
         if entry.name == name and entry.owner == user and entry.attributes:

@@ -40,7 +40,7 @@ def load(data: bytes, entry_name: str) -> Records | None:
 
 
 def for_entry(records: Records, has_private_key: bool) -> Records:
-    """The first release also wrote a private key's record beside a public key that has none."""
+    """Release 0.1.0 also wrote a private key's record beside a public key that has none."""
     return {role: record for role, record in records.items() if has_private_key or not role.startswith("private")}
 
 

@@ -53,12 +53,15 @@ def die(device):
     device._client._forget_connection()
 
 
-def test_sign_many_gives_what_sign_gives_and_counts_all_of_it(device):
+def test_sign_many_gives_what_sign_gives_and_counts_all_of_it(device, caplog):
     with device.load_key(p256()) as key:
         single = [key.sign(message, "sha384", raw=True) for message in MESSAGES]
         cycles = device.last_cycles
-        assert key.sign_many(iter(MESSAGES), "sha384", raw=True) == single
-        assert device.last_cycles == pytest.approx(len(MESSAGES) * cycles, rel=0.01)
+        with caplog.at_level("DEBUG", "monpro"):
+            assert key.sign_many(iter(MESSAGES), "sha384", raw=True) == single
+        batches = [record.args[-1] for record in caplog.records if record.args[0] == "sign_batch"]
+        assert len(batches) == -(-len(MESSAGES) // wire.BATCH_INPUTS)
+        assert 0.95 * len(MESSAGES) * cycles < device.last_cycles == sum(batches) < len(MESSAGES) * cycles
         assert key.sign_many([]) == []
         for wrong in (b"one message", [*MESSAGES, "text"]):
             with pytest.raises(monpro.InputError):

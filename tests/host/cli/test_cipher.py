@@ -1,5 +1,6 @@
 import base64
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -213,7 +214,7 @@ def test_bad_padding_is_refused(run, padded):
 
 @pytest.mark.parametrize(("blocks", "warnings"), [(4, 0), (5, 1), (BULK_BYTES // 8 + 1, 1)])
 def test_warns_once_past_the_limit_for_one_key(run, monkeypatch, blocks, warnings):
-    monkeypatch.setattr(cipher, "_BLOCKS_PER_KEY", 4)
+    monkeypatch.setitem(cipher.CIPHERS, "3des-cbc", replace(cipher.CIPHERS["3des-cbc"], safe_blocks=4))
     status, _, messages = run(f"{CBC} --no-pad", bytes(8 * blocks))
     assert (status, messages.count("NIST")) == (0, warnings)
 
