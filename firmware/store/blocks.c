@@ -100,7 +100,8 @@ void blocks_take_spare(bool is_reset_of_unmounted)
 void blocks_commit_spare(bool is_reset)
 {
     const uint32_t oldest = is_reset ? ring.end : ring.oldest + blocks_are_all_in_use();
-    struct block_label copies[2] = {{WIRE_BLOCK_MAGIC, BLOCKS_FORMAT, layout.records.blocks, ring.end, oldest, is_reset, 0}};
+    struct block_label copies[2] = {
+        {WIRE_BLOCK_MAGIC, BLOCKS_FORMAT, layout.records.blocks, ring.end, oldest, is_reset, 0}};
     copies[0].check = check_word(&copies[0], sizeof *copies);
     copies[1] = copies[0];
     /* The magic word goes first: a block without it has nothing else in its header. */
