@@ -3,7 +3,7 @@
 import pytest
 
 from monpro.soc.config import REFERENCE, WIDE
-from monpro.studies.bench.links import LINK_ROWS, LinkCount, WiredDevice, p256_signatures, triple_des
+from monpro.studies.bench.links import LINK_ROWS, SIGNATURES, LinkCount, WiredDevice, p256_signatures, triple_des
 from monpro.studies.bench.measure import SimulatedDevice, simulated_software
 from monpro.studies.bench.rows import ROWS, WIDE_ROWS
 from scripts.write_performance_page import recorded
@@ -53,10 +53,11 @@ def test_software_is_near_its_figure(software, row):
     assert_near(software.cycles(row), FIGURES["software"][row.name])
 
 
-@pytest.mark.parametrize("link", ["udp", "uart"])
-def test_link_adds_little_to_a_signature(link):
+@pytest.mark.parametrize(("link", "signatures"), [("udp", 32), ("uart", SIGNATURES)])
+def test_link_adds_little_to_a_signature(link, signatures):
+    """The wait for a UART's first batch is shared by all, so only the recorded number compares with its figure."""
     with WiredDevice(REFERENCE, link) as device:
-        count = p256_signatures(device, 32)
+        count = p256_signatures(device, signatures)
     recorded_split = LinkCount(**FIGURES["links"][f"p256-sign-{link}"]).split
     assert count.split["link"] <= 1.2 * recorded_split["link"]
     assert count.split["wire"] < count.serving / 10

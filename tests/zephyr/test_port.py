@@ -22,6 +22,8 @@ from tests.sim.probe import Probe
 
 ZEPHYR, BARE_METAL = Config(firmware="zephyr"), Config(firmware="baremetal")
 TICK_CYCLES = ZEPHYR.clock_hz // 1000
+# The simulator rests as soon as the service is idle, before the kernel has the CPU. Each look runs 64 more cycles.
+HANDOVER_LOOKS = 200
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +70,8 @@ def test_kernel_keeps_time_through_a_request_and_learns_nothing_of_it():
         with Simulator(ZEPHYR, uart_port=0, seed=index) as simulator, monpro.open(simulator.urls[0]) as device:
             probe = Probe(simulator)
             device.load_key(openssl.private_key("rsa-1024", index)).sign(b"a message")
-            probe.settle()
+            for _ in range(HANDOVER_LOOKS):
+                probe.settle()
             ram, base = probe.words("ram"), probe.symbols["ram_start"].start
             assert ram[(probe.symbols["curr_tick"].start - base) // 4] >= device.last_cycles // TICK_CYCLES > 0
             return set(ram[(probe.symbols["data_limit"].start - base) // 4 :]), probe.symbols

@@ -18,14 +18,14 @@ class Registers(LiteXModule):
 
     def __init__(self):
         self.key, self.block = CSRStorage(256, name="key"), CSRStorage(128, name="block")
-        self.result, self.state = CSRStatus(128, name="result"), CSRStatus(128 + 32 + 128, name="state")
+        self.result, self.state = CSRStatus(128, name="result"), CSRStatus(128 + 256 + 128, name="state")
         self.schedule = schedule = KeySchedule()
         self.rounds = rounds = Rounds(schedule)
         words = Array(self.key.storage[at : at + 32] for at in range(0, 256, 32))
         self.comb += [
             schedule.word.eq(words[schedule.word_index]),
             rounds.incoming.eq(self.block.storage ^ rounds.outgoing),
-            self.state.status.eq(Cat(rounds.boxes.result, schedule.boxes.result, rounds.outgoing)),
+            self.state.status.eq(Cat(rounds.boxes.result, *schedule.earlier, rounds.outgoing)),
         ]
         self.sync += If(rounds.giving, self.result.status.eq(rounds.outgoing))
 
@@ -114,7 +114,7 @@ def test_chained_blocks_lose_no_cycle(bench):
 def test_nothing_of_a_key_or_a_block_stays(bench, erase):
     load(bench, Random(4).randbytes(32))
     encipher(bench, bytes(16))
-    assert bench.read("state").to_bytes(36, "little") == 20 * b"\x63" + bytes(16)  # The S-box of zero.
+    assert bench.read("state").to_bytes(64, "little") == 16 * b"\x63" + bytes(48)  # The S-box of zero.
     assert len(stored_words(bench)) == 60
     erase(bench)
     cycles_until_ready(bench)
