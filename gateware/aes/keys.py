@@ -35,7 +35,7 @@ class KeySchedule(LiteXModule):
         size, has_key = Signal(2), Signal()
         # Word `index` of the schedule is at `word_index` in a `group` as long as the key.
         index, group = Signal(max=EXPANSION_CYCLES), Signal(4)
-        self.earlier = earlier = signals(8, 32, "earlier")
+        self._earlier = earlier = signals(8, 32, "earlier")
         new = Signal(32)
         previous, group_ago = earlier[0], Mux(size[1], earlier[7], Mux(size[0], earlier[5], earlier[3]))
         substituted = self._add_s_boxes(previous)

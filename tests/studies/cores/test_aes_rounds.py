@@ -25,7 +25,7 @@ class Registers(LiteXModule):
         self.comb += [
             schedule.word.eq(words[schedule.word_index]),
             rounds.incoming.eq(self.block.storage ^ rounds.outgoing),
-            self.state.status.eq(Cat(rounds.boxes.result, *schedule.earlier, rounds.outgoing)),
+            self.state.status.eq(Cat(rounds.boxes.result, *schedule._earlier, rounds.outgoing)),
         ]
         self.sync += If(rounds.giving, self.result.status.eq(rounds.outgoing))
 
