@@ -73,6 +73,19 @@ class MemoryPort(LiteXModule):
         ]
 
 
+class FetchGuard(LiteXModule):
+    """`fault` rises after a fetch far from the ROM, whose port would answer any address with some of its code.
+
+    So a data pointer that is taken for a return address runs nothing. The 16 MiB on either side of `origin` pass, since
+    the CPU may fetch there for a jump that it wrongly predicts.
+    """
+
+    def __init__(self, fetches: Any, origin: int) -> None:
+        self.fault = Signal()
+        part = fetches.adr[-8:]
+        self.sync += self.fault.eq(fetches.cyc & (part != origin >> 24) & (part != (origin >> 24) - 1))
+
+
 class RegisterBridge(LiteXModule):
     """A Wishbone slave that is the master of LiteX's CSR bus.
 

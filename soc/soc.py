@@ -9,7 +9,7 @@ from litex.soc.interconnect import csr_bus
 from migen import ClockDomain, Memory, Signal
 
 from monpro.gateware.sealer.core import Sealer
-from monpro.soc.bus import DataBus, MemoryPort, RegisterBridge
+from monpro.soc.bus import DataBus, FetchGuard, MemoryPort, RegisterBridge
 from monpro.soc.config import Config
 from monpro.soc.cores import CORES, build_core
 from monpro.soc.cpu import cpu_options
@@ -76,7 +76,7 @@ class MonproSoC(LiteXSoC):
             self.cd_sys.rst.eq(self.system.in_reset),
             self.system.storing.eq(self.ram_port.port.we != 0),
             self.system.store_offset.eq(self.ram_port.port.adr << 2),
-            self.system.bus_fault.eq(self.bus.fault),
+            self.system.bus_fault.eq(self.bus.fault | self.fetch_guard.fault),
             self.idle.eq(self.system.sleeping & self.uart.txempty.status & no_input),
         ]
 
@@ -105,6 +105,7 @@ class MonproSoC(LiteXSoC):
         self.fetch_port = MemoryPort(self.rom, writable=False)
         self.rom_port = MemoryPort(self.rom, writable=False)
         self.ram_port = MemoryPort(self.ram, writable=True)
+        self.fetch_guard = FetchGuard(self.cpu.ibus, ROM_ORIGIN)
         self.comb += self.cpu.ibus.connect(self.fetch_port.bus)
         self.bus.add_slave("rom", self.rom_port.bus, SoCRegion(origin=ROM_ORIGIN, size=config.rom_size, mode="rx"))
         self.bus.add_slave("ram", self.ram_port.bus, SoCRegion(origin=RAM_ORIGIN, size=config.ram_size, mode="rw"))

@@ -9,7 +9,7 @@ import pytest
 from monpro.errors import DeviceError, InputError
 from monpro.sim.build import build
 from monpro.soc.config import REFERENCE
-from monpro.soc.soc import ROM_ORIGIN
+from monpro.soc.soc import RAM_ORIGIN, ROM_ORIGIN
 from monpro.spec.wire import HEARTBEAT_CYCLES
 from tests.firmware import exerciser
 from tests.sim.probe import Probe
@@ -106,11 +106,13 @@ def test_idle_ends_with_its_time_out_and_costs_few_cycles(port):
         (("R",), "REQUESTED"),
         (("?",), "TRAP"),
         (("J", ROM_ORIGIN + REFERENCE.rom_size - 66), "TRAP"),
+        (("J", RAM_ORIGIN), "BUS_FAULT"),
+        (("J", 0), "BUS_FAULT"),
         (("L", 0), "BUS_FAULT"),
         (("S", 0, 0), "BUS_FAULT"),
         (("o", 100_000), "BUS_FAULT"),
     ],
-    ids=["request", "trap", "jump past the image", "null load", "null store", "stack overflow"],
+    ids=["request", "trap", "jump past the image", "jump to RAM", "null jump", "null load", "null store", "overflow"],
 )
 def test_fault_restarts_the_firmware_with_fresh_memory(port, command, cause):
     port.write(PATTERN)
