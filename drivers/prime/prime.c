@@ -172,6 +172,13 @@ static inline __attribute__((always_inline)) void store_four(uintptr_t address, 
     }
 }
 
+/* The compiler must keep the value that this returns, and cannot work it out from another. */
+static inline uintptr_t opaque(uintptr_t value)
+{
+    __asm__ volatile("" : "+r"(value));
+    return value;
+}
+
 void prime_write_packed(const struct prime *prime, uint32_t first, uint32_t count, const uint32_t *packed,
                         uint32_t bits)
 {
@@ -179,13 +186,14 @@ void prime_write_packed(const struct prime *prime, uint32_t first, uint32_t coun
     const uint32_t register_bytes = prime->words * PRIME_WORD_BYTES;
     const uint32_t stride = (uint32_t)PRIME_WORD_BYTES << prime->register_shift;
     uintptr_t start = address_of(prime, first);
+    const uintptr_t end = opaque(start + (count * stride));
+    const uintptr_t packed_end = opaque((uintptr_t)(packed + (count * (1 + (2 * filled_bytes / PRIME_WORD_BYTES)))));
     if (filled_bytes == 4 * PRIME_WORD_BYTES && register_bytes == filled_bytes) { /* P-256, which signs the most. */
-        for (const uintptr_t end = start + (count * stride); start != end; start += stride, packed += 1 + 8) {
+        for (; start != end; start = opaque(start + stride), packed += 1 + 8) {
             store_four(start, packed + 1, packed[0]);
         }
-        return;
     }
-    for (; count != 0; count--, start += stride) {
+    for (; start != end; start = opaque(start + stride)) {
         uint32_t tops = *packed++;
         uintptr_t address = start;
         for (; address + (4 * PRIME_WORD_BYTES) <= start + filled_bytes; address += 4 * PRIME_WORD_BYTES) {
@@ -199,6 +207,10 @@ void prime_write_packed(const struct prime *prime, uint32_t first, uint32_t coun
         for (; address != start + register_bytes; address += PRIME_WORD_BYTES) {
             store_zero(address);
         }
+    }
+    /* A pointer that a fault has moved leaves a table of other points of the curve, which no later check would see. */
+    if ((uintptr_t)packed != packed_end) {
+        __builtin_trap();
     }
 }
 

@@ -41,7 +41,8 @@ void prime_write(const struct prime *prime, uint32_t target, struct natural numb
 void prime_write_power_of_two(const struct prime *prime, uint32_t target, uint32_t exponent);
 
 /* Writes `count` registers in a row, faster, from numbers of `bits` bits that the build has packed. Each number is one
- * word with the top four bits of up to eight engine words, lowest first, and then the low 64 bits of each. */
+ * word with the top four bits of up to eight engine words, lowest first, and then the low 64 bits of each.
+ * It traps if a fault has moved one of its pointers. */
 void prime_write_packed(const struct prime *prime, uint32_t first, uint32_t count, const uint32_t *packed,
                         uint32_t bits);
 

@@ -72,6 +72,17 @@ def test_engine_that_takes_another_scalar_gives_no_signature(signing, register, 
     assert after.response.status == STATUS_CODES["fault"]
 
 
+def test_pointer_that_slips_in_loading_a_comb_gives_no_wrong_signature():
+    """A table of other points of the curve passes the check of the result, and would reveal an Ed25519 key."""
+    with blank_device() as device:
+        campaign = Campaign(device, SCENES["ed25519-sign"])
+        cycles = [when for when, name in enumerate(campaign._rehearsal.functions) if name == "prime_write_packed"]
+        flips = [("upset", "VexRiscv.RegFilePlugin_regFile", register, 9) for register in range(5, 18)]
+        faults = [(cycles[len(cycles) * part // 4], Sites.register, flip) for part in (1, 2, 3) for flip in flips]
+        outcomes = {trial.outcome for trial in campaign._strike(faults)}
+    assert {SILENT} <= outcomes <= set(HARMLESS)
+
+
 def test_changed_owner_in_the_flash_is_a_grant_whatever_the_reply():
     def as_admin(device):
         request, _ = SCENES["not-admin"].stage(device)
