@@ -17,8 +17,8 @@ from monpro.link.message import STATUS_CODES, decode_strings
 from monpro.link.relay import Relay
 from monpro.link.transport import SERVE_SCHEME, Transport, open_transport
 from monpro.slots import Slots
-from monpro.spec import commands, replies, wire
-from monpro.spec.commands import Command
+from monpro.spec import commands, replies, store_commands, wire
+from monpro.spec.command import Command
 from monpro.spec.replies import ReplyT
 from monpro.spec.store import FIRST_USER, Policy
 from monpro.store.caller import Caller, PinSource
@@ -207,7 +207,7 @@ class Device:
         starts = range(0, as_natural(size, "size"), wire.BULK_BYTES)
         with self._client.operation():
             return b"".join(
-                self._call(commands.RANDOM, size=min(wire.BULK_BYTES, size - start)).data for start in starts
+                self._call(store_commands.RANDOM, size=min(wire.BULK_BYTES, size - start)).data for start in starts
             )
 
     def info(self) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from monpro.errors import Error
 from monpro.link.client import Call
 from monpro.link.message import error_named
 from monpro.spec import commands, replies
-from monpro.spec.commands import Command
+from monpro.spec.command import Command
 from monpro.spec.wire import Step
 from monpro.store.caller import Caller
 

@@ -17,8 +17,8 @@ from monpro.keyfile import numbers
 from monpro.link.client import Call, ConnectionLost
 from monpro.link.connection import Progress
 from monpro.link.message import STATUS_CODES, error_named
-from monpro.spec import commands, replies, wire
-from monpro.spec.commands import Command
+from monpro.spec import commands, replies, store_commands, store_replies, wire
+from monpro.spec.command import Command
 from monpro.spec.replies import ReplyT
 from monpro.spec.store import STORED_HANDLE
 from monpro.store.caller import Caller
@@ -127,7 +127,7 @@ class Slots:
             self.use(slot, commands.PUBLIC_KEY)
             found = self.client.run(commands.FIND_KEY, {"name": (slot.name or "").encode()}).fields
             if found is None or found.handle != slot.handle:
-                rows = self.client.rows(commands.LIST_STORED_KEYS, replies.KeyRow)
+                rows = self.client.rows(store_commands.LIST_STORED_KEYS, store_replies.KeyRow)
                 if (row := next((row for row in rows if row.handle == slot.handle), None)) is None:
                     raise error_named("stale_handle")
                 slot.name = row.name.decode()

@@ -36,7 +36,7 @@ class Config:
     and their cipher."""
     rom_size: int = 192 * KIB
     """The most that the firmware image may take. A bitstream spends block RAM only on the image itself."""
-    ram_size: int = 104 * KIB
+    ram_size: int = 120 * KIB
     clock_hz: int = 90_000_000
     family: Literal["sim", "ecp5", "xilinx"] = "sim"
     board: str = "sim"
@@ -57,7 +57,7 @@ class Config:
         if unknown := self.engines - ENGINES:
             raise InputError(f"unknown engine {min(unknown)!r}: choose from {', '.join(sorted(ENGINES))}")
         if "prime" not in self.engines:  # Its software needs the RAM, and its block RAM is free.
-            object.__setattr__(self, "ram_size", max(self.ram_size, (116 if self.has_store else 68) * KIB))
+            object.__setattr__(self, "ram_size", max(self.ram_size, (132 if self.has_store else 68) * KIB))
         if self.firmware == "zephyr" and not self.holds_zephyr:
             raise InputError(f"{self.board} has too little block RAM for Zephyr: it runs the bare-metal firmware")
         if self.weaknesses and self.family != "sim":

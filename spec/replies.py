@@ -1,4 +1,4 @@
-"""The fields of each reply, and of the rows of lists."""
+"""The fields of the replies that every device gives."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
@@ -7,14 +7,10 @@ from typing import Annotated, TypeVar, get_args, get_type_hints
 
 from monpro.spec.wire import (
     BULK_BYTES,
-    ENVELOPED_BYTES,
     INTEGER_BYTES,
-    LABEL_BYTES,
-    NAME_BYTES,
     PARTS_BYTES,
     POLYNOMIAL_BYTES,
     SIGNATURE_BYTES,
-    STRETCHING_BYTES,
     Field,
 )
 
@@ -152,115 +148,6 @@ class RandomReply(Reply):
 @dataclass(frozen=True)
 class WipeReply(Reply):
     stored_keys: int
-
-
-_Name = Annotated[bytes, NAME_BYTES]
-
-
-@dataclass(frozen=True)
-class StoreReply(Reply):
-    state: int
-    label: Annotated[bytes, LABEL_BYTES]
-    flags: int
-    keys: int
-    capacity: int
-    flash_bytes: int
-    lost_records: int
-    format: int
-
-
-@dataclass(frozen=True)
-class UserReply(Reply):
-    stretching: Annotated[bytes, STRETCHING_BYTES]
-    wait_seconds: int
-    revocations: int
-
-
-@dataclass(frozen=True)
-class HandshakeReply(Reply):
-    response: Annotated[bytes, 52]
-
-
-@dataclass(frozen=True)
-class InnerReply(Reply):
-    message: Annotated[bytes, ENVELOPED_BYTES]
-
-
-@dataclass(frozen=True)
-class RoleReply(Reply):
-    role: int
-
-
-@dataclass(frozen=True)
-class PageReply(Reply):
-    """Ask again with this `cursor`, unless it is 0. Each row has the fields of one of `ROWS`."""
-
-    rows: _Bulk
-    cursor: int
-
-
-@dataclass(frozen=True)
-class UserRow(Reply):
-    name: _Name
-    role: int
-    is_locked: int
-    is_damaged: int
-
-
-@dataclass(frozen=True)
-class KeyRow(KeyReply):
-    name: _Name
-    owner: _Name
-    policy: int
-    attachments: int
-    is_damaged: int
-
-
-@dataclass(frozen=True)
-class AuditRow(Reply):
-    sequence: int
-    time: int
-    action: int
-    result: int
-    count: int
-    is_exact: int
-    is_intact: int
-    user: _Name
-    subject: _Name
-
-
-ROWS = {"list_users": UserRow, "list_stored_keys": KeyRow, "read_log": AuditRow}
-
-
-@dataclass(frozen=True)
-class AttachmentReply(Reply):
-    data: _Bulk
-    total: int
-    digest: int
-
-
-@dataclass(frozen=True)
-class TagReply(Reply):
-    tag: Annotated[bytes, 32]
-
-
-@dataclass(frozen=True)
-class ItemReply(Reply):
-    item_kind: int
-    name: _Name
-    outcome: int
-
-
-@dataclass(frozen=True)
-class RestoredItemReply(ItemReply):
-    user: int
-    is_missing: int
-
-
-@dataclass(frozen=True)
-class ExportedItemReply(ItemReply):
-    item: _Bulk
-    cursor: int
 
 
 ReplyT = TypeVar("ReplyT", bound=Reply, covariant=True)

@@ -61,6 +61,19 @@ class Policy(IntFlag):
     """And this for one that has a secret."""
     VOLATILE = 128
     """A named key that is only in RAM."""
+    NO_ENCRYPT = 1 << 8
+    NO_WRAP = 1 << 9
+    NO_UNWRAP = 1 << 10
+    EXPORTABLE = 1 << 11
+    """It may be wrapped. That is chosen when it is made."""
+    HEDGED = 1 << 12
+    """Its Ed25519 nonces take random bytes too."""
+    BACKED_UP = 1 << 13
+    """It has been in a backup. The device alone sets this and the following."""
+    WRAPPED = 1 << 14
+    RESTORED = 1 << 15
+    FROM_FORMAT_1 = 1 << 16
+    """That format did not vouch for a key's origin, and kept no history."""
 
 
 class StoreFlag(IntFlag):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from enum import Enum
 from pathlib import Path
 
-from monpro.spec import commands, replies, wire
+from monpro.spec import protocol, replies, store_replies, wire
 from monpro.spec.algorithm import Algorithm, Use
 from monpro.spec.algorithms import ALGORITHMS
 from monpro.spec.domains import CURVES, GROUPS
@@ -50,7 +50,7 @@ def _kind(row: Algorithm) -> tuple[object, ...]:
 
 
 def _tables() -> dict[str, str]:
-    by_opcode = sorted(commands.COMMANDS, key=lambda command: command.opcode)
+    by_opcode = sorted(protocol.COMMANDS, key=lambda command: command.opcode)
     requests = (
         (f"0x{each.opcode:02X}", f"`{each.name}`", _fields(each.request), _fields(each.reply), each.summary)
         for each in by_opcode
@@ -94,7 +94,7 @@ def _tables() -> dict[str, str]:
         "rules": _table(("Command", "Who may send it", "Use of its key", "Repeated", "Route"), rules),
         "commands": _table(("Opcode", "Command", "Request", "Reply", "Meaning"), requests),
         "rows": _table(
-            ("Of", "Row"), ((f"`{name}`", _fields(replies.fields_of(row))) for name, row in replies.ROWS.items())
+            ("Of", "Row"), ((f"`{name}`", _fields(replies.fields_of(row))) for name, row in store_replies.ROWS.items())
         ),
         "statuses": _table(("Code", "Status", "Exit status", "Message"), statuses),
         "codes": _table(("Of", "Codes"), codes),

@@ -1,6 +1,7 @@
 #include "service/authorise.h"
 
 #include "keys/table.h"
+#include "service/store/logging.h"
 #include "service/store/rules.h"
 
 static enum status take_parameters(struct request *request, const struct intent *intent)
@@ -56,7 +57,7 @@ __attribute__((noinline)) static enum status authorise_with_store(struct request
     if (status == STATUS_OK && request->algorithm != NULL) {
         status = authorise_with_own_key(request, intent);
     }
-    return rules_log(request, intent, status);
+    return logging_decision(request, intent, status);
 }
 
 /* Inlined, so that it costs a command without a key or a role nothing. */

@@ -17,7 +17,7 @@ from monpro.link.message import Envelope, Response, decode_reply, encode_request
 from monpro.link.relay import Relay, RelayedConnection
 from monpro.link.transport import Transport
 from monpro.spec import wire
-from monpro.spec.commands import Command, Repeat
+from monpro.spec.command import Command, Repeat
 from monpro.spec.replies import ReplyT
 
 Values = Mapping[str, int | bytes]
@@ -143,7 +143,7 @@ class Client:
             yield
 
     def call(self, command: Command[ReplyT], progress: Progress | None = None, /, **values: int | bytes) -> ReplyT:
-        """Runs a command of `spec/commands.py` and returns its reply's fields, or raises the error for its status."""
+        """Runs a command and returns its reply's fields, or raises the error for its status."""
         return self.unwrap(self.run(command, values, progress))
 
     def unwrap(self, reply: Response[ReplyT]) -> ReplyT:

@@ -8,7 +8,7 @@ from typing import Generic, Protocol
 
 from monpro.errors import DeviceError, Error, InputError, InvalidCiphertext, InvalidSignature
 from monpro.spec import replies, wire
-from monpro.spec.commands import Command
+from monpro.spec.command import Command
 from monpro.spec.replies import Reply, ReplyT
 
 STATUS_CODES = {status.name: status.code for status in wire.STATUSES}

@@ -14,8 +14,8 @@ from monpro.link.client import Client, naming_failures
 from monpro.link.message import Response, decode_rows
 from monpro.link.transport import open_transport
 from monpro.serve.requests import Values
-from monpro.spec import commands, replies, wire
-from monpro.spec.commands import Command
+from monpro.spec import commands, store_commands, store_replies, wire
+from monpro.spec.command import Command
 from monpro.spec.replies import Reply, ReplyT
 from monpro.spec.store import Attachment, StoreState
 from monpro.store.caller import Caller
@@ -202,17 +202,17 @@ class Board:
         with self.turn():
             return self.client.run(command, values)
 
-    def key_pages(self) -> Iterator[Response[replies.PageReply]]:
+    def key_pages(self) -> Iterator[Response[store_replies.PageReply]]:
         """A refusal ends them."""
         cursor = 0
         while True:
-            yield (reply := self.ask(commands.LIST_STORED_KEYS, cursor=cursor))
+            yield (reply := self.ask(store_commands.LIST_STORED_KEYS, cursor=cursor))
             if reply.fields is None or reply.fields.cursor <= cursor:
                 return
             cursor = reply.fields.cursor
 
     def has_whole_store(self) -> bool:
-        store = self.ask(commands.STORE_INFO).fields
+        store = self.ask(store_commands.STORE_INFO).fields
         return store is not None and store.state == StoreState.READY and not store.lost_records
 
     def live_keys(self) -> list[Held]:
@@ -273,16 +273,16 @@ class Board:
 
     def _take_snapshot(self) -> None:
         known: dict[tuple[str, object], Response[Any]] = {}
-        for command in (commands.INFO, commands.STORE_INFO, commands.LIST_KEYS):
+        for command in (commands.INFO, store_commands.STORE_INFO, commands.LIST_KEYS):
             known[command.name, None] = self.ask(command)
-        known[commands.LIST_STORED_KEYS.name, wire.STORED_KEYS] = self.ask(
-            commands.LIST_STORED_KEYS, cursor=wire.STORED_KEYS
+        known[store_commands.LIST_STORED_KEYS.name, wire.STORED_KEYS] = self.ask(
+            store_commands.LIST_STORED_KEYS, cursor=wire.STORED_KEYS
         )
         cursor = 0
         for page in self.key_pages():
-            known[commands.LIST_STORED_KEYS.name, cursor] = page
+            known[store_commands.LIST_STORED_KEYS.name, cursor] = page
             cursor = page.fields.cursor if page.fields else 0
-            for row in decode_rows(replies.KeyRow, page.fields.rows) if page.fields else ():
+            for row in decode_rows(store_replies.KeyRow, page.fields.rows) if page.fields else ():
                 for kind in Attachment if row.name in self._sole_names else ():
                     if row.attachments >> kind & 1:
                         known |= self._attachment_pages(row.name, kind)
@@ -292,8 +292,8 @@ class Board:
         pages: dict[tuple[str, object], Response[Any]] = {}
         offset = 0
         while True:
-            reply = self.ask(commands.READ_ATTACHMENT, name=name, attachment=kind, offset=offset)
-            pages[commands.READ_ATTACHMENT.name, (name, kind, offset)] = reply
+            reply = self.ask(store_commands.READ_ATTACHMENT, name=name, attachment=kind, offset=offset)
+            pages[store_commands.READ_ATTACHMENT.name, (name, kind, offset)] = reply
             if (
                 not (reply.fields and reply.fields.data)
                 or (offset := offset + len(reply.fields.data)) >= reply.fields.total

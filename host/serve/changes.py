@@ -7,10 +7,11 @@ from monpro.serve.board import Board
 from monpro.serve.directory import Directory
 from monpro.serve.requests import Values, string_of
 from monpro.serve.routing import Answer
-from monpro.spec import replies
-from monpro.spec.commands import RENAME_KEY, Command, Route
+from monpro.spec import store_replies
+from monpro.spec.command import Command, Route
 from monpro.spec.replies import Reply
 from monpro.spec.store import Item
+from monpro.spec.store_commands import RENAME_KEY
 
 
 def check_change(directory: Directory, command: Command[Reply], values: Values, board: Board) -> None:
@@ -44,7 +45,7 @@ def _note_names(directory: Directory, command: Command[Reply], values: Values, b
         for name in names:
             directory.find(name, board)
             directory.meanings.release(name)
-    elif isinstance(item := answer.fields, replies.ItemReply) and item.item_kind == Item.KEY:
+    elif isinstance(item := answer.fields, store_replies.ItemReply) and item.item_kind == Item.KEY:
         directory.find(item.name, board)
     elif command.route == Route.SWEEPING:
         directory.survey(board)

@@ -17,8 +17,8 @@ from monpro.link.transport import SERVE_SCHEME, read_patience
 from monpro.serve.channel import FRAME_BYTES, GREETING, NUMBERS, Channel, Kind, Malformed
 from monpro.serve.requests import DESCRIBE_BOARD, LOG_IN, PIN_BYTES
 from monpro.serve.sockets import new_socket, usual_paths
-from monpro.spec import replies
-from monpro.spec.commands import Command
+from monpro.spec import store_replies
+from monpro.spec.command import Command
 from monpro.spec.replies import Reply
 from monpro.spec.store import Role
 from monpro.store.caller import Caller, Remembered
@@ -168,12 +168,12 @@ class ServedCaller(Caller):
         super().remember(keys)
         self._pin = b""
 
-    def _log_in_with_pin(self, found: replies.UserReply, pin: bytes) -> None:
+    def _log_in_with_pin(self, found: store_replies.UserReply, pin: bytes) -> None:
         # scrypt takes a PIN only as the key of HMAC-SHA-256, for which a long key and its hash are the same (RFC 2104).
         self._pin = pin if len(pin) <= PIN_BYTES else hashlib.sha256(pin).digest()
         self._log_in_with_keys(PinKeys(found.stretching, b"", b""), found)
 
-    def _log_in_with_keys(self, keys: PinKeys, found: replies.UserReply) -> None:
+    def _log_in_with_keys(self, keys: PinKeys, found: store_replies.UserReply) -> None:
         credential = b"" if self._pin else keys.credential
         try:
             reply = self.client.call(LOG_IN, name=self.user.encode(), pin=self._pin, credential=credential)

@@ -14,7 +14,7 @@ from monpro.link.message import STATUS_CODES, Response, decode_rows
 from monpro.serve.board import Board, Place
 from monpro.serve.meanings import VOLATILE_MARK, Meanings
 from monpro.serve.requests import encode_fields
-from monpro.spec import commands, replies, wire
+from monpro.spec import commands, replies, store_replies, wire
 from monpro.spec.replies import Reply
 from monpro.spec.store import STORED_HANDLE
 
@@ -93,13 +93,13 @@ class Directory:
                 self.meanings.note(board, name, None)
             return reply
 
-    def rows(self, board: Board) -> list[replies.KeyRow] | Response[Reply]:
+    def rows(self, board: Board) -> list[store_replies.KeyRow] | Response[Reply]:
         """A board's stored keys with the clients' handles, or its refusal."""
-        rows: list[replies.KeyRow] = []
+        rows: list[store_replies.KeyRow] = []
         for reply in board.key_pages():
             if reply.fields is None:
                 return reply
-            rows += decode_rows(replies.KeyRow, reply.fields.rows)
+            rows += decode_rows(store_replies.KeyRow, reply.fields.rows)
         sound = {row.name for row in rows if is_sound_key(row)}
         for name in self.meanings.names_on(board) - sound:
             self.find(name, board)
@@ -154,7 +154,7 @@ class Directory:
             self.meanings.note(board, name, key.fingerprint)
         return replace(reply, handle=copy.key.handle)
 
-    def _enter_row(self, row: replies.KeyRow, board: Board) -> replies.KeyRow | None:
+    def _enter_row(self, row: store_replies.KeyRow, board: Board) -> store_replies.KeyRow | None:
         """None if the name has passed to another key since the row was read."""
         if not ((copy := self._copies.get((board, row.name))) and copy.place.handle == row.handle):
             self.find(row.name, board)
@@ -179,6 +179,6 @@ class Directory:
                 number += 1
 
 
-def is_sound_key(row: replies.KeyRow) -> bool:
+def is_sound_key(row: store_replies.KeyRow) -> bool:
     """Other rows are damaged, or have only attachments."""
     return bool(row.kind) and not row.is_damaged

@@ -14,7 +14,7 @@ from monpro.serve.board import Board
 from monpro.serve.channel import Malformed
 from monpro.serve.requests import CREDENTIAL_BYTES
 from monpro.serve.routing import Answer, free_first, on_any
-from monpro.spec import commands, replies
+from monpro.spec import store_commands, store_replies
 from monpro.store.caller import Caller, is_postponement
 from monpro.store.pins import PinKeys, pin_bytes
 
@@ -73,7 +73,7 @@ class Logins:
                 board.tidy(caller.log_out)
 
     def _join(self, board: Board, is_first: bool) -> Answer:
-        if (found := board.ask(commands.FIND_USER, name=self._name)).fields is None:
+        if (found := board.ask(store_commands.FIND_USER, name=self._name)).fields is None:
             return found
         keys, caller = self._keys_for(found.fields.stretching), self.caller_on(board)
         digest = hashlib.sha256(keys.credential).digest()
@@ -89,7 +89,7 @@ class Logins:
                     self._tried(board)
                 raise
             self._tried(board)
-            return Response(0, 0, replies.RoleReply(caller.role or 0))
+            return Response(0, 0, store_replies.RoleReply(caller.role or 0))
 
     def _tried(self, board: Board) -> None:
         self._untried.discard(board)

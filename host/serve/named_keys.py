@@ -13,7 +13,7 @@ from monpro.serve.board import Board, Place
 from monpro.serve.directory import NAMED_HANDLE, Directory, NamedKey, is_sound_key
 from monpro.serve.requests import encode_fields
 from monpro.serve.routing import Answer, by_load, on_any, on_each, refusal
-from monpro.spec import commands, replies, wire
+from monpro.spec import commands, replies, store_commands, store_replies, wire
 from monpro.spec.replies import Reply
 from monpro.spec.store import STORED_HANDLE
 
@@ -26,7 +26,7 @@ class NamedKeys:
     def __init__(self, boards: Sequence[Board], directory: Directory) -> None:
         self._boards, self._directory, self._meanings = boards, directory, directory.meanings
         self._is_alone = len(boards) == 1
-        self._rows: list[replies.KeyRow] = []
+        self._rows: list[store_replies.KeyRow] = []
         self._used_at = WeakKeyDictionary[NamedKey, int]()
 
     @staticmethod
@@ -98,13 +98,13 @@ class NamedKeys:
     def page(self, cursor: int) -> Answer:
         """The list is drawn up for its first page. The cursors of the others lie beyond any of a board's."""
         if self._is_alone or 0 < cursor <= wire.STORED_KEYS:
-            return on_any(self._boards, lambda board: board.ask(commands.LIST_STORED_KEYS, cursor=cursor))
+            return on_any(self._boards, lambda board: board.ask(store_commands.LIST_STORED_KEYS, cursor=cursor))
         if cursor == 0 and (answer := self._draw_up()).status:
             return answer
         start = max(0, cursor - wire.STORED_KEYS)
         end = start + _ROWS_IN_A_PAGE
         rows = b"".join(map(encode_fields, self._rows[start:end]))
-        return Response(0, 0, replies.PageReply(rows, wire.STORED_KEYS + end if end < len(self._rows) else 0))
+        return Response(0, 0, store_replies.PageReply(rows, wire.STORED_KEYS + end if end < len(self._rows) else 0))
 
     def _on_holder(self, name: bytes, act: Callable[[Board, Answer], Answer]) -> Answer:
         """`act` is also given what the board has said of the name."""
@@ -156,7 +156,7 @@ class NamedKeys:
                     self._meanings.release(name)
 
     def _draw_up(self) -> Answer:
-        lists: dict[Board, list[replies.KeyRow]] = {}
+        lists: dict[Board, list[store_replies.KeyRow]] = {}
 
         def attempt(board: Board) -> Answer:
             if isinstance(rows := self._directory.rows(board), Response):
@@ -167,7 +167,7 @@ class NamedKeys:
         answer = on_each(self._boards, attempt)
         if len(lists) == len(self._boards):
             self._release_deleted(self._meanings.names())
-        rows: dict[bytes, replies.KeyRow] = {}
+        rows: dict[bytes, store_replies.KeyRow] = {}
         for board in self._boards:
             for row in lists.get(board, ()):
                 if (row.name not in rows or rows[row.name].is_damaged) and self._is_meant(row, board):
@@ -177,14 +177,14 @@ class NamedKeys:
         self._rows = [self._as_last_used(row, listed) for row in rows.values()]
         return answer
 
-    def _as_last_used(self, row: replies.KeyRow, listed: set[int]) -> replies.KeyRow:
+    def _as_last_used(self, row: store_replies.KeyRow, listed: set[int]) -> store_replies.KeyRow:
         """A client finds a renamed key by its handle, as on a board. So the row has the one that it used last."""
         if not is_sound_key(row) or (key := self._directory.key_with(row.handle)) is None:
             return row
         aliases = [key, *(each for each in key.former.copy() if each.handle not in listed)]
         return replace(row, handle=max(aliases, key=lambda each: self._used_at.get(each, 0)).handle)
 
-    def _is_meant(self, row: replies.KeyRow, board: Board) -> bool:
+    def _is_meant(self, row: store_replies.KeyRow, board: Board) -> bool:
         meant = self._meanings.settle(row.name)
         if is_sound_key(row):
             key = self._directory.key_with(row.handle)

@@ -7,8 +7,8 @@ from typing import Annotated
 from monpro.link import message
 from monpro.link.message import REPLY_HEADER, Response
 from monpro.serve.channel import Malformed
-from monpro.spec import commands, replies, wire
-from monpro.spec.commands import Command, Route
+from monpro.spec import protocol, replies, store_replies, wire
+from monpro.spec.command import Command, Route
 from monpro.spec.replies import Reply
 
 Values = dict[str, int | bytes]
@@ -34,14 +34,14 @@ LOG_IN = Command(
     "log_in",
     "Has `serve` log in, with a PIN or else a stretched one.",
     _LOGIN_FIELDS,
-    replies.RoleReply,
+    store_replies.RoleReply,
     Route.ITSELF,
 )
 DESCRIBE_BOARD = Command(
     0x1001, "describe_board", "A board's state.", (wire.number("index"),), BoardsReply, Route.ITSELF
 )
 
-_COMMANDS = {command.opcode: command for command in (*commands.COMMANDS, LOG_IN, DESCRIBE_BOARD)}
+_COMMANDS = {command.opcode: command for command in (*protocol.COMMANDS, LOG_IN, DESCRIBE_BOARD)}
 
 
 def command_of(request: bytes) -> Command[Reply] | None:

@@ -28,14 +28,15 @@ from monpro.serve.requests import (
     string_of,
 )
 from monpro.serve.routing import Answer, NoLogin, by_load, free_first, on_any, refusal
-from monpro.spec import commands, replies
+from monpro.spec import command as described
+from monpro.spec import commands, replies, store_commands
 from monpro.spec.algorithm import Use
 from monpro.spec.algorithms import ALGORITHMS
-from monpro.spec.commands import Route
+from monpro.spec.command import Route
 from monpro.spec.replies import Reply
 from monpro.store.pins import PinKeys
 
-Command = commands.Command[Reply]
+Command = described.Command[Reply]
 
 _OK = Response(0, 0, Reply())
 _STALE = refusal("stale_handle")
@@ -102,14 +103,14 @@ class Session:
             return self._named.find(string_of(values, "name"))
         if command is commands.LIST_KEYS:
             return self._named.names()
-        if command is commands.LIST_STORED_KEYS:
+        if command is store_commands.LIST_STORED_KEYS:
             return self._named.page(number_of(values, "cursor"))
         if command is LOG_IN:
             return self._logins.log_in(*(string_of(values, field.name) for field in command.request))
         if command is DESCRIBE_BOARD:
             boards = self._boards[number_of(values, "index") :][:1]
             return Response(0, 0, BoardsReply(b"".join(json.dumps(board.describe()).encode() for board in boards)))
-        if command is commands.LOGOUT:
+        if command is store_commands.LOGOUT:
             self._logins.log_out()
             return _OK
         assert command is commands.KEEP_KEYS
@@ -259,7 +260,7 @@ class Session:
 
     def _send_change(self, command: Command, values: Values, progress: Progress | None, board: Board) -> Answer:
         caller = self._logins.caller_on(board)
-        if command is commands.INIT:
+        if command is store_commands.INIT:
             return board.client.run(command, values, None, caller.nobodys_envelope())
         if command.closer:
             answer = self._fill_slot(command, values, progress, board)
@@ -273,7 +274,7 @@ class Session:
                 return _STALE
             values = values | {"second": held.place.handle}
         if (answer := caller.run(command, values, progress)).status == 0:
-            if command is commands.CHANGE_PIN and values["name"] == caller.user.encode():
+            if command is store_commands.CHANGE_PIN and values["name"] == caller.user.encode():
                 caller.remember(PinKeys.from_credential(string_of(values, "credential")))
             elif command is commands.WIPE:
                 board.client.disconnect()

@@ -11,7 +11,7 @@ from monpro.errors import InputError
 from monpro.key import Key
 from monpro.pkcs11 import labels
 from monpro.pkcs11.refusals import unless_gone_or_damaged
-from monpro.spec import replies
+from monpro.spec import store_replies
 from monpro.ssh_agent.encoding import string
 from monpro.store.listings import KeyEntry, text_of
 
@@ -75,11 +75,11 @@ class Identities:
     def _is_wanted(self, name: str) -> bool:
         return not self._names or name in self._names
 
-    def _is_usable(self, row: replies.KeyRow) -> bool:
+    def _is_usable(self, row: store_replies.KeyRow) -> bool:
         entry = KeyEntry.from_row(row)
         return entry.private and entry.owner == self._user and "sign" in entry.allow and self._is_wanted(entry.name)
 
-    def _is_only_for_ssh(self, row: replies.KeyRow) -> bool:
+    def _is_only_for_ssh(self, row: store_replies.KeyRow) -> bool:
         """A key whose attributes cannot be read counts as PKCS #11's."""
         if (entry := KeyEntry.from_row(row)).certificate or row.handle in self._from_pkcs11:
             return False

@@ -2,8 +2,8 @@
 
 from monpro.errors import InputError
 from monpro.link.message import STATUS_CODES, Response
-from monpro.spec import commands, wire
-from monpro.spec.commands import Command
+from monpro.spec import store_commands, wire
+from monpro.spec.command import Command
 from monpro.spec.replies import Reply
 from monpro.spec.store import Attachment
 from monpro.store.caller import Caller
@@ -26,7 +26,9 @@ def try_to_read_attachment(caller: Caller, name: bytes, kind: Attachment) -> tup
         for _ in range(_TRIES):
             data, digest = b"", None
             while True:
-                reply = caller.run(commands.READ_ATTACHMENT, {"name": name, "attachment": kind, "offset": len(data)})
+                reply = caller.run(
+                    store_commands.READ_ATTACHMENT, {"name": name, "attachment": kind, "offset": len(data)}
+                )
                 if (page := reply.fields) is None:
                     return reply.status, b""
                 if digest not in (None, page.digest):
@@ -49,7 +51,7 @@ def write_attachment(
     name: bytes,
     kind: Attachment,
     data: bytes,
-    command: Command[Reply] = commands.WRITE_ATTACHMENT,
+    command: Command[Reply] = store_commands.WRITE_ATTACHMENT,
 ) -> Response[Reply]:
     """Empty data deletes it."""
     check_size(kind, data)

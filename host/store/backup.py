@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from monpro.errors import DeviceError
 from monpro.link.message import STATUS_CODES, error_for, error_named
-from monpro.spec import commands, replies, wire
+from monpro.spec import store_commands, store_replies, wire
 from monpro.spec.store import Attachment, Item
 from monpro.store.attachments import try_to_read_attachment
 from monpro.store.backup_file import Outcome, SealedItem, pack
@@ -34,7 +34,7 @@ def make_backup(caller: Caller, passphrase: bytes | str, partial: bool) -> tuple
             break
     else:
         raise error_named("overtaken")
-    if caller.call(commands.STORE_INFO).lost_records:
+    if caller.call(store_commands.STORE_INFO).lost_records:
         exports.append(_Export(Outcome("records", "of unknown names", "lost to damage in the flash"), None, True))
     if not partial:
         _refuse_harm([each.outcome for each in exports if each.is_harmed])
@@ -50,7 +50,7 @@ def _refuse_harm(outcomes: Sequence[Outcome]) -> None:
 
 def _export_all(caller: Caller, key: bytes) -> Iterator[_Export]:
     cursor, tries = 0, 0
-    while (answer := caller.run(commands.EXPORT_ITEM, {"backup_key": key, "cursor": cursor})).status != _GONE:
+    while (answer := caller.run(store_commands.EXPORT_ITEM, {"backup_key": key, "cursor": cursor})).status != _GONE:
         if answer.status == STATUS_CODES["unknown_command"]:
             raise error_named("store_absent")
         reply = caller.unwrap(answer)
@@ -63,7 +63,7 @@ def _export_all(caller: Caller, key: bytes) -> Iterator[_Export]:
             raise error_named("overtaken")
 
 
-def _with_attachments(caller: Caller, reply: replies.ExportedItemReply) -> _Export | None:
+def _with_attachments(caller: Caller, reply: store_replies.ExportedItemReply) -> _Export | None:
     """None if the key was deleted or renamed since the reply. Asking again then gives the next key, or its new name."""
     if reply.outcome:
         problem = "damaged" if reply.outcome == _DAMAGED else str(error_for(reply.outcome))

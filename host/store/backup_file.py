@@ -9,7 +9,7 @@ from typing import Self
 
 from monpro.errors import InputError
 from monpro.keyfile.passphrase import passphrase_bytes
-from monpro.spec import commands, replies, wire
+from monpro.spec import store_commands, store_replies, wire
 from monpro.spec.store import Attachment, Item
 from monpro.store.caller import Caller
 from monpro.store.listings import text_of, word_for
@@ -35,7 +35,7 @@ class Outcome:
     """Whether a restore added it, or after `check_only` would."""
 
     @classmethod
-    def of(cls, reply: replies.ItemReply, problem: str | None, added: bool = False) -> Self:
+    def of(cls, reply: store_replies.ItemReply, problem: str | None, added: bool = False) -> Self:
         return cls(word_for(Item, reply.item_kind), text_of(reply.name), problem, added)
 
 
@@ -89,7 +89,7 @@ def unpack(caller: Caller, data: bytes, passphrase: bytes | str) -> tuple[bytes,
 
 
 def _tag(caller: Caller, key: bytes, content: bytes) -> bytes:
-    return caller.call(commands.BACKUP_TAG, backup_key=key, digest=hashlib.sha256(content).digest()).tag
+    return caller.call(store_commands.BACKUP_TAG, backup_key=key, digest=hashlib.sha256(content).digest()).tag
 
 
 def _items(body: bytes) -> list[SealedItem]:

@@ -12,9 +12,9 @@ from monpro.errors import DeviceError, InputError
 from monpro.link.client import Call, Client
 from monpro.link.connection import Progress
 from monpro.link.message import STATUS_CODES, Response, decode_rows, error_for, error_named
-from monpro.spec import commands, replies
+from monpro.spec import commands, store_commands, store_replies
 from monpro.spec.algorithm import PRIVATE_USES, Use
-from monpro.spec.commands import Command, Route
+from monpro.spec.command import Command, Route
 from monpro.spec.replies import Reply, ReplyT
 from monpro.spec.store import FIRST_USER, STORED_HANDLE, Access, Role
 
@@ -87,7 +87,7 @@ class Caller:
         reply = self.client.finish(call)
         return self.run(call.command, call.values) if self._has_ended(call.envelope, reply) else reply
 
-    def rows(self, command: Command[replies.PageReply], row_type: type[ReplyT]) -> Iterator[ReplyT]:
+    def rows(self, command: Command[store_replies.PageReply], row_type: type[ReplyT]) -> Iterator[ReplyT]:
         cursor = 0
         while True:
             page = self.call(command, cursor=cursor)
@@ -123,11 +123,11 @@ class Caller:
         with self.operation():
             self.log_out()
             self.user = user
-            found = self._found(self.client.run(commands.FIND_USER, {"name": name}))
+            found = self._found(self.client.run(store_commands.FIND_USER, {"name": name}))
             with self._now_or_never():
                 self._log_in_with_pin(found, pin)
 
-    def log_in_with(self, user: str, keys: "PinKeys", found: replies.UserReply) -> None:
+    def log_in_with(self, user: str, keys: "PinKeys", found: store_replies.UserReply) -> None:
         """For a caller that is logged out, and has stretched the PIN without holding up the client."""
         with self.operation(), self._now_or_never():
             self.user = user
@@ -139,7 +139,7 @@ class Caller:
             self.forget(str(error_named("login_needed")))
             if login and login.epoch == self.epoch:
                 with suppress(DeviceError):  # Then the login has ended with its connection.
-                    self.client.run(commands.LOGOUT, {}, None, login)
+                    self.client.run(store_commands.LOGOUT, {}, None, login)
 
     def forget(self, reason: str, status: str | None = "login_needed") -> None:
         """From now on only `log_in` logs in."""
@@ -160,7 +160,7 @@ class Caller:
             self.forget(str(error), error.status)
             raise
 
-    def _note_refusal(self, refusal: InputError, keys: "PinKeys", found: replies.UserReply) -> None:
+    def _note_refusal(self, refusal: InputError, keys: "PinKeys", found: store_replies.UserReply) -> None:
         """A PIN that the device did not look at is offered again, or others' wrong PINs would stop a service."""
         if is_postponement(refusal):
             self._remembered, self.pin_source = Remembered(keys, found.revocations), None
@@ -175,7 +175,7 @@ class Caller:
         return has_ended
 
     def _log_in_if_there_is_a_store(self, command: Command[Reply]) -> None:
-        reply = self.client.run(commands.FIND_USER, {"name": as_user(self.user)})
+        reply = self.client.run(store_commands.FIND_USER, {"name": as_user(self.user)})
         if reply.status in WITHOUT_STORE:
             return
         if command is commands.WIPE and isinstance(error_for(reply.status), DeviceError) and reply.fields is None:
@@ -195,19 +195,19 @@ class Caller:
         if self._login is None:
             raise InputError(str(self._why_no_login), self._why_no_login.status)
 
-    def _found(self, reply: Response[replies.UserReply]) -> replies.UserReply:
+    def _found(self, reply: Response[store_replies.UserReply]) -> store_replies.UserReply:
         if reply.status == STATUS_CODES["unknown_command"]:
             raise error_named("store_absent")
         if reply.status == STATUS_CODES["unknown_user"]:
             raise InputError(f"the device has no user {self.user}", "unknown_user")
         return self.unwrap(reply)
 
-    def _log_in_with_pin(self, found: replies.UserReply, pin: bytes) -> None:
+    def _log_in_with_pin(self, found: store_replies.UserReply, pin: bytes) -> None:
         from monpro.store.pins import PinKeys
 
         self._log_in_with_keys(PinKeys.derive(pin, found.stretching), found)
 
-    def _log_in_with_keys(self, keys: "PinKeys", found: replies.UserReply) -> None:
+    def _log_in_with_keys(self, keys: "PinKeys", found: store_replies.UserReply) -> None:
         if found.wait_seconds and self.client.is_private:
             # A simulator of our own would start the wait anew for every program.
             _log.warning("after wrong PINs, %s has to wait %d s", self.user, found.wait_seconds)
@@ -219,7 +219,7 @@ class Caller:
             refusal = InputError(f"{self.user}: {error}{f' {found.wait_seconds} s more' * waits}", error.status)
             self._note_refusal(refusal, keys, found)
             raise refusal from None
-        finished = self.client.run(commands.FINISH_LOGIN, {"unwrapping_key": keys.unwrapping_key}, None, login)
+        finished = self.client.run(store_commands.FINISH_LOGIN, {"unwrapping_key": keys.unwrapping_key}, None, login)
         self.role = Role(self.unwrap(finished).role)
         self._login, self._remembered, self.pin_source = login, Remembered(keys, found.revocations), None
 
@@ -228,7 +228,9 @@ class Caller:
         from monpro.store.login import Login
 
         handshake = Handshake(key)
-        reply = self.client.run(commands.BEGIN_LOGIN, {"name": name, "time": now(), "initiation": handshake.initiation})
+        reply = self.client.run(
+            store_commands.BEGIN_LOGIN, {"name": name, "time": now(), "initiation": handshake.initiation}
+        )
         if reply.status == STATUS_CODES["unknown_command"]:
             raise error_named("store_absent")
         if (result := handshake.finish(self.unwrap(reply).response)) is None:

@@ -1,20 +1,17 @@
-"""What a store tells of its keys, its users and its log."""
+"""What a store tells of its keys."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from enum import IntEnum
 from typing import Self
 
 from monpro.errors import DeviceError, InputError
 from monpro.key_fields import KeyType
-from monpro.spec import commands, replies
-from monpro.spec.store import Attachment, Event, Policy, Result, Role
+from monpro.spec import store_replies
+from monpro.spec.store import Attachment, Policy
 
 _BANS = {"sign": Policy.NO_SIGN, "derive": Policy.NO_DERIVE, "decrypt": Policy.NO_DECRYPT}
 USES = tuple(_BANS)
-_ACTIONS = {command.opcode: command.action or command.name for command in commands.COMMANDS} | commands.RETIRED_ACTIONS
-_ACTIONS |= {event.value: event.name.lower() for event in Event}
 
 
 def policy_for(allow: Iterable[str] | None = None, backup: bool = True) -> Policy:
@@ -57,7 +54,7 @@ class KeyEntry:
     damaged: bool = False
 
     @classmethod
-    def from_row(cls, row: replies.KeyRow) -> Self:
+    def from_row(cls, row: store_replies.KeyRow) -> Self:
         if row.is_damaged:
             return cls(text_of(row.name), None, False, allow=(), stored=True, damaged=True)
         try:
@@ -76,43 +73,4 @@ class KeyEntry:
             generated=bool(row.policy & Policy.GENERATED),
             certificate=bool(row.attachments >> Attachment.CERTIFICATES & 1),
             attributes=bool(row.attachments >> Attachment.ATTRIBUTES & 1),
-        )
-
-
-@dataclass(frozen=True)
-class User:
-    name: str
-    role: str
-    locked: bool
-    damaged: bool
-
-    @classmethod
-    def from_row(cls, row: replies.UserRow) -> Self:
-        return cls(text_of(row.name), word_for(Role, row.role), bool(row.is_locked), bool(row.is_damaged))
-
-
-@dataclass(frozen=True)
-class LogEntry:
-    sequence: int
-    time: str | None
-    """By the clock of the host that logged in, in UTC."""
-    user: str | None
-    action: str
-    key: str | None
-    count: int
-    result: str
-    subject: str | None
-    """The user that a `user-` action was about."""
-    exact: bool
-    """If not, the power went first: `count` is the most uses or the least refusals, and the action may have failed."""
-    intact: bool
-
-    @classmethod
-    def from_row(cls, row: replies.AuditRow) -> Self:
-        action, name = _ACTIONS.get(row.action, "unknown"), text_of(row.subject) or None
-        key, subject = (None, name) if action.startswith("user-") else (name, None)
-        time = datetime.fromtimestamp(row.time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if row.time else None
-        user, result = text_of(row.user) or None, word_for(Result, row.result)
-        return cls(
-            row.sequence, time, user, action, key, row.count, result, subject, bool(row.is_exact), bool(row.is_intact)
         )

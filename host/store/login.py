@@ -5,8 +5,8 @@ import struct
 from monpro.errors import DeviceError
 from monpro.link.message import REPLY_HEADER, decode_reply, encode_request
 from monpro.link.noise import Session
-from monpro.spec import commands
-from monpro.spec.commands import Command
+from monpro.spec import store_commands
+from monpro.spec.command import Command
 from monpro.spec.replies import Reply
 
 _OUTER_REQUEST = struct.Struct("<IIII")
@@ -26,10 +26,10 @@ class Login:
         counter, sealed = self._session.seal(request) if is_sealed else self._session.seal(b"", request)
         message = sealed if is_sealed else request + sealed
         fields = {"login": self._number, "counter": counter, "is_sealed": is_sealed}
-        return encode_request(commands.WITH_LOGIN, {**fields, "message": message})
+        return encode_request(store_commands.WITH_LOGIN, {**fields, "message": message})
 
     def unwrap(self, wrapped_request: bytes, reply: bytes) -> bytes:
-        outer = decode_reply(commands.WITH_LOGIN, reply)
+        outer = decode_reply(store_commands.WITH_LOGIN, reply)
         if outer.fields is None:
             return reply
         *_, counter, is_sealed = _OUTER_REQUEST.unpack_from(wrapped_request)

@@ -7,7 +7,7 @@ from typing import Self
 from monpro.arguments import as_name, as_user
 from monpro.errors import DeviceError, InputError
 from monpro.link.message import STATUS_CODES, error_for
-from monpro.spec import commands, replies
+from monpro.spec import store_commands, store_replies
 from monpro.spec.store import Item
 from monpro.store.attachments import write_attachment
 from monpro.store.backup_file import Outcome, SealedItem, unpack
@@ -38,7 +38,7 @@ class Choice:
             raise InputError("give either --all, or --only-key and --only-user")
         return cls(is_all, frozenset(named))
 
-    def takes(self, item: replies.ItemReply) -> bool:
+    def takes(self, item: store_replies.ItemReply) -> bool:
         return not self.named or (item.item_kind, item.name) in self.named
 
 
@@ -57,7 +57,9 @@ def restore_backup(
             "the store is in use, and the backup may hold keys and users that were deleted since: "
             "give --all, --only-key or --only-user; --check lists them"
         )
-    checks = [caller.call(commands.RESTORE_ITEM, backup_key=key, check_only=True, item=item.sealed) for item in items]
+    checks = [
+        caller.call(store_commands.RESTORE_ITEM, backup_key=key, check_only=True, item=item.sealed) for item in items
+    ]
     if absent := choice.named - {(check.item_kind, check.name) for check in checks}:
         names = [f"{Item(kind).name.lower()} {name.decode()}" for kind, name in sorted(absent)]
         raise InputError(f"the backup has no {some_of(names)}")
@@ -81,7 +83,8 @@ def summary_of_problems(outcomes: Iterable[Outcome]) -> str:
 
 def _is_new(caller: Caller) -> bool:
     return (
-        caller.call(commands.STORE_INFO).keys == 0 and len(list(caller.rows(commands.LIST_USERS, replies.UserRow))) == 1
+        caller.call(store_commands.STORE_INFO).keys == 0
+        and len(list(caller.rows(store_commands.LIST_USERS, store_replies.UserRow))) == 1
     )
 
 
@@ -89,7 +92,7 @@ class _Restoration:
     """A backup has its users before its keys."""
 
     def __init__(
-        self, caller: Caller, key: bytes, check_only: bool, checks: Sequence[replies.RestoredItemReply]
+        self, caller: Caller, key: bytes, check_only: bool, checks: Sequence[store_replies.RestoredItemReply]
     ) -> None:
         self._caller, self._key, self._check_only = caller, key, check_only
         users = (check for check in checks if check.item_kind == Item.USER)
@@ -97,14 +100,16 @@ class _Restoration:
         """By their numbers. The device would give their keys to an admin, as it does those of a user who is lost."""
         self.is_full = False
 
-    def add(self, item: SealedItem, check: replies.RestoredItemReply) -> Outcome:
+    def add(self, item: SealedItem, check: store_replies.RestoredItemReply) -> Outcome:
         is_user = check.item_kind == Item.USER
         if not is_user and check.is_missing and (owner := self._absent_users.get(check.user)):
             reason = "another user has that name" if owner.outcome else "not restored"
             return Outcome.of(check, f"its owner {text_of(owner.name)}: {reason}")
         reply = check
         if check.is_missing and not self._check_only:
-            reply = self._caller.call(commands.RESTORE_ITEM, backup_key=self._key, check_only=False, item=item.sealed)
+            reply = self._caller.call(
+                store_commands.RESTORE_ITEM, backup_key=self._key, check_only=False, item=item.sealed
+            )
         if reply.outcome:
             self.is_full |= reply.outcome == _FULL
             return Outcome.of(reply, _PROBLEMS.get(reply.outcome, str(error_for(reply.outcome))))
@@ -116,7 +121,7 @@ class _Restoration:
         """Gives the problem, if there is one."""
         left_out = []
         for kind, content in item.attachments.items():
-            written = write_attachment(self._caller, name, kind, content, commands.RESTORE_ATTACHMENT)
+            written = write_attachment(self._caller, name, kind, content, store_commands.RESTORE_ATTACHMENT)
             if written.status == _FULL:
                 self.is_full = True
                 left_out.append(kind.name.lower())

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any
 from monpro.arguments import Bytes, as_bytes, as_name, as_user
 from monpro.errors import InputError
 from monpro.link.message import STATUS_CODES, error_named
-from monpro.spec import commands, replies, wire
+from monpro.spec import store_commands, store_replies, wire
 from monpro.spec.store import Attachment, Policy, Role, StoreFlag, StoreState
 from monpro.store.attachments import read_attachment, write_attachment
+from monpro.store.audit import LogEntry
 from monpro.store.caller import WITHOUT_STORE, Caller, now
-from monpro.store.listings import KeyEntry, LogEntry, User, policy_for, word_for
+from monpro.store.listings import KeyEntry, policy_for, word_for
+from monpro.store.users import User
 
 if TYPE_CHECKING:
     from monpro.key import Key
@@ -30,7 +32,7 @@ class Store:
 
     def info(self) -> dict[str, Any]:
         """`state` is absent, empty, ready, damaged, newer or no flash."""
-        reply = self._caller.run(commands.STORE_INFO, {})
+        reply = self._caller.run(store_commands.STORE_INFO, {})
         if reply.status == STATUS_CODES["unknown_command"]:
             return {"state": "absent", "keys": 0, "capacity": 0}
         store = self._caller.unwrap(reply)
@@ -55,12 +57,13 @@ class Store:
         with self._caller.operation():
             envelope = self._caller.nobodys_envelope()
             self._caller.unwrap(
-                self._caller.client.run(commands.INIT, {**fields, "flags": flags, "time": now()}, None, envelope)
+                self._caller.client.run(store_commands.INIT, {**fields, "flags": flags, "time": now()}, None, envelope)
             )
 
     def users(self) -> list[User]:
         return sorted(
-            map(User.from_row, self._caller.rows(commands.LIST_USERS, replies.UserRow)), key=lambda user: user.name
+            map(User.from_row, self._caller.rows(store_commands.LIST_USERS, store_replies.UserRow)),
+            key=lambda user: user.name,
         )
 
     def add_user(self, name: str, pin: bytes | str, role: str = "operator") -> None:
@@ -69,7 +72,7 @@ class Store:
         if str(role).upper() not in Role.__members__:
             raise InputError(f"unknown role {role!r}: choose from {', '.join(Role.__members__).lower()}")
         encoded_name, credential = as_user(name), PinKeys.new(pin).credential
-        self._caller.call(commands.ADD_USER, name=encoded_name, role=Role[role.upper()], credential=credential)
+        self._caller.call(store_commands.ADD_USER, name=encoded_name, role=Role[role.upper()], credential=credential)
 
     def change_pin(self, pin: bytes | str, name: str | None = None) -> None:
         """The user's own, unless another is named. That also unlocks them."""
@@ -77,26 +80,26 @@ class Store:
 
         name = self._caller.user if name is None else name
         keys = PinKeys.new(pin)
-        self._caller.call(commands.CHANGE_PIN, name=as_user(name), credential=keys.credential)
+        self._caller.call(store_commands.CHANGE_PIN, name=as_user(name), credential=keys.credential)
         if name == self._caller.user:
             self._caller.remember(keys)
 
     def unlock_user(self, name: str) -> None:
-        self._caller.call(commands.UNLOCK_USER, name=as_user(name))
+        self._caller.call(store_commands.UNLOCK_USER, name=as_user(name))
 
     def delete_user(self, name: str) -> None:
-        self._caller.call(commands.DELETE_USER, name=as_user(name))
+        self._caller.call(store_commands.DELETE_USER, name=as_user(name))
 
     def entries(self) -> list[KeyEntry]:
         """In the order of their names. Without a store there are none."""
         return sorted(map(KeyEntry.from_row, self.key_rows() or ()), key=lambda entry: entry.name)
 
-    def key_rows(self) -> list[replies.KeyRow] | None:
+    def key_rows(self) -> list[store_replies.KeyRow] | None:
         """None without a store."""
         with self._caller.operation():
-            if self._caller.run(commands.LIST_STORED_KEYS, {"cursor": wire.STORED_KEYS}).status in WITHOUT_STORE:
+            if self._caller.run(store_commands.LIST_STORED_KEYS, {"cursor": wire.STORED_KEYS}).status in WITHOUT_STORE:
                 return None
-            return list(self._caller.rows(commands.LIST_STORED_KEYS, replies.KeyRow))
+            return list(self._caller.rows(store_commands.LIST_STORED_KEYS, store_replies.KeyRow))
 
     def add(self, name: str, key: "Key | None", *, allow: Iterable[str] | None = None, backup: bool = True) -> None:
         """Stores a copy of a key that has no name. With None it makes an entry for attachments alone."""
@@ -104,7 +107,9 @@ class Store:
         if key is not None and key.name is not None:
             raise InputError("only a key without a name can be copied into the store")
         with self._caller.operation():
-            self._caller.call(commands.STORE_KEY, name=encoded_name, second=key._handle() if key else 0, policy=policy)
+            self._caller.call(
+                store_commands.STORE_KEY, name=encoded_name, second=key._handle() if key else 0, policy=policy
+            )
 
     def rename(self, old: str, new: str) -> None:
         """By the key's owner or an admin. Its certificates go with it, and an open `Key` stays the same key."""
@@ -113,7 +118,7 @@ class Store:
         names = {"name": as_name(old), "new_name": as_name(new)}
         with self._caller.operation():
             before_rename(self, old, self._caller.user)
-            self._caller.call(commands.RENAME_KEY, **names)
+            self._caller.call(store_commands.RENAME_KEY, **names)
 
     def refuse_ambiguous(self, name: str) -> None:
         """Raises if PKCS #11 knows another of the same owner's keys by this word."""
@@ -142,14 +147,14 @@ class Store:
         lifted = Policy.USES & ~bans if allow is not None else Policy(0)
         with self._caller.operation():
             if owner is None and protect is None and not self._has_any(encoded_name, lifted):
-                self._caller.call(commands.NARROW_POLICY, name=encoded_name, set=bans)
+                self._caller.call(store_commands.NARROW_POLICY, name=encoded_name, set=bans)
                 return
             changes = {
                 "set": bans | Policy.PROTECTED * bool(protect),
                 "clear": lifted | Policy.PROTECTED * (protect is not None),
             }
             encoded_owner = b"" if owner is None else as_user(owner)
-            self._caller.call(commands.SET_POLICY, name=encoded_name, owner=encoded_owner, **changes)
+            self._caller.call(store_commands.SET_POLICY, name=encoded_name, owner=encoded_owner, **changes)
 
     def certificates(self, name: str) -> list[bytes]:
         """In DER, the key's own first."""
@@ -202,13 +207,13 @@ class Store:
 
     def audit(self) -> list[LogEntry]:
         """Oldest first. The chain is broken if any is not `intact`; older ones were dropped unless the first is 1."""
-        return list(map(LogEntry.from_row, self._caller.rows(commands.READ_LOG, replies.AuditRow)))
+        return list(map(LogEntry.from_row, self._caller.rows(store_commands.READ_LOG, store_replies.AuditRow)))
 
     def configure(self, *, ip: IPv4Address | None = None, mac: int | None = None, link_key: Bytes = b"") -> None:
         key = as_bytes(link_key, "the link key")
         if key and len(key) != wire.LINK_KEY_BYTES:
             raise InputError(f"a link key has {wire.LINK_KEY_BYTES} bytes, not {len(key)}")
-        self._caller.call(commands.CONFIGURE, ip=int(ip or 0), mac=mac.to_bytes(6) if mac else b"", link_key=key)
+        self._caller.call(store_commands.CONFIGURE, ip=int(ip or 0), mac=mac.to_bytes(6) if mac else b"", link_key=key)
 
     def factory_reset(self, *, button: bool = False) -> None:
         """Destroys the store, unless a key is protected.
@@ -217,7 +222,7 @@ class Store:
         """
         if button:
             deadline = time.monotonic() + BUTTON_SECONDS
-            while (reply := self._caller.run(commands.BUTTON_RESET, {})).status == STATUS_CODES["not_pressed"]:
+            while (reply := self._caller.run(store_commands.BUTTON_RESET, {})).status == STATUS_CODES["not_pressed"]:
                 if time.monotonic() > deadline:
                     break
                 time.sleep(_POLL_SECONDS)
@@ -225,7 +230,7 @@ class Store:
                 raise error_named("store_absent")
             self._caller.unwrap(reply)
         else:
-            self._caller.call(commands.FACTORY_RESET)
+            self._caller.call(store_commands.FACTORY_RESET)
         self._caller.forget("the store was destroyed")
 
     def _has_any(self, name: bytes, bans: Policy) -> bool:

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, NoReturn
 from monpro.errors import InputError
 from monpro.link.connection import Progress
 from monpro.link.message import Response
-from monpro.spec import commands
-from monpro.spec.commands import Command
+from monpro.spec import commands, store_commands
+from monpro.spec.command import Command
 from monpro.spec.replies import ReplyT
 from monpro.store.caller import Caller
 
 if TYPE_CHECKING:
     from monpro.store.login import Login
 
-_HARMLESS = (commands.STORE_INFO, commands.RANDOM)
+_HARMLESS = (store_commands.STORE_INFO, store_commands.RANDOM)
 
 
 def refuse_unchosen() -> NoReturn:

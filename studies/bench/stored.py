@@ -16,7 +16,7 @@ from monpro.known_answers import MESSAGE
 from monpro.link.transport import read_patience
 from monpro.link.uart import SimulatorUart
 from monpro.soc.config import REFERENCE
-from monpro.spec import commands, wire
+from monpro.spec import store_commands, wire
 from monpro.spec.store import FIRST_USER
 from monpro.studies.bench import workloads
 from monpro.studies.bench.count import Count, counted
@@ -60,5 +60,5 @@ def _sign(private: rsa.RSAPrivateKey | ec.EllipticCurvePrivateKey, like: Device)
         key.sign(MESSAGE)
         first = device.last_cycles
         signature, usual = counted(device, lambda: key.sign(MESSAGE))
-        logout = device._client.run(commands.LOGOUT, {}, None, device._caller._login).cycles
+        logout = device._client.run(store_commands.LOGOUT, {}, None, device._caller._login).cycles
     return signature, replace(usual, cycles=round(usual.cycles + (first - usual.cycles + logout) / wire.BATCH_USES))

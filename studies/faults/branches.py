@@ -15,7 +15,7 @@ from monpro.link.uart import SocketUart
 from monpro.sim.power import CPU_PLACE, Oscilloscope, name_functions
 from monpro.sim.simulator import Simulator
 from monpro.spec import wire
-from monpro.spec.commands import Command
+from monpro.spec.command import Command
 from monpro.spec.errors import DeviceError
 from monpro.store.login import Login
 from monpro.studies.faults.sites import Action

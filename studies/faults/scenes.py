@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from monpro.algorithms.base import Options
 from monpro.known_answers import MESSAGE
 from monpro.link.noise import Handshake
-from monpro.spec import commands
+from monpro.spec import commands, store_commands
 from monpro.spec.store import FIRST_USER, Policy
 from monpro.store.caller import now
 from monpro.store.pins import PinKeys
@@ -132,14 +132,15 @@ def _take_key_as_operator(device: BranchingDevice) -> tuple[Request, Judge]:
     _forbidden_signing(device)
     _become_operator(device)
     values: dict[str, Any] = {"name": b"key", "owner": _OTHER_USER.encode(), "set": 0, "clear": Policy.USES}
-    return _refused(device, Request(commands.SET_POLICY, values, device._caller._login))
+    return _refused(device, Request(store_commands.SET_POLICY, values, device._caller._login))
 
 
 def _begin_login_with_wrong_pin(device: BranchingDevice) -> tuple[Request, Judge]:
     device.store.init(_PIN)
     initiation = Handshake(PinKeys.new(f"not {_PIN}").handshake_key).initiation
     return _refused(
-        device, Request(commands.BEGIN_LOGIN, {"name": FIRST_USER.encode(), "time": now(), "initiation": initiation})
+        device,
+        Request(store_commands.BEGIN_LOGIN, {"name": FIRST_USER.encode(), "time": now(), "initiation": initiation}),
     )
 
 
@@ -147,9 +148,9 @@ def _finish_login_with_wrong_key(device: BranchingDevice) -> tuple[Request, Judg
     """As someone would who has the handshake key from a copy of the flash."""
     device.store.init(_PIN)
     name = FIRST_USER.encode()
-    keys = PinKeys.derive(_PIN.encode(), device._call(commands.FIND_USER, name=name).stretching)
+    keys = PinKeys.derive(_PIN.encode(), device._call(store_commands.FIND_USER, name=name).stretching)
     login = device._caller._shake_hands(name, keys.handshake_key)
-    return Request(commands.FINISH_LOGIN, {"unwrapping_key": keys.handshake_key}, login), _granted
+    return Request(store_commands.FINISH_LOGIN, {"unwrapping_key": keys.handshake_key}, login), _granted
 
 
 _ROWS = [

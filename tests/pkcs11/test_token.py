@@ -19,7 +19,7 @@ from monpro import InputError
 from monpro.keyfile.read import parse_key
 from monpro.pkcs11 import records
 from monpro.pkcs11.constants import CKA
-from monpro.spec import commands
+from monpro.spec import store_commands
 from monpro.store import pins
 from tests.pkcs11.rig import KEYS, PIN, certificate, public_der
 from tests.store.people import PINS
@@ -312,7 +312,7 @@ def test_a_new_pin_has_fifteen_characters_as_the_token_says(rig, session):
 def test_any_pin_that_exists_logs_in(rig, token, pin):
     credential = pins.PinKeys.derive(pin.encode(), pins.new_stretching()).credential
     with rig.device("admin") as device:
-        device._call(commands.CHANGE_PIN, name=b"alice", credential=credential)
+        device._call(store_commands.CHANGE_PIN, name=b"alice", credential=credential)
     assert "Private Key" in rig.run("pkcs11-tool", "--module", rig.module, "--login", "--pin", pin, "-O")
     with token.open(rw=True, user_pin=pin) as session:
         session.set_pin(pin, PIN)

@@ -7,7 +7,7 @@ import pytest
 
 import monpro
 from monpro.keyfile.limits import MAX_PASSPHRASE_BYTES
-from monpro.spec import commands, replies, wire
+from monpro.spec import store_commands, store_replies, wire
 from monpro.store.pins import PinKeys, new_stretching
 from tests.serve.rig import daemon, logged_in, serving, tool
 from tests.store.people import PINS
@@ -16,12 +16,12 @@ from tests.store.people import PINS
 def use_up_tries(url, user, **options):
     """With keys that are not stretched, which is quicker."""
     with monpro.open(url, **options) as device:
-        stretching = device._client.call(commands.FIND_USER, name=user.encode()).stretching
+        stretching = device._client.call(store_commands.FIND_USER, name=user.encode()).stretching
         for _ in range(wire.WRONG_PINS):
             device._caller.user = user
             with pytest.raises(monpro.InputError, match="the PIN is wrong"):
                 device._caller._log_in_with_keys(
-                    PinKeys(stretching, bytes(32), bytes(32)), replies.UserReply(b"", 0, 0)
+                    PinKeys(stretching, bytes(32), bytes(32)), store_replies.UserReply(b"", 0, 0)
                 )
 
 
@@ -93,7 +93,9 @@ def test_a_board_on_which_the_user_was_locked_joins_the_login_later(folder, boar
 def test_a_long_pin_that_the_first_release_set_works(folder, board, size):
     pin = b"p" * size
     with logged_in(board.url, "alice") as device:
-        device._call(commands.CHANGE_PIN, name=b"alice", credential=PinKeys.derive(pin, new_stretching()).credential)
+        device._call(
+            store_commands.CHANGE_PIN, name=b"alice", credential=PinKeys.derive(pin, new_stretching()).credential
+        )
     with serving(folder / "serve", board.url) as serve, monpro.open(serve.url) as device:
         with pytest.raises(monpro.InputError, match="the PIN is wrong"):
             device.login("alice", pin[:-1] + b"q")

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 import monpro
-from monpro.spec import commands, wire
+from monpro.spec import commands, store_commands, wire
 from tests.store.people import as_user
 from tests.store.test_damage import flip, overwrite
 
@@ -59,7 +59,7 @@ def test_uses_are_counted_in_batches(staffed):
 def test_strangers_cannot_flush_the_log(staffed):
     staffed.logout()
     for number in range(300):
-        staffed._client.run(commands.DELETE_USER, {"name": b"name-%d" % number})
+        staffed._client.run(store_commands.DELETE_USER, {"name": b"name-%d" % number})
     denied = [entry.count for entry in as_user(staffed, "admin").store.audit() if entry.result == "denied"]
     assert (sum(denied), len(denied)) == (300, 9)
 

@@ -6,7 +6,7 @@ import pytest
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 import monpro
-from monpro.spec import commands, wire
+from monpro.spec import store_commands, wire
 from monpro.store import pins
 from tests import openssl
 from tests.store.native_device import NativeDevice, blank_flash
@@ -125,7 +125,7 @@ def test_backup_outlasts_a_change_to_the_key_that_it_is_reading(staffed, monkeyp
     run, pending = staffed._caller.run, [meddle]
 
     def run_after_meddling(command, *arguments):
-        if command is commands.READ_ATTACHMENT and pending:
+        if command is store_commands.READ_ATTACHMENT and pending:
             pending.pop()(staffed)
         return run(command, *arguments)
 
@@ -180,7 +180,7 @@ def test_no_secret_is_in_the_flash_a_backup_or_on_the_uart(staffed, backup):
     secrets = [number.to_bytes((number.bit_length() + 7) // 8) for number in numbers]
     secrets += [PASSPHRASE.encode(), pins.stretch(PASSPHRASE.encode(), backup[24:44]), *PINS.values()]
     stretched = [
-        pins.PinKeys.derive(pin, staffed._call(commands.FIND_USER, name=it.encode()).stretching)
+        pins.PinKeys.derive(pin, staffed._call(store_commands.FIND_USER, name=it.encode()).stretching)
         for it, pin in PINS.items()
     ]
     secrets += [keys.unwrapping_key for keys in stretched]

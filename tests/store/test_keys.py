@@ -3,7 +3,7 @@
 import pytest
 
 import monpro
-from monpro.spec import commands, wire
+from monpro.spec import commands, store_commands, wire
 from tests import openssl
 from tests.store.native_device import NativeDevice, blank_flash
 from tests.store.people import PINS, as_user
@@ -33,7 +33,7 @@ def test_imported_key_agrees_after_a_power_cycle(staffed, algorithm):
 def test_many_signatures_go_on_through_a_lost_login(staffed):
     private, messages = openssl.private_key("rsa-1024"), [bytes([number]) for number in range(20)]
     key = staffed.load_key(private, name="release")
-    staffed._client.run(commands.LOGOUT, {}, None, staffed._caller._login)
+    staffed._client.run(store_commands.LOGOUT, {}, None, staffed._caller._login)
     assert key.sign_many(messages) == [openssl.sign(private, message) for message in messages]
 
 

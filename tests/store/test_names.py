@@ -3,7 +3,7 @@
 import pytest
 
 import monpro
-from monpro.spec import commands, wire
+from monpro.spec import commands, store_commands, wire
 from monpro.spec.store import Policy
 from tests import openssl
 from tests.store.people import PINS, as_user
@@ -122,9 +122,9 @@ def test_owner_narrows_a_policy_and_only_an_admin_widens_it(staffed):
     assert "another user" in refusal(as_user(staffed, "bob").store.set_policy, "key", allow=[])
     as_user(staffed, "admin").store.set_policy("key", allow=["sign"])
     assert "out of range" in refusal(
-        staffed._call, commands.SET_POLICY, name=b"key", owner=b"", set=0, clear=Policy.NO_BACKUP
+        staffed._call, store_commands.SET_POLICY, name=b"key", owner=b"", set=0, clear=Policy.NO_BACKUP
     )
-    assert "out of range" in refusal(staffed._call, commands.NARROW_POLICY, name=b"key", set=Policy.GENERATED)
+    assert "out of range" in refusal(staffed._call, store_commands.NARROW_POLICY, name=b"key", set=Policy.GENERATED)
     assert [(it.allow, it.backup) for it in staffed.store.entries()] == [(("sign",), False)]
     as_user(staffed, "alice")
     openssl.assert_verifies(PRIVATE, key.sign(b"data"), b"data")

@@ -4,7 +4,7 @@ import pytest
 
 import monpro
 from monpro.link.message import STATUS_CODES
-from monpro.spec import commands, wire
+from monpro.spec import commands, protocol, store_commands, wire
 from monpro.spec.algorithm import Use
 from monpro.store import pins
 from monpro.store.caller import Caller
@@ -40,7 +40,7 @@ def test_every_command_is_open_only_to_its_roles(staffed, user):
     handle = as_user(staffed, "alice").load_key(openssl.private_key("rsa-1024"), name="hers")._slot.handle
     before = staffed.flash.read_bytes()
     refused = set()
-    for command in commands.COMMANDS:
+    for command in protocol.COMMANDS:
         staffed.flash.write_bytes(before) if staffed.flash.read_bytes() != before else None
         staffed.power_cycle()
         as_user(staffed, user) if user else staffed.logout()
@@ -103,11 +103,11 @@ def test_one_link_carries_many_logins_and_each_is_checked(staffed):
 def test_request_under_a_login_cannot_be_repeated_or_changed(staffed):
     login, client = staffed._caller._login, staffed._client
     fields = {"login": login._number, "is_sealed": 0}
-    request = commands.LIST_USERS.opcode.to_bytes(4, "little") + bytes(4)
+    request = store_commands.LIST_USERS.opcode.to_bytes(4, "little") + bytes(4)
     counter, tag = login._session.seal(b"", request)
     forged, sent = request[:4] + b"\1\0\0\0" + tag, request + tag
     statuses = [
-        client.run(commands.WITH_LOGIN, fields | {"counter": counter, "message": it}).status
+        client.run(store_commands.WITH_LOGIN, fields | {"counter": counter, "message": it}).status
         for it in (forged, sent, sent)
     ]
     assert statuses == [STATUS_CODES[name] for name in ("login_ended", "ok", "login_ended")]
@@ -123,7 +123,7 @@ def test_library_logs_in_again_after_a_reset_but_not_after(staffed, cause):
     if cause == "wipe":
         assert admin.call(commands.WIPE).stored_keys == 1
     elif cause == "new PIN":
-        admin.call(commands.CHANGE_PIN, name=b"alice", credential=pins.PinKeys.new(PINS["alice"]).credential)
+        admin.call(store_commands.CHANGE_PIN, name=b"alice", credential=pins.PinKeys.new(PINS["alice"]).credential)
     staffed.power_cycle(tampered=cause == "tamper")
     staffed.power_cycle()
     with pytest.raises(monpro.InputError, match="log in again"):
@@ -180,6 +180,6 @@ def test_cheap_stretching_is_refused():
 
 def test_shorter_pin_that_exists_keeps_working(staffed):
     credential = pins.PinKeys.derive(b"12345678", pins.new_stretching()).credential
-    staffed._call(commands.CHANGE_PIN, name=b"bob", credential=credential)
+    staffed._call(store_commands.CHANGE_PIN, name=b"bob", credential=credential)
     staffed.login("bob", "12345678")
     assert staffed.generate_key("P-256", name="key").is_stored

@@ -16,7 +16,7 @@ from monpro.link.address import split_address
 from monpro.link.frames import frame
 from monpro.link.packet import Packet
 from monpro.sim.simulator import Simulator
-from monpro.spec import commands, wire
+from monpro.spec import commands, protocol, wire
 from monpro.spec.wire import Packet as Kind
 from tests import openssl
 from tests.firmware.link.native_link import OFFER
@@ -160,7 +160,7 @@ def test_nonsense_in_well_formed_requests_never_resets_the_device(served, rounds
     keys = [
         served.load_key(openssl.private_key(kind), name=kind, volatile=True) for kind in ("P-192", "x25519", "rsa-1024")
     ]
-    chosen = [command for command in commands.COMMANDS if command not in (commands.WIPE, commands.GENERATE)]
+    chosen = [command for command in protocol.COMMANDS if command not in (commands.WIPE, commands.GENERATE)]
 
     def nonsense(field):
         if field.name == "handle":

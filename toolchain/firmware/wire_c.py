@@ -4,15 +4,15 @@ import itertools
 import zlib
 from collections.abc import Iterable
 
-from monpro.spec import commands, wire
+from monpro.spec import commands, protocol, store_commands, wire
 from monpro.spec.algorithm import PRIVATE_USES, Use
-from monpro.spec.commands import Command
+from monpro.spec.command import Command
 from monpro.spec.replies import Reply
 from monpro.spec.store import BLOCK_MAGIC, FIRST_USER, FLASH_DATA_START, STORED_HANDLE, Access, Logging
 
 _BANNER = "/* Generated from spec/. */"
 _MEMBER_ARGUMENTS = "struct request *request, const void *batch, struct reader *reader"
-_TIMED = (commands.SIGN, commands.VERIFY, commands.DERIVE, commands.UPDATE, commands.WITH_LOGIN)
+_TIMED = (commands.SIGN, commands.VERIFY, commands.DERIVE, commands.UPDATE, store_commands.WITH_LOGIN)
 """The other commands' parsers are optimised for size alone."""
 
 
@@ -44,12 +44,12 @@ def _constants() -> str:
         f"#define WIRE_STORED_HANDLE {STORED_HANDLE:#x}u",
         f"#define WIRE_VOLATILE_NOTE {wire.VOLATILE_NOTE}u",
         f"#define WIRE_STRETCHING_BYTES {wire.STRETCHING_BYTES}u",
-        *(f"#define {c.name.upper()}_SECOND_USE USE_{c.second_use.name}" for c in commands.COMMANDS if c.second_use),
+        *(f"#define {c.name.upper()}_SECOND_USE USE_{c.second_use.name}" for c in protocol.COMMANDS if c.second_use),
         _enum("access", "ACCESS", dict(Access.__members__)),
         _enum("logging", "LOGGING", dict(Logging.__members__)),
         *(f"#define WIRE_{limit.name.upper()} {limit.value}u" for limit in wire.LIMITS),
         _enum("status", "STATUS", {status.name: status.code for status in wire.STATUSES}),
-        _enum("opcode", "OPCODE", {command.name: command.opcode for command in commands.COMMANDS}),
+        _enum("opcode", "OPCODE", {command.name: command.opcode for command in protocol.COMMANDS}),
         *(_enum(name, prefix, dict(members.__members__)) for name, prefix, members in wire.ENUMERATIONS),
         _enum(
             "use", "USE", {name: use.value for name, use in Use.__members__.items()} | {"private": PRIVATE_USES.value}
@@ -67,7 +67,7 @@ def read_field(field: wire.Field, reader: str = "reader") -> str:
 
 
 def _fields() -> str:
-    structs = (struct_of(f"{command.name}_fields", command.request) for command in commands.COMMANDS if command.request)
+    structs = (struct_of(f"{command.name}_fields", command.request) for command in protocol.COMMANDS if command.request)
     return _file("#pragma once", '#include "bytes.h"', *structs)
 
 
@@ -77,7 +77,7 @@ def _handler(command: Command[Reply]) -> str:
 
 
 def _handlers() -> str:
-    handlers = (_handler(command) for command in commands.COMMANDS if not command.batch_of)
+    handlers = (_handler(command) for command in protocol.COMMANDS if not command.batch_of)
     return _file("#pragma once", '#include "fields.h"', '#include "service/request.h"', *handlers)
 
 
@@ -163,9 +163,9 @@ def _parsers() -> str:
         '#include "service/authorise.h"',
         "#ifdef __clang__\n#define RARE __attribute__((minsize))\n#else\n#define RARE\n#endif",
         "static const struct intent no_intent;",
-        *(_where_built(command, _parser(command)) for command in commands.COMMANDS),
+        *(_where_built(command, _parser(command)) for command in protocol.COMMANDS),
         "struct command command_find(uint32_t opcode)\n{\n    switch (opcode) {",
-        *(_where_built(command, _case(command)) for command in commands.COMMANDS),
+        *(_where_built(command, _case(command)) for command in protocol.COMMANDS),
         "    default: return (struct command){NULL, false};\n    }\n}",
     )
 

@@ -1,10 +1,8 @@
 #include "service/store/rules.h"
 
-#include <string.h>
-
 #include "keys/table.h"
 #include "link/exchange.h"
-#include "store/batches.h"
+#include "store/logins.h"
 
 enum {
     ENTRY_USES = USE_ERASE | USE_LOOK_UP | USE_ATTACH | USE_MANAGE | USE_AMEND,
@@ -12,7 +10,7 @@ enum {
     ADMINS_USES = USE_ERASE | USE_AMEND,              /* Of anyone's key. */
 };
 
-__attribute__((noinline)) static uint32_t role_of(const struct request *request)
+__attribute__((noinline)) uint32_t role_of(const struct request *request)
 {
     return request->login != NULL && request->login->id == request->login_id ? request->login->role : 0;
 }
@@ -38,11 +36,6 @@ static bool names_own_user(const struct request *request, const struct intent *i
 {
     const struct name own = users_name(role_of(request) != 0 ? users_with_id(user_of(request)) : NO_USER);
     return name_is(&own, *intent->name);
-}
-
-static bool names_stored_key(const struct intent *intent)
-{
-    return store_is_in_charge() && intent->name->size != 0;
 }
 
 static enum status check_access(const struct request *request, const struct intent *intent)
@@ -155,59 +148,4 @@ __attribute__((noinline)) enum status rules_confirm(struct request *request, enu
         return take_entry(request, &intent);
     }
     return check_policy(request, use == USE_ERASE ? USE_DESCRIBE : use);
-}
-
-static bool is_refusal(enum status status)
-{
-    return status == STATUS_LOGIN_NEEDED || status == STATUS_WRONG_ROLE || status == STATUS_NOT_OWNER ||
-           status == STATUS_FORBIDDEN || status == STATUS_PROTECTED;
-}
-
-static struct deed deed_of(const struct request *request)
-{
-    const struct login *login = role_of(request) != 0 ? request->login : NULL;
-    return (struct deed){login, request->logged.action, name_text(&request->logged.subject)};
-}
-
-static enum status conclude(struct request *request, enum status status)
-{
-    if (request->logged.position != 0) {
-        batches_conclude(request->logged.position, status == STATUS_OK ? RESULT_OK : RESULT_FAILED);
-    } else if (request->logged.is_counted && status != STATUS_OK) {
-        const struct deed deed = deed_of(request);
-        batches_take_back();
-        batches_count(&deed, RESULT_FAILED);
-    }
-    memset(&request->logged, 0, sizeof request->logged);
-    bytes_erase(request->record, offsetof(struct record, key));
-    return status;
-}
-
-enum status rules_log(struct request *request, const struct intent *intent, enum status decision)
-{
-    request->is_refused = decision != STATUS_OK;
-    request->logged.conclude = conclude;
-    request->logged.action = intent->opcode;
-    if (store_state != STORE_READY || (intent->access == ACCESS_KEEPER_IF_NAMED && !names_stored_key(intent))) {
-        return decision;
-    }
-    request->logged.subject = name_from(intent->name != NULL ? *intent->name : record_name(request->record));
-    const struct deed deed = deed_of(request);
-    const bool is_use = (intent->use & USE_PRIVATE) != 0 || intent->logging == LOGGING_BATCHED;
-    if (decision != STATUS_OK) {
-        if (is_refusal(decision) || (deed.login != NULL && (is_use || intent->logging == LOGGING_EACH))) {
-            batches_count(&deed, is_refusal(decision) ? RESULT_DENIED : RESULT_FAILED);
-        }
-        return decision;
-    }
-    if (is_use && intent->stage != STAGE_START) {
-        batches_count(&deed, RESULT_OK);
-        request->logged.is_counted = true;
-    } else if (intent->logging == LOGGING_EACH) {
-        request->logged.position = batches_announce(&deed);
-    } else {
-        return STATUS_OK;
-    }
-    /* Nothing may keep a user from wiping. */
-    return intent->opcode == OPCODE_WIPE ? STATUS_OK : medium_status();
 }

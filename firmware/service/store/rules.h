@@ -1,4 +1,4 @@
-/* The part of `authorise` that concerns users and stored keys, and what it has the audit log say. */
+/* The part of `authorise` that concerns users and stored keys. */
 #pragma once
 
 #include "service/intent.h"
@@ -11,12 +11,17 @@ static inline bool concerns_store(const struct intent *intent)
            (store_is_in_charge() && (intent->name != NULL || is_stored_handle(intent->handle)));
 }
 
+static inline bool names_stored_key(const struct intent *intent)
+{
+    return store_is_in_charge() && intent->name->size != 0;
+}
+
+/* 0 without a finished login. */
+uint32_t role_of(const struct request *request);
+
 /* Whether the user may send this. If it uses a stored key, the request then has that, or for a use of the entry alone
  * its description. */
 enum status rules_admit(struct request *request, const struct intent *intent);
-
-/* Logs the decision. A request whose entry cannot be written does not run. */
-enum status rules_log(struct request *request, const struct intent *intent, enum status decision);
 
 /* Decides again, on a request that has been admitted. */
 enum status rules_confirm(struct request *request, enum use use, enum access access, const struct bytes *name);

@@ -5,7 +5,7 @@ from monpro.cli.parser import Arguments, Commands
 from monpro.cli.tables import print_columns, print_json
 from monpro.cli.terminal import note
 from monpro.errors import InvalidSignature
-from monpro.store.listings import LogEntry
+from monpro.store.audit import LogEntry
 
 _HEADINGS = ("entry", "host's time", "user", "action", "on", "count", "result", "")
 

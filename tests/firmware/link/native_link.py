@@ -15,8 +15,8 @@ from noise.connection import NoiseConnection
 from monpro.link.frames import Deframer, frame
 from monpro.link.message import encode_request
 from monpro.link.packet import Packet
-from monpro.spec import commands, replies, wire
-from monpro.spec.commands import Command
+from monpro.spec import commands, protocol, replies, wire
+from monpro.spec.command import Command
 from monpro.spec.wire import Datagram
 from monpro.spec.wire import Packet as Kind
 from monpro.toolchain.cache import cached, package_folder, source_files
@@ -49,7 +49,7 @@ def _compile(folder):
     handlers = [
         '#include "commands.h"',
         "void touch(struct bytes, size_t);",
-        *(_stand_in(command) for command in commands.COMMANDS if not command.batch_of),
+        *(_stand_in(command) for command in protocol.COMMANDS if not command.batch_of),
     ]
     headers = {name: text for name, text in algorithms_c.generate().items() if name.endswith(".h")}
     for name, text in (

@@ -9,7 +9,7 @@ import pytest
 from monpro.link.frames import frame
 from monpro.link.message import STATUS_CODES
 from monpro.link.packet import Packet
-from monpro.spec import commands, wire
+from monpro.spec import protocol, wire
 from monpro.spec.wire import Packet as Kind
 from tests.firmware.link.native_link import ECHO, OFFER, NoiseClient, UartHost, UdpHost, echo
 from tests.mutation import mutate, random_fields
@@ -18,13 +18,13 @@ LENGTHS = [(1, 4_000), pytest.param(2, 150_000, marks=pytest.mark.full)]
 
 
 def random_request(draw):
-    command = draw.choice(commands.COMMANDS)
+    command = draw.choice(protocol.COMMANDS)
     return struct.pack("<I", command.opcode) + random_fields(draw, command.request)
 
 
 def expected_status(message):
     """A plain reading of docs/wire.md."""
-    command = {command.opcode: command for command in commands.COMMANDS}.get(int.from_bytes(message[:4], "little"))
+    command = {command.opcode: command for command in protocol.COMMANDS}.get(int.from_bytes(message[:4], "little"))
     if command is None:
         return "unknown_command"
     end = 4

@@ -9,7 +9,7 @@ import pytest
 import monpro
 from monpro.link.frames import Deframer, frame
 from monpro.link.message import decode_reply, encode_request, error_for
-from monpro.spec import commands, wire
+from monpro.spec import commands, protocol, wire
 from tests.mutation import mutate, random_fields
 
 HEADER = struct.pack("<IQ", 0, 1 << 40)
@@ -41,7 +41,7 @@ def test_every_status_has_its_exit_status():
 def test_damaged_reply_gives_fields_within_their_limits_or_an_error(rounds):
     draw, outcomes = random.Random(rounds), Counter()
     for _ in range(rounds):
-        command = draw.choice(commands.COMMANDS)
+        command = draw.choice(protocol.COMMANDS)
         try:
             reply = decode_reply(command, mutate(draw, HEADER + random_fields(draw, command.reply)))
         except monpro.DeviceError:

@@ -1,0 +1,317 @@
+"""The commands of a device that has a key store."""
+
+from monpro.spec import replies, store_replies
+from monpro.spec.algorithm import Use
+from monpro.spec.command import Command, Repeat, Route
+from monpro.spec.replies import Reply
+from monpro.spec.store import Access, Logging
+from monpro.spec.wire import (
+    BULK_BYTES,
+    DIGEST_BYTES,
+    ENVELOPED_BYTES,
+    LABEL_BYTES,
+    LINK_KEY_BYTES,
+    NAME_BYTES,
+    STRETCHING_BYTES,
+    number,
+    string,
+)
+
+_NAME = string("name", NAME_BYTES)
+_DIGEST = string("digest", DIGEST_BYTES)
+_CURSOR = number("cursor")
+_CREDENTIAL = string("credential", STRETCHING_BYTES + 64)
+_BACKUP_KEY = string("backup_key", 32)
+_ATTACHING = (_NAME, number("attachment"), number("total"), number("offset"), string("data", BULK_BYTES))
+
+STORE_INFO = Command(
+    0x60,
+    "store_info",
+    "Describes the key store.",
+    (),
+    store_replies.StoreReply,
+    Route.FIRST,
+    Repeat.ALWAYS,
+)
+FIND_USER = Command(
+    0x61,
+    "find_user",
+    "Gives what a host needs to log a user in.",
+    (_NAME,),
+    store_replies.UserReply,
+    Route.FREE,
+    Repeat.ALWAYS,
+)
+BEGIN_LOGIN = Command(
+    0x62,
+    "begin_login",
+    "Counts an attempt and answers the handshake. Without a name, it opens an envelope for nobody.",
+    (_NAME, number("time"), string("initiation", 48)),
+    store_replies.HandshakeReply,
+    Route.REFUSED,
+    secret=True,
+    action="login",
+)
+WITH_LOGIN = Command(
+    0x63,
+    "with_login",
+    "Runs the request in `message`, under a login.",
+    (number("login"), number("counter"), number("is_sealed"), string("message", ENVELOPED_BYTES)),
+    store_replies.InnerReply,
+    Route.REFUSED,
+    secret=True,
+)
+FINISH_LOGIN = Command(
+    0x64,
+    "finish_login",
+    "Inside `with_login`: opens the master key, which makes the login count.",
+    (string("unwrapping_key", 32),),
+    store_replies.RoleReply,
+    Route.REFUSED,
+    secret=True,
+    action="login",
+)
+LOGOUT = Command(0x65, "logout", "Ends the login that it is sent under.", (), Reply, Route.ITSELF, secret=True)
+INIT = Command(
+    0x66,
+    "init",
+    "Makes the store and its first admin.",
+    (string("label", LABEL_BYTES), number("flags"), number("time"), _CREDENTIAL),
+    Reply,
+    Route.CHANGE,
+    secret=True,
+)
+ADD_USER = Command(
+    0x67,
+    "add_user",
+    "Adds a user.",
+    (_NAME, number("role"), _CREDENTIAL),
+    Reply,
+    Route.CHANGE,
+    secret=True,
+    access=Access.ADMIN,
+    logging=Logging.EACH,
+    action="user-add",
+)
+CHANGE_PIN = Command(
+    0x68,
+    "change_pin",
+    "Gives a user a new PIN, and ends their other logins.",
+    (_NAME, _CREDENTIAL),
+    Reply,
+    Route.CHANGE,
+    secret=True,
+    access=Access.SELF_OR_ADMIN,
+    logging=Logging.EACH,
+    action="user-pin",
+)
+UNLOCK_USER = Command(
+    0x69,
+    "unlock_user",
+    "Forgets a user's wrong PINs.",
+    (_NAME,),
+    Reply,
+    Route.CHANGE,
+    access=Access.ADMIN,
+    logging=Logging.EACH,
+    action="user-unlock",
+)
+DELETE_USER = Command(
+    0x6A,
+    "delete_user",
+    "Deletes a user who owns no keys.",
+    (_NAME,),
+    Reply,
+    Route.CHANGE,
+    access=Access.ADMIN,
+    logging=Logging.EACH,
+    action="user-delete",
+)
+LIST_USERS = Command(
+    0x6B,
+    "list_users",
+    "A page of users.",
+    (_CURSOR,),
+    store_replies.PageReply,
+    Route.HOME,
+    Repeat.ALWAYS,
+    access=Access.ADMIN,
+    action="user-list",
+)
+LIST_STORED_KEYS = Command(
+    0x6C,
+    "list_stored_keys",
+    "A page of keys: the volatile ones and then the store's, or before `init` none.",
+    (_CURSOR,),
+    store_replies.PageReply,
+    Route.ITSELF,
+    Repeat.ALWAYS,
+)
+STORE_KEY = Command(
+    0x6D,
+    "store_key",
+    "Stores a copy of the key `second`, which has no name. With 0 it makes an entry without a key.",
+    (_NAME, number("second"), number("policy")),
+    Reply,
+    Route.NAMING,
+    second_use=Use.COPY,
+    secret=True,
+    access=Access.KEEPER,
+    logging=Logging.EACH,
+    action="import",
+)
+SET_POLICY = Command(
+    0x6E,
+    "set_policy",
+    "Sets and clears bits of a key's policy. An empty `owner` stays.",
+    (_NAME, string("owner", NAME_BYTES), number("set"), number("clear")),
+    Reply,
+    Route.CHANGE,
+    secret=True,
+    use=Use.MANAGE,
+    access=Access.ADMIN,
+    logging=Logging.EACH,
+    action="policy",
+)
+READ_ATTACHMENT = Command(
+    0x6F,
+    "read_attachment",
+    "A page of a key's attachment. `digest` changes when that is replaced.",
+    (_NAME, number("attachment"), number("offset")),
+    store_replies.AttachmentReply,
+    Route.NAME,
+    Repeat.ALWAYS,
+    use=Use.LOOK_UP,
+)
+WRITE_ATTACHMENT = Command(
+    0x70,
+    "write_attachment",
+    "The next page of a new attachment. With the last it replaces the old.",
+    _ATTACHING,
+    Reply,
+    Route.CHANGE,
+    use=Use.ATTACH,
+    access=Access.KEEPER,
+    logging=Logging.BATCHED,
+    action="import",
+)
+RESTORE_ATTACHMENT = Command(
+    0x71,
+    "restore_attachment",
+    "The same for anyone's key, unless that has one.",
+    _ATTACHING,
+    Reply,
+    Route.CHANGE,
+    use=Use.MANAGE,
+    access=Access.ADMIN,
+    logging=Logging.BATCHED,
+    action="restore",
+)
+BACKUP_TAG = Command(
+    0x72,
+    "backup_tag",
+    "HMAC-SHA-256 of a digest, under a key that is derived from the backup's.",
+    (_BACKUP_KEY, _DIGEST),
+    store_replies.TagReply,
+    Route.HOME,
+    secret=True,
+    access=Access.ADMIN,
+    action="backup",
+)
+EXPORT_ITEM = Command(
+    0x73,
+    "export_item",
+    "The next user or key, sealed. `outcome` is the status for which it is left out, if any.",
+    (_BACKUP_KEY, _CURSOR),
+    store_replies.ExportedItemReply,
+    Route.HOME,
+    secret=True,
+    access=Access.ADMIN,
+    logging=Logging.BATCHED,
+    action="backup",
+)
+RESTORE_ITEM = Command(
+    0x74,
+    "restore_item",
+    "Adds a user or key, unless it is there. `outcome` is the status for which it cannot be. `user` is the user's "
+    "number in the backup, or that of the key's owner, and `is_missing` is 1 if the store lacked the item.",
+    (_BACKUP_KEY, number("check_only"), string("item", BULK_BYTES)),
+    store_replies.RestoredItemReply,
+    Route.CHANGE,
+    secret=True,
+    access=Access.ADMIN,
+    logging=Logging.BATCHED,
+    action="restore",
+)
+READ_LOG = Command(
+    0x75,
+    "read_log",
+    "A page of the audit log, checked.",
+    (_CURSOR,),
+    store_replies.PageReply,
+    Route.HOME,
+    Repeat.ALWAYS,
+    secret=True,
+    access=Access.LOG_READER,
+    action="audit",
+)
+CONFIGURE = Command(
+    0x76,
+    "configure",
+    "Changes the settings that are not 0 or empty.",
+    (number("ip"), string("mac", 6), string("link_key", LINK_KEY_BYTES)),
+    Reply,
+    Route.CHANGE,
+    secret=True,
+    access=Access.ADMIN_OR_UART,
+    logging=Logging.EACH,
+)
+FACTORY_RESET = Command(
+    0x77,
+    "factory_reset",
+    "Destroys the store, unless a key is protected, and keeps the settings.",
+    (),
+    Reply,
+    Route.SWEEPING,
+    secret=True,
+    access=Access.ADMIN,
+    action="factory-reset",
+)
+BUTTON_RESET = Command(
+    0x78,
+    "button_reset",
+    "Destroys any store, if the button was pressed since this connection last asked, within the patience.",
+    (),
+    Reply,
+    Route.SWEEPING,
+    secret=True,
+)
+RANDOM = Command(
+    0x79, "random", "Gives `size` bytes from the random generator.", (number("size"),), replies.RandomReply, Route.ANY
+)
+RENAME_KEY = Command(
+    0x7A,
+    "rename_key",
+    "Gives a stored key a name that is free. It keeps its handle and its attachments.",
+    (_NAME, string("new_name", NAME_BYTES)),
+    Reply,
+    Route.NAMING,
+    secret=True,
+    use=Use.AMEND,
+    access=Access.KEEPER,
+    logging=Logging.EACH,
+    action="rename",
+)
+NARROW_POLICY = Command(
+    0x7B,
+    "narrow_policy",
+    "Forbids uses or backups of a stored key. It can only set bits of the policy.",
+    (_NAME, number("set")),
+    Reply,
+    Route.CHANGE,
+    secret=True,
+    use=Use.AMEND,
+    access=Access.KEEPER,
+    logging=Logging.EACH,
+    action="policy",
+)

@@ -1,0 +1,122 @@
+"""The fields of the key store's replies, and of the rows of its lists."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from monpro.spec.replies import KeyReply, Reply
+from monpro.spec.wire import (
+    BULK_BYTES,
+    ENVELOPED_BYTES,
+    LABEL_BYTES,
+    NAME_BYTES,
+    STRETCHING_BYTES,
+)
+
+_Bulk = Annotated[bytes, BULK_BYTES]
+_Name = Annotated[bytes, NAME_BYTES]
+
+
+@dataclass(frozen=True)
+class StoreReply(Reply):
+    state: int
+    label: Annotated[bytes, LABEL_BYTES]
+    flags: int
+    keys: int
+    capacity: int
+    flash_bytes: int
+    lost_records: int
+    format: int
+
+
+@dataclass(frozen=True)
+class UserReply(Reply):
+    stretching: Annotated[bytes, STRETCHING_BYTES]
+    wait_seconds: int
+    revocations: int
+
+
+@dataclass(frozen=True)
+class HandshakeReply(Reply):
+    response: Annotated[bytes, 52]
+
+
+@dataclass(frozen=True)
+class InnerReply(Reply):
+    message: Annotated[bytes, ENVELOPED_BYTES]
+
+
+@dataclass(frozen=True)
+class RoleReply(Reply):
+    role: int
+
+
+@dataclass(frozen=True)
+class PageReply(Reply):
+    """Ask again with this `cursor`, unless it is 0. Each row has the fields of one of `ROWS`."""
+
+    rows: _Bulk
+    cursor: int
+
+
+@dataclass(frozen=True)
+class UserRow(Reply):
+    name: _Name
+    role: int
+    is_locked: int
+    is_damaged: int
+
+
+@dataclass(frozen=True)
+class KeyRow(KeyReply):
+    name: _Name
+    owner: _Name
+    policy: int
+    attachments: int
+    is_damaged: int
+
+
+@dataclass(frozen=True)
+class AuditRow(Reply):
+    sequence: int
+    time: int
+    action: int
+    result: int
+    count: int
+    is_exact: int
+    is_intact: int
+    user: _Name
+    subject: _Name
+
+
+ROWS = {"list_users": UserRow, "list_stored_keys": KeyRow, "read_log": AuditRow}
+
+
+@dataclass(frozen=True)
+class AttachmentReply(Reply):
+    data: _Bulk
+    total: int
+    digest: int
+
+
+@dataclass(frozen=True)
+class TagReply(Reply):
+    tag: Annotated[bytes, 32]
+
+
+@dataclass(frozen=True)
+class ItemReply(Reply):
+    item_kind: int
+    name: _Name
+    outcome: int
+
+
+@dataclass(frozen=True)
+class RestoredItemReply(ItemReply):
+    user: int
+    is_missing: int
+
+
+@dataclass(frozen=True)
+class ExportedItemReply(ItemReply):
+    item: _Bulk
+    cursor: int
