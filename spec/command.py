@@ -11,7 +11,7 @@ from monpro.spec.wire import (
     Field,
 )
 
-_STORE_OPCODES = range(0x60, 0x80)
+_STORE_OPCODES = range(0x60, 0xB0)
 
 
 class Repeat(Enum):
