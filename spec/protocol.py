@@ -2,13 +2,15 @@
 
 import importlib
 import pkgutil
+from pathlib import Path
 
-from monpro import spec
 from monpro.spec.command import Command
 from monpro.spec.replies import Reply
 
-_NAMES = (module.name for module in pkgutil.iter_modules(spec.__path__) if module.name.endswith("commands"))
-_MODULES = [importlib.import_module(f"{spec.__name__}.{name}") for name in _NAMES]
+_NAMES = (
+    module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)]) if module.name.endswith("commands")
+)
+_MODULES = [importlib.import_module(f"{__package__}.{name}") for name in _NAMES]
 COMMANDS: list[Command[Reply]] = list(
     dict.fromkeys(value for module in _MODULES for value in vars(module).values() if isinstance(value, Command))
 )

@@ -28,15 +28,15 @@ from monpro.serve.requests import (
     string_of,
 )
 from monpro.serve.routing import Answer, NoLogin, by_load, free_first, on_any, refusal
-from monpro.spec import command as described
 from monpro.spec import commands, replies, store_commands
 from monpro.spec.algorithm import Use
 from monpro.spec.algorithms import ALGORITHMS
+from monpro.spec.command import Command as AnyCommand
 from monpro.spec.command import Route
 from monpro.spec.replies import Reply
 from monpro.store.pins import PinKeys
 
-Command = described.Command[Reply]
+Command = AnyCommand[Reply]
 
 _OK = Response(0, 0, Reply())
 _STALE = refusal("stale_handle")

@@ -15,8 +15,8 @@ from noise.connection import NoiseConnection
 from monpro.link.frames import Deframer, frame
 from monpro.link.message import encode_request
 from monpro.link.packet import Packet
-from monpro.spec import commands, protocol, replies, wire
-from monpro.spec.command import Command
+from monpro.spec import protocol, replies, wire
+from monpro.spec.command import Command, Route
 from monpro.spec.wire import Datagram
 from monpro.spec.wire import Packet as Kind
 from monpro.toolchain.cache import cached, package_folder, source_files
@@ -24,7 +24,7 @@ from monpro.toolchain.firmware import algorithms_c, wire_c
 
 LINK_KEY = bytes(range(100, 132))
 OFFER = struct.pack("<I", wire.LEASE_MS)
-ECHO = Command(0xEC40, "echo", "", (wire.string("data", wire.BULK_BYTES),), replies.RandomReply, commands.Route.ANY)
+ECHO = Command(0xEC40, "echo", "", (wire.string("data", wire.BULK_BYTES),), replies.RandomReply, Route.ANY)
 
 _RECORD = struct.Struct("<cI")
 _MAIN = Path(__file__).with_suffix(".c")
