@@ -13,4 +13,5 @@ struct intent {
     uint32_t handle;
     const struct bytes *name; /* Stands for the key if there is no handle. */
     const struct bytes *parameters;
+    const void *fields; /* The command's `struct NAME_fields`, for the log and for approvals. */
 };

@@ -193,6 +193,15 @@ enum status stored_fetch(uint32_t handle, uint32_t opener, struct record *record
     return status != STATUS_OK ? status : keys_cache(record);
 }
 
+enum status stored_fetch_plain(uint32_t handle, uint32_t opener, struct record *record)
+{
+    const enum status status = erase_blob(load(handle, opener, record));
+    if (status == STATUS_OK) {
+        record_seal(record);
+    }
+    return status;
+}
+
 enum status stored_set_policy(unsigned slot, uint32_t owner, uint32_t policy)
 {
     keys_forget_cached();

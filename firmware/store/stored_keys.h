@@ -45,6 +45,9 @@ enum status stored_add(const struct record *record);
 /* Fills the zeroed `record` and seals it. The key is private only if `opener` owns it. On an error, erase it. */
 enum status stored_fetch(uint32_t handle, uint32_t opener, struct record *record);
 
+/* The same, but the key is neither split into shares nor cached. */
+enum status stored_fetch_plain(uint32_t handle, uint32_t opener, struct record *record);
+
 enum status stored_set_policy(unsigned slot, uint32_t owner, uint32_t policy);
 enum status stored_rename(unsigned slot, struct bytes name); /* To a name that is free. */
 enum status stored_delete(unsigned slot);

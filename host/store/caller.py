@@ -248,6 +248,8 @@ def now() -> int:
 
 
 def _needs_login(command: Command[Reply], values: Mapping[str, int | bytes]) -> bool:
+    if command.second_use and int(values["second"]) & STORED_HANDLE:
+        return True
     if command.access == Access.KEEPER_IF_NAMED or command.use == Use.ERASE:
         return bool(values.get("name"))
     handle, operation, use = (int(values.get(name, 0)) for name in ("handle", "operation", "use"))

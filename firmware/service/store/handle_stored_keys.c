@@ -1,6 +1,7 @@
 /* Requests about stored keys' entries and attachments. */
 #include "commands.h"
 
+#include "keys/operations.h"
 #include "keys/table.h"
 #include "service/authorise.h"
 #include "service/store/pages.h"
@@ -104,6 +105,7 @@ enum status handle_set_policy(struct request *request, const struct set_policy_f
     if (status != STATUS_OK || owner.identity.role == ROLE_AUDITOR) {
         return status != STATUS_OK ? status : STATUS_WRONG_ROLE;
     }
+    operations_end_of_key(record->handle);
     return stored_set_policy(stored_slot(record->handle), owner.identity.id,
                              (record->policy & ~fields->clear) | fields->set);
 }
@@ -114,6 +116,7 @@ enum status handle_narrow_policy(struct request *request, const struct narrow_po
     if ((fields->set & ~(uint32_t)(POLICY_USES | POLICY_NO_BACKUP)) != 0) {
         return STATUS_OUT_OF_RANGE;
     }
+    operations_end_of_key(record->handle);
     return stored_set_policy(stored_slot(record->handle), record->owner, record->policy | fields->set);
 }
 
