@@ -4,7 +4,7 @@ import itertools
 import zlib
 from collections.abc import Iterable
 
-from monpro.spec import commands, protocol, store_commands, wire
+from monpro.spec import commands, protocol, store_commands, store_texts, wire
 from monpro.spec.algorithm import PRIVATE_USES, Use
 from monpro.spec.command import Command
 from monpro.spec.replies import Reply
@@ -31,6 +31,10 @@ def _enum(name: str, prefix: str, members: dict[str, int]) -> str:
     return f"enum {name} {{\n{rows}}};"
 
 
+def _literal(text: bytes) -> str:
+    return '"' + "".join(f"\\x{byte:02x}" for byte in text) + '"'
+
+
 def _constants() -> str:
     return _file(
         "#pragma once",
@@ -45,6 +49,7 @@ def _constants() -> str:
         f"#define WIRE_VOLATILE_NOTE {wire.VOLATILE_NOTE}u",
         f"#define WIRE_STRETCHING_BYTES {wire.STRETCHING_BYTES}u",
         *(f"#define {c.name.upper()}_SECOND_USE USE_{c.second_use.name}" for c in protocol.COMMANDS if c.second_use),
+        *(f"#define WIRE_{name} {_literal(text)}" for name, text in store_texts.TEXTS.items()),
         _enum("access", "ACCESS", dict(Access.__members__)),
         _enum("logging", "LOGGING", dict(Logging.__members__)),
         *(f"#define WIRE_{limit.name.upper()} {limit.value}u" for limit in wire.LIMITS),
@@ -90,6 +95,7 @@ def _intent(command: Command[Reply]) -> str:
         return "&no_intent"
     members = [f".use = USE_{command.use.name}"]
     members += [f".opcode = {command.opcode}", f".access = {command.access}", f".logging = {command.logging}"]
+    members += [".fields = &fields"] * bool(command.request)
     members += [".handle = fields.handle"] * _has(command, "handle")
     members += [f".{name} = &fields.{name}" for name in ("name", "parameters") if _has(command, name)]
     return f"&(const struct intent){{{', '.join(members)}}}"
