@@ -51,7 +51,6 @@ class Policy(IntFlag):
     NO_SIGN = 1
     NO_DERIVE = 2
     NO_DECRYPT = 4
-    USES = NO_SIGN | NO_DERIVE | NO_DECRYPT
     NO_BACKUP = 8
     PROTECTED = 16
     """It cannot be deleted."""
@@ -64,6 +63,7 @@ class Policy(IntFlag):
     NO_ENCRYPT = 1 << 8
     NO_WRAP = 1 << 9
     NO_UNWRAP = 1 << 10
+    USES = NO_SIGN | NO_DERIVE | NO_DECRYPT | NO_ENCRYPT | NO_WRAP | NO_UNWRAP
     EXPORTABLE = 1 << 11
     """It may be wrapped. That is chosen when it is made."""
     HEDGED = 1 << 12
@@ -109,6 +109,9 @@ class Event(IntEnum):
 
     VARIOUS = 0
     """Refusals without a login, once several batches of them are open."""
+    WRAP_WITH = 0xA2
+    """This and the next are uses of the key under which another is wrapped."""
+    UNWRAP_WITH = 0xA3
     RENAMED = 0xFE
     """Follows a `rename`, with the key's new name."""
     TAMPER = 0xFF

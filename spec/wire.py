@@ -46,7 +46,7 @@ POLYNOMIAL_DEGREE = _limit("polynomial_degree", 571, "The degree of a binary fie
 DIGEST_BYTES = _limit("digest_bytes", 64, "A digest")
 NAME_BYTES = _limit("name_bytes", 32, "A key's name")
 KEY_SLOTS = _limit("key_slots", 8, "Keys on the device, over all connections")
-CIPHER_CONTEXTS = _limit("cipher_contexts", 8, "Open ciphers on each engine, over all connections")
+CIPHER_CONTEXTS = _limit("cipher_contexts", 8, "Open ciphers and MACs on each engine, over all connections")
 CONNECTIONS = _limit("connections", 41, "Open connections: one on the UART, the others on the network")
 SMALL_CONNECTIONS = _limit("small_connections", 6, "The same on a small part, which also has no window")
 WINDOW = _limit("window", 8, "Requests in flight on one connection")
@@ -115,6 +115,18 @@ class CipherMode(IntEnum):
     ECB = 1
     CBC = 2
     CTR = 3
+    GCM = 4
+    CMAC = 5
+
+
+class Wrapping(IntEnum):
+    KW = 1
+    """RFC 3394."""
+    KWP = 2
+    """RFC 5649."""
+    RSA_AES = 3
+    """A new AES key under RSA-OAEP, and then RFC 5649 under that."""
+    OAEP = 4
 
 
 class Step(IntEnum):
@@ -126,6 +138,10 @@ class Step(IntEnum):
     """It is the rest of a message, which will come again from its start."""
     ENCRYPT = 2
     DECRYPT = 3
+    ASSOCIATE = 4
+    """It is a piece of GCM's associated data."""
+    LAST = 5
+    """In a `finish`: it ends the data of GCM or of a MAC."""
 
 
 class Entropy(IntEnum):
@@ -144,6 +160,7 @@ ENUMERATIONS: tuple[tuple[str, str, type[IntEnum] | type[IntFlag]], ...] = (
     ("busy", "BUSY", Busy),
     ("hash_id", "HASH", Hash),
     ("cipher_mode", "CIPHER", CipherMode),
+    ("wrapping", "WRAPPING", Wrapping),
     ("step", "STEP", Step),
     ("entropy_origin", "ENTROPY", Entropy),
     ("role", "ROLE", Role),
@@ -214,6 +231,8 @@ STATUSES = (
     Status(0x34, "not_lasting", 2, "there is no key store to keep the key: see `monpro init`, or give --volatile"),
     Status(0x35, "not_stored", 2, "this is only for a stored key, and that one is volatile"),
     Status(0x36, "has_protected", 2, "the store has protected keys; unprotect them first, or use --button"),
+    Status(0x3E, "not_exportable", 2, "the key cannot be wrapped, since it was not made with --exportable"),
+    Status(0x3F, "other_algorithm", 2, "the wrapped key is not of the algorithm that was named"),
     Status(0x40, "malformed", 3, "the device could not parse the request"),
     Status(0x41, "unknown_command", 3, "the device's firmware does not have this command"),
     Status(0x42, "wrong_version", 3, "the device speaks another version of the wire format"),
