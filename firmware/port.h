@@ -49,7 +49,7 @@ void port_packet_send(const uint8_t *data, size_t size, struct monpro_peer recei
 
 enum { PORT_LINK_KEY_SIZE = 32 };
 
-/* The override, else the key that was put into the firmware's image, else NULL. */
+/* The override, else the key that was put into the firmware's image. NULL if that is all zeros. */
 const uint8_t *port_link_key(void);
 
 /* `key` must last, and NULL is none. From the first call on, Ethernet is off while there is no link key. */

@@ -86,12 +86,11 @@ void port_override_addresses(uint64_t station, uint32_t address)
 
 const uint8_t *port_link_key(void)
 {
-    if (other_link_key != NULL)
-        return other_link_key;
+    const uint8_t *key = other_link_key != NULL ? other_link_key : link_key;
     uint8_t any_bits = 0;
     for (size_t index = 0; index != sizeof link_key; index++)
-        any_bits |= link_key[index];
-    return packets != NULL && any_bits != 0 ? link_key : NULL;
+        any_bits |= key[index];
+    return packets != NULL && any_bits != 0 ? key : NULL;
 }
 
 uint64_t port_cycles(void)
