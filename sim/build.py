@@ -32,6 +32,7 @@ CPU_PROBES = [
     "memory_to_writeBack_MEMORY_ENABLE",
     "memory_to_writeBack_REGFILE_WRITE_DATA",
 ]
+_VIEW_SOURCES = ("view.py", "waveform.py", "signals.py", "source_names.py", "timeline.inc")
 CXX_FLAGS = ["-std=c++17", "-pthread", "-fno-strict-aliasing"]
 FAST_FLAGS = ["-O2", "-funroll-loops"]  # Verilator loops over the clocks several times a cycle.
 
@@ -77,7 +78,7 @@ def build_gateware(config: Config, network: bool = False, has_view: bool = False
         *source_files("spec", ".py", ".toml"),
     ]
     if has_view:
-        inputs += [package_folder("sim") / name for name in ("view.py", "waveform.py", "signals.py")]
+        inputs += [package_folder("sim") / name for name in _VIEW_SOURCES]
     return cached("gateware", inputs, elaborate)
 
 
@@ -85,7 +86,12 @@ def _build_program(gateware: Path, tracing: bool) -> Path:
     view = list(gateware.glob(VIEW_FILE))
     verilog = [*sorted(gateware.glob("*.v")), *view]
     flags = [*VERILATOR_FLAGS, *(FST_FLAGS if view else ["--trace"] * tracing)]
-    inputs: list[str | Path] = [Path(__file__), *flags, *verilog, *source_files("sim", ".cpp", ".h", ".inc")]
+    inputs: list[str | Path] = [
+        Path(__file__),
+        *flags,
+        *verilog,
+        *sorted((package_folder("sim") / "harness").iterdir()),
+    ]
     inputs.append(package_folder("sim") / "signals.py")
     return cached("simulator", inputs, lambda folder: _verilate_and_link(verilog, flags, folder))
 

@@ -1,6 +1,7 @@
 """The SoC as the harness sees it: its Verilog, with byte streams and test inputs in place of a board's pins."""
 
 import json
+from contextlib import nullcontext
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -9,9 +10,11 @@ from litex.gen import LiteXModule
 from litex.gen.fhdl.verilog import convert
 from litex.soc.interconnect import stream
 from migen import If, Signal, log2_int
+from migen.fhdl.tools import list_targets
 
 from monpro.sim.clock_gates import ClockGates
 from monpro.sim.signals import CLOCKS_FILE
+from monpro.sim.source_names import SourceNames
 from monpro.sim.tile_module import share_tiles
 from monpro.sim.view import view_files
 from monpro.soc.bare import StreamPhy, bare_platform
@@ -75,6 +78,9 @@ class SimulatedSoC(MonproSoC):
 
         self._output("request_begins", self.system.busy.re & self.system.busy.storage)
         self._output("cycles_read", self.timer0._uptime_latch.re)
+        timer_registers = list_targets(self.timer0._fragment.sync["sys"])
+        (countdown,) = (each for each in timer_registers if each.backtrace[-1][0] == "value")
+        countdown.name_override = "probe_timer"
 
         self.ethernet_phy = frames = StreamPhy(eth_phy_description(8))
         self._input("frame_in_valid", frames.source.valid)
@@ -132,7 +138,9 @@ class SimulatedSoC(MonproSoC):
 
 def elaborate(config: Config, network: bool, folder: Path, has_view: bool = False) -> None:
     """Writes the Verilog, the contents of its memories, and what the firmware needs to know of the SoC."""
-    soc = SimulatedSoC(config, network)
+    names = SourceNames()
+    with names.watching() if has_view else nullcontext():
+        soc = SimulatedSoC(config, network)
     files = {"tile.v": share_tiles(soc.prime.datapath)} if "prime" in config.engines else {}
     files |= firmware_inputs(soc) | {CLOCKS_FILE: json.dumps(soc.gates.cores)}
     omit_hierarchy()
@@ -142,6 +150,6 @@ def elaborate(config: Config, network: bool, folder: Path, has_view: bool = Fals
         # The CPU marks signals as public, which keeps Verilator from optimising across its border.
         files[name] = text.replace("/* verilator public */", "")
     if has_view:
-        files |= view_files(soc, output.ns, {name: text for name, text in files.items() if name.endswith(".v")})
+        files |= view_files(soc, output.ns, names, {name: text for name, text in files.items() if name.endswith(".v")})
     for name, text in files.items():
         (folder / name).write_text(text)

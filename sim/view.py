@@ -10,35 +10,51 @@ from migen import Module, Record, Signal
 from migen.fhdl.tools import list_targets
 
 from monpro.sim.signals import declared_names
-from monpro.sim.waveform import NAMES_FILE, VIEW_FILE, VIEW_INSTANCE
+from monpro.sim.source_names import SourceNames
+from monpro.sim.waveform import NAMES_FILE, STATE_SUFFIX, TIMELINE, VIEW_FILE, VIEW_INSTANCE
+from monpro.toolchain.cache import package_folder
 
 Path = tuple[str, ...]
 
 
-def view_files(soc: Any, namespace: Any, verilog: Mapping[str, str]) -> dict[str, str]:
+def view_files(soc: Any, namespace: Any, names: SourceNames, verilog: Mapping[str, str]) -> dict[str, str]:
     """For a SoC that has been converted. `verilog` has the text of each module's file."""
     declared = {name: width for text in verilog.values() for name, width in declared_names(text).items()}
     sources: dict[Path, str] = {}
-    for path, signal in _named_signals(soc):
+    states: dict[Path, dict[int, str]] = {}
+    for path, signal in _named_signals(soc, names):
         if signal in namespace.sigs and (name := f"monpro.{namespace.get_name(signal)}") in declared:
-            sources[_unused(path, sources)] = name
+            sources[unique := _unused(path, sources)] = name
+            states[unique] = names.states(signal)
     instances: dict[Path, tuple[str, str]] = {("cpu",): ("VexRiscv", "VexRiscv")}
     for index in range(len(soc.prime.datapath.array.tiles) if hasattr(soc, "prime") else 0):
         instances["prime", "datapath", "array", f"tiles{index}", "inside"] = "tile", f"tile{index}"
     widths = {path: declared[source] for path, source in sources.items()}
+    for path, named in states.items():
+        if named:
+            spelt = (*path[:-1], path[-1] + STATE_SUFFIX)
+            sources[spelt], widths[spelt] = _spelling(sources[path], named)
     for scope, (module, instance) in instances.items():
         for name, width in declared.items():
             if (own := name.removeprefix(f"{module}.")) != name and not re.match("_?zz_", own):
                 path = _unused((*scope, own), sources)
                 sources[path], widths[path] = f"monpro.{instance}.{own}", width
-    lines = ["`timescale 1ns / 1ps", "module view;", *_scope((), sources, widths), "endmodule"]
+    lines = ["`timescale 1ns / 1ps", "module view;", *_scope((), sources, widths)]
+    lines += [f"timeline {TIMELINE} ();", "endmodule", (package_folder("sim") / "timeline.inc").read_text()]
     return {
         VIEW_FILE: "\n".join([*lines, f"bind monpro view {VIEW_INSTANCE} ();", ""]),
         NAMES_FILE: json.dumps({".".join(path): widths[path] for path in sorted(widths)}),
     }
 
 
-def _named_signals(soc: Any) -> Iterator[tuple[Path, Signal]]:
+def _spelling(source: str, states: Mapping[int, str]) -> tuple[str, int]:
+    """An expression for the state's name in ASCII, and its width."""
+    length = max(map(len, states.values()))
+    choices = "".join(f'{source} == {value} ? "{name:{length}}" : ' for value, name in sorted(states.items()))
+    return f'{choices}"{"?":{length}}"', 8 * length
+
+
+def _named_signals(soc: Any, names: SourceNames) -> Iterator[tuple[Path, Signal]]:
     """A signal has the name of each attribute that holds it, or else its variable's, in the module that drives it."""
     modules: dict[int, tuple[Path, Any]] = {id(soc): ((), soc)}
     named: set[Signal] = set()
@@ -58,7 +74,7 @@ def _named_signals(soc: Any) -> Iterator[tuple[Path, Signal]]:
         driven = list_targets(fragment.comb).union(*map(list_targets, fragment.sync.values())) - named
         named |= driven
         for signal in sorted(driven, key=lambda each: each.duid):
-            yield (*path, signal.name_override or signal.backtrace[-1][0]), signal
+            yield (*path, names.variable(signal)), signal
 
 
 _MIGENS_OWN = ("_fragment", "_submodules", "platform", "gates", "pins")

@@ -127,6 +127,8 @@ class Bench
 
             if (traffic.entering || traffic.leaving || !outputs.idle)
                 awake_cycles = settling;
+            else if (outputs.cores_at_work) // A kernel idles while it waits for an engine.
+                awake_cycles = std::max(awake_cycles - 1, settling_cycles);
             else if (!inputs.millisecond)
                 awake_cycles--;
         }

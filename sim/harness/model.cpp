@@ -98,6 +98,7 @@ void Model::tick(const Inputs &inputs, Outputs &outputs)
 
     outputs.idle = soc.idle != 0;
     outputs.sleeping = soc.sleeping != 0;
+    outputs.cores_at_work = soc.clocks_wanted != 0;
     outputs.in_reset = soc.in_reset != 0;
     outputs.uart_in_ready = soc.uart_in_ready != 0;
     outputs.uart_out_valid = soc.uart_out_valid != 0;

@@ -33,6 +33,7 @@ struct Inputs {
 struct Outputs {
     bool idle = false;
     bool sleeping = false;
+    bool cores_at_work = false;
     bool in_reset = true;
     bool uart_in_ready = false;
     bool uart_out_valid = false;

@@ -66,6 +66,9 @@ void Probes::observe(const Outputs &outputs)
     }
     if (phase == Phase::timed && (outputs.cycles_read || outputs.in_reset))
         end_request();
+    if (outputs.request_begins || (phase == Phase::begun && outputs.cycles_read))
+        for (const Action &action : at_each_request)
+            action();
     if (outputs.request_begins) {
         phase = Phase::begun;
     } else if (phase == Phase::begun && outputs.cycles_read) {
@@ -171,6 +174,8 @@ std::string Probes::run(std::istream &words, bool asleep)
         _exit(0);
     } else if (command == "release") {
         held.clear();
+    } else if (command == "each_request") {
+        at_each_request.push_back(parse_action(take<std::string>(words), words));
     } else if (command == "at") {
         const auto requests_to_skip = take<unsigned>(words);
         const auto due = take<uint64_t>(words);

@@ -83,6 +83,7 @@ class Probes
     std::optional<uint64_t> pause_cycle;
     unsigned fired = 0;
     std::vector<Action> held;
+    std::vector<Action> at_each_request; // As it begins, and again as its timing does.
     bool recording = false;
     std::vector<Retired> recorded;
     std::optional<Power> power;

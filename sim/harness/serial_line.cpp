@@ -92,9 +92,9 @@ pollfd SerialLine::awaited() const
 
 void SerialLine::send_collected()
 {
-    if (connection < 0 || to_host.size() > most_unread)
+    if ((connection < 0 && had_client) || to_host.size() > most_unread)
         to_host.clear();
-    if (to_host.empty())
+    if (connection < 0 || to_host.empty())
         return;
     const ssize_t sent = send(connection, to_host.data(), to_host.size(), MSG_DONTWAIT);
     if (sent >= 0)
@@ -117,5 +117,6 @@ void SerialLine::hang_up()
 {
     close(connection);
     connection = -1;
+    had_client = true;
     to_host.clear();
 }

@@ -12,7 +12,8 @@
 class SerialLine
 {
   public:
-    // Either may be negative. A listener's clients are served one after another.
+    // Either may be negative. A listener's clients are served one after another. The first also gets all that was
+    // sent before it came.
     SerialLine(int connection, int listener, uint32_t clock_hz);
 
     // Moves at most a byte each way for the coming cycle.
@@ -60,6 +61,7 @@ class SerialLine
     uint32_t clock_hz;
     Character driven;
     Character sampled;
+    bool had_client = false;
     bool was_high = true;
     std::vector<uint8_t> from_host;
     size_t delivered = 0;

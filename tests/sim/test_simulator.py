@@ -57,7 +57,9 @@ def test_served_simulator_keeps_its_state_from_one_client_to_the_next():
         with connect(simulator.urls[0]) as first, connect(simulator.urls[0]) as second:
             waiting = Exerciser(simulator, second)
             waiting.send("i")
-            assert Exerciser(simulator, first).call("i") == 0x600D
+            served = Exerciser(simulator, first)
+            assert served.answer() == served.constant("SYSTEM_CAUSE_POWER"), "what it sent before any client came"
+            assert served.call("i") == 0x600D
             first.close()
             assert waiting.answer() == 0x600E
 
@@ -122,13 +124,25 @@ def signature_waveform(path, parts=()):
 @pytest.mark.full
 def test_fst_has_the_names_of_the_source_and_only_the_chosen_parts(tmp_path, monkeypatch):
     monkeypatch.setenv("MONPRO_TIMEOUT", "600")
-    _, variables = signature_waveform(path := tmp_path / "run.fst", ["prime.sequencer", "sha"])
-    assert {name.split(".")[3] for name in variables} == {"prime", "sha"}
+    cycles, variables = signature_waveform(path := tmp_path / "run.fst", ["prime.sequencer", "sha"])
+    assert {name.split(".")[3] for name in variables} == {"prime", "sha", "timeline"}
     assert "TOP.monpro.soc.prime.datapath.multiplying" not in variables
     rounds = [value for _, value in variables["TOP.monpro.soc.prime.sequencer.rounds"].signal]
     assert "".join(map(chr, range(39, 0, -1))) in "".join(map(chr, rounds)), "the comb counts its columns down"
     shown = re.findall(r"(?m)^TOP[\w.]+", path.with_suffix(".gtkw").read_text())
-    assert shown
+    assert {f"TOP.monpro.soc.prime.sequencer.{wire}" for wire in ("busy", "start", "command")} <= set(shown)
+    assert "TOP.monpro.soc.timeline.clock" in shown
+
+    def values(name):
+        return [value for _, value in variables[f"TOP.monpro.soc.{name}"].signal]
+
+    assert cycles in values("timeline.request_cycle")
+    assert cycles + 1 not in values("timeline.request_cycle")[-cycles:]
+    assert len(values("timeline.clock")) > 2 * cycles
+    assert len(set(values("timeline.request"))) >= 2
+    assert int.from_bytes(b"PADDING".ljust(len("KEY_ZEROS"))) in values("sha.hasher.phase_name")
+    assert set(values("prime.sequencer.jumping")) == {0, 1}, "a name from a tuple"
+    assert not any(re.search(r"\.sequencer_\d+$", name) for name in variables)
     assert set(shown) <= set(variables)
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
     assert {file.name for file in tmp_path.iterdir()} == {"run.fst", "run.gtkw"}
