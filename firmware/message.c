@@ -33,6 +33,38 @@ bool read_all(const struct reader *fields)
     return !fields->failed && fields->next == fields->end;
 }
 
+__attribute__((noinline)) bool read_fields(const struct reader *request, const struct request_layout *layout,
+                                           void *fields)
+{
+    struct reader reader = *request;
+    const struct field_place *place = layout->places;
+    for (unsigned left = layout->count; left != 0; left--, place++) {
+        void *field = (uint8_t *)fields + place->offset;
+        if (place->limit != 0) {
+            *(struct bytes *)field = read_string(&reader, place->limit);
+        } else {
+            *(uint32_t *)field = read_number(&reader);
+        }
+    }
+    return read_all(&reader);
+}
+
+__attribute__((noinline)) bool fields_match(const struct reader *request, const struct request_layout *layout,
+                                            const void *fields)
+{
+    const uint32_t *word = request->next;
+    const struct field_place *place = layout->places;
+    for (unsigned left = layout->count; left != 0; left--, place++) {
+        const void *field = (const uint8_t *)fields + place->offset;
+        if (word >= request->end ||
+            (place->limit != 0 ? !string_matches(field, word) : *(const uint32_t *)field != *word)) {
+            return false;
+        }
+        word = place->limit != 0 ? after_string(word) : word + 1;
+    }
+    return word == request->end && request->next[-1] == layout->opcode;
+}
+
 /* After a failure the words overlap earlier fields, so that a caller can fill them without looking. */
 static uint32_t *take_words(struct writer *reply, size_t count)
 {

@@ -33,6 +33,33 @@ struct bytes read_string(struct reader *fields, size_t limit);
 /* Whether every field was there, with nothing after the last. */
 bool read_all(const struct reader *fields);
 
+/* Where a command's `struct NAME_fields` has each field. A number has the limit 0. */
+struct request_layout {
+    uint8_t opcode, count;
+    const struct field_place {
+        uint16_t offset, limit;
+    } * places;
+};
+
+/* Reads all fields of a request, which follow its opcode, and leaves `request` as it was. Gives read_all(). */
+bool read_fields(const struct reader *request, const struct request_layout *layout, void *fields);
+
+/* Whether the request is that command, and `fields` still are its fields. It shares no code with reading them, so it
+ * is false after a fault in that. */
+bool fields_match(const struct reader *request, const struct request_layout *layout, const void *fields);
+
+/* The same for one string, whose size is the word at `place`. */
+static inline bool string_matches(const volatile struct bytes *string, const volatile uint32_t *place)
+{
+    return string->size == *place && string->data == (const volatile uint8_t *)(place + 1);
+}
+
+/* What follows the string at `place`, which has been read before. */
+static inline const uint32_t *after_string(const uint32_t *place)
+{
+    return place + 1 + ((*(const volatile uint32_t *)place + 3) / 4);
+}
+
 /* Handlers write their fields in the order of spec/wire.py. What one wrote before it fails is erased, not sent. */
 void write_number(struct writer *reply, uint32_t number);
 void write_string(struct writer *reply, struct bytes string);

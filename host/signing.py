@@ -1,9 +1,11 @@
 """Sends many inputs to be signed: several in a request, and several requests at a time."""
 
 from collections.abc import Iterable, Iterator
+from typing import cast
 
 from monpro.algorithms.base import Fields
-from monpro.link.message import decode_strings, encode_strings
+from monpro.errors import DeviceError
+from monpro.link.message import encode_strings, error_for
 from monpro.slots import Slot, Slots
 from monpro.spec import commands, wire
 
@@ -21,7 +23,24 @@ def sign_each(slots: Slots, slot: Slot, parameters: bytes, inputs: Iterable[byte
         return [reply.signature for reply in slots.use_each(slot, commands.SIGN, each)]
     each = ({"parameters": parameters, "inputs": encode_strings(batch)} for batch in batches)
     answers = zip(batches, slots.use_each(slot, commands.SIGN_BATCH, each, _BATCHES_IN_FLIGHT), strict=True)
-    return [signature for batch, reply in answers for signature in decode_strings(reply.signatures, len(batch))]
+    outcomes = [outcome for batch, reply in answers for outcome in outcomes_of(reply.signatures, len(batch))]
+    for outcome in outcomes:
+        if isinstance(outcome, int):
+            raise error_for(outcome)
+    return cast(list[bytes], outcomes)
+
+
+def outcomes_of(signatures: bytes, count: int) -> list[bytes | int]:
+    """For each member of a batch, its signature or else its status."""
+    outcomes: list[bytes | int] = []
+    offset = 0
+    while offset < len(signatures):
+        size, start = int.from_bytes(signatures[offset : offset + 4], "little"), offset + 4
+        offset = start + (size + -size % 4 or 4)
+        outcomes.append(signatures[start : start + size] or int.from_bytes(signatures[start:offset], "little"))
+    if offset != len(signatures) or len(outcomes) != count or 0 in outcomes:
+        raise DeviceError("a list from the device is malformed")
+    return outcomes
 
 
 def _batches(inputs: list[bytes]) -> Iterator[list[bytes]]:

@@ -53,16 +53,67 @@ static inline __attribute__((always_inline)) enum status dispatch(struct request
     return conclude(request, command.run(request, reader));
 }
 
-enum status request_run_batch(struct request *request, batch_member *run, const void *batch, struct bytes members)
+__attribute__((noinline)) enum status request_parse(const struct reader *reader, const struct request_layout *layout,
+                                                    void *fields)
+{
+    if (!read_fields(reader, layout, fields)) {
+        return STATUS_MALFORMED;
+    }
+    return fields_match(reader, layout, fields) ? STATUS_OK : STATUS_FAULT;
+}
+
+__attribute__((noinline)) bool request_has_used(const struct request *request, uint32_t handle,
+                                                const struct bytes *parameters, const struct bytes *input)
+{
+    if (parameters->size != 0) {
+        struct reader reader = reader_of(*parameters);
+        union parameters again = request->call.parameters;
+        request->algorithm->read_parameters(&reader, &again);
+        if (!bytes_equal(&again, &request->call.parameters, sizeof again)) {
+            return false;
+        }
+    }
+    return request->record->handle == handle && request->call.input == input;
+}
+
+static bool is_sound_batch(struct bytes members)
 {
     struct reader reader = reader_of(members);
-    uint32_t *replies = write_open(&request->reply);
-    enum status status = STATUS_OK;
-    for (unsigned count = 0; status == STATUS_OK && reader.next != reader.end && !request->reply.failed; count++) {
-        status = count != WIRE_BATCH_INPUTS ? conclude(request, run(request, batch, &reader)) : STATUS_MALFORMED;
+    for (unsigned count = 0; count != WIRE_BATCH_INPUTS && reader.next != reader.end; count++) {
+        read_string(&reader, members.size);
     }
-    write_close(&request->reply, replies);
-    return status;
+    return read_all(&reader);
+}
+
+enum status request_run_batch(struct request *request, batch_member *run, const void *fields,
+                              const struct bytes *members)
+{
+    if (!is_sound_batch(*members)) {
+        return STATUS_MALFORMED;
+    }
+    struct batch_run batch = {fields, reader_of(*members), NULL, false};
+    batch.place = (const uint32_t *)((const volatile struct bytes *)members)->data;
+    struct writer *reply = &request->reply;
+    uint32_t *replies = write_open(reply);
+    bool has_failures = false;
+    for (; batch.members.next != batch.members.end && !reply->failed; batch.place = after_string(batch.place)) {
+        uint32_t *const start = reply->next;
+        const enum status status = conclude(request, run(request, &batch));
+        if (!batch.has_begun) {
+            return status != STATUS_OK ? status : STATUS_FAULT;
+        }
+        if (status != STATUS_OK) {
+            bytes_erase(start, (size_t)(reply->next - start) * 4);
+            reply->next = start;
+            write_space(reply, 0);
+            write_number(reply, status);
+            has_failures = true;
+        }
+    }
+    write_close(reply, replies);
+    request->is_refused = false; /* No fault makes a member's empty string read as success. */
+    request->has_only_used_key &= !has_failures;
+    return STATUS_OK;
 }
 
 static inline __attribute__((always_inline)) enum status finish_reply(struct writer *reply, enum status status)

@@ -59,9 +59,25 @@ enum status request_run(struct request *request);
 /* The same for one that another request carries, which then erases the stack for both. */
 enum status request_run_inner(struct request *request, struct reader *reader);
 
-/* Runs each member of a batch in turn, up to the first that fails. Their replies become one string. */
-typedef enum status batch_member(struct request *request, const void *batch, struct reader *members);
-enum status request_run_batch(struct request *request, batch_member *run, const void *batch, struct bytes members);
+/* read_fields() and fields_match(), as a status. */
+enum status request_parse(const struct reader *reader, const struct request_layout *layout, void *fields);
+
+/* After a handler has signed: whether it had that key, those parameters as read a second time, and that input. */
+bool request_has_used(const struct request *request, uint32_t handle, const struct bytes *parameters,
+                      const struct bytes *input);
+
+struct batch_run {
+    const void *fields; /* The batch's own. */
+    struct reader members;
+    const uint32_t *place; /* Of the present member, found apart from `members`. */
+    bool has_begun;        /* Set by the first member that is authorised. */
+};
+
+/* Runs each member of a batch in turn. Their replies become one string, in which one that has failed is an empty
+ * string and then its status. The batch itself fails only if it is malformed, or its first member is not authorised. */
+typedef enum status batch_member(struct request *request, struct batch_run *batch);
+enum status request_run_batch(struct request *request, batch_member *run, const void *fields,
+                              const struct bytes *members);
 
 /* For the status where it lies in the reply: a fault on its way there must not make a refusal look like success. */
 static inline void request_keep_refusal(struct request *request, volatile uint32_t *status)

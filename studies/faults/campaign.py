@@ -15,10 +15,9 @@ from monpro.sim.simulator import Simulator
 from monpro.soc.config import Config
 from monpro.spec.errors import DeviceError
 from monpro.studies.faults.branches import Aftermath, BranchingDevice
-from monpro.studies.faults.scenes import GRANTED, RIGHT, Scene
+from monpro.studies.faults.scenes import GRANTED, REFUSED, RIGHT, SILENT, Scene
 from monpro.studies.faults.sites import Action, Site, Sites
 
-REFUSED, SILENT = "error", "no reply"
 HARMLESS = (RIGHT, REFUSED, SILENT)
 
 

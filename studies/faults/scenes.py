@@ -13,8 +13,11 @@ from cryptography.hazmat.primitives.hashes import SHA256
 
 from monpro.algorithms.base import Options
 from monpro.known_answers import MESSAGE
+from monpro.link.message import encode_strings
 from monpro.link.noise import Handshake
+from monpro.signing import outcomes_of
 from monpro.spec import commands, store_commands
+from monpro.spec.errors import DeviceError
 from monpro.spec.store import FIRST_USER, Policy
 from monpro.store.caller import now
 from monpro.store.pins import PinKeys
@@ -22,7 +25,9 @@ from monpro.studies.faults.branches import BranchingDevice, Request
 from monpro.studies.faults.sites import EVERYWHERE, IN_THE_CPU, Site
 
 RIGHT, WRONG, REVEALING, GRANTED = "right", "wrong", "reveals a prime", "granted"
+REFUSED, SILENT = "error", "no reply"
 
+_BATCH = [MESSAGE, MESSAGE[::-1]]
 _PIN = "a PIN for faults"
 _OTHER_USER = "other"
 
@@ -77,20 +82,50 @@ def _sign_with_rsa(device: BranchingDevice) -> tuple[Request, Judge]:
     return _signing(device, private), judge
 
 
+def _verify_p256(private: ec.EllipticCurvePrivateKey, raw: bytes, message: bytes) -> None:
+    signature = utils.encode_dss_signature(*map(int.from_bytes, (raw[:32], raw[32:])))
+    private.public_key().verify(signature, message, ec.ECDSA(SHA256()))
+
+
 def _sign_with_p256(device: BranchingDevice) -> tuple[Request, Judge]:
     private = ec.generate_private_key(ec.SECP256R1())
-
-    def judge(fields: Any) -> str:
-        signature = utils.encode_dss_signature(*map(int.from_bytes, (fields.signature[:32], fields.signature[32:])))
-        return _verdict(partial(private.public_key().verify, signature, MESSAGE, ec.ECDSA(SHA256())))
-
-    return _signing(device, private), judge
+    request = _signing(device, private)
+    return request, lambda fields: _verdict(partial(_verify_p256, private, fields.signature, MESSAGE))
 
 
 def _sign_with_ed25519(device: BranchingDevice) -> tuple[Request, Judge]:
     private = ed25519.Ed25519PrivateKey.generate()
     request = _signing(device, private)
     return request, lambda fields: _verdict(partial(private.public_key().verify, fields.signature, MESSAGE))
+
+
+def _as_batch(single: Request, inputs: list[bytes], verify: Callable[[bytes, bytes], None]) -> tuple[Request, Judge]:
+    """`inputs` stand for `_BATCH`. A batch is refused if a member fails, and the others are right."""
+
+    def judge(fields: Any) -> str:
+        try:
+            outcomes = outcomes_of(fields.signatures, len(_BATCH))
+        except DeviceError:
+            return REFUSED
+        verdicts = {
+            REFUSED if isinstance(outcome, int) else _verdict(partial(verify, outcome, message))
+            for outcome, message in zip(outcomes, _BATCH, strict=True)
+        }
+        return next(verdict for verdict in (WRONG, REFUSED, RIGHT) if verdict in verdicts)
+
+    values = {name: single.values[name] for name in ("handle", "parameters")} | {"inputs": encode_strings(inputs)}
+    return Request(commands.SIGN_BATCH, values, single.login), judge
+
+
+def _sign_batch_with_p256(device: BranchingDevice) -> tuple[Request, Judge]:
+    private = ec.generate_private_key(ec.SECP256R1())
+    digests = [hashlib.sha256(message).digest() for message in _BATCH]
+    return _as_batch(_signing(device, private), digests, partial(_verify_p256, private))
+
+
+def _sign_batch_with_ed25519(device: BranchingDevice) -> tuple[Request, Judge]:
+    private = ed25519.Ed25519PrivateKey.generate()
+    return _as_batch(_signing(device, private), _BATCH, private.public_key().verify)
 
 
 def _granted(_fields: object) -> str:
@@ -157,6 +192,8 @@ _ROWS = [
     Scene("rsa-1024-sign", _sign_with_rsa, EVERYWHERE, True),
     Scene("p256-sign", _sign_with_p256, EVERYWHERE, True),
     Scene("ed25519-sign", _sign_with_ed25519, EVERYWHERE, True),
+    Scene("p256-sign-batch", _sign_batch_with_p256, EVERYWHERE, True),
+    Scene("ed25519-sign-batch", _sign_batch_with_ed25519, EVERYWHERE, True),
     Scene("no-login", _sign_without_login, IN_THE_CPU, False),
     Scene("not-owner", _sign_as_another, IN_THE_CPU, False),
     Scene("against-policy", _sign_against_policy, IN_THE_CPU, False),

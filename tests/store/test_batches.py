@@ -3,9 +3,11 @@
 import hashlib
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric.utils import encode_dss_signature
 
 import monpro
-from monpro.link.message import encode_strings
+from monpro.link.message import STATUS_CODES, encode_strings
+from monpro.signing import outcomes_of
 from monpro.spec import commands, wire
 from tests import openssl, raw
 from tests.store.people import as_user
@@ -42,13 +44,24 @@ def test_batch_is_held_to_the_keys_owner_and_policy(staffed):
 @pytest.mark.parametrize(
     ("inputs", "refusal"),
     [
-        (encode_strings([DIGEST, DIGEST[1:], DIGEST]), "out_of_range"),
         (encode_strings([DIGEST] * (wire.BATCH_INPUTS + 1)), "malformed"),
         (encode_strings([DIGEST, DIGEST])[:-4], "malformed"),
         (encode_strings([DIGEST]) + b"\0", "malformed"),
     ],
-    ids=["short digest", "too many", "cut", "odd size"],
+    ids=["too many", "cut", "odd size"],
 )
-def test_batch_with_a_bad_member_gives_no_signature(blank, inputs, refusal):
+def test_malformed_batch_gives_no_signature(blank, inputs, refusal):
     key = blank.load_key(PRIVATE)
     assert raw.status(blank, commands.SIGN_BATCH, key, hash=wire.Hash.SHA256, inputs=inputs) == refusal
+
+
+@pytest.mark.parametrize("bad", range(3))
+def test_bad_member_fails_alone(staffed, bad):
+    key, inputs = staffed.load_key(PRIVATE, name="key"), [DIGEST[1:] if at == bad else DIGEST for at in range(3)]
+    fields = {"parameters": wire.Hash.SHA256.to_bytes(4, "little"), "inputs": encode_strings(inputs)}
+    outcomes = outcomes_of(key._slots.use(key._slot, commands.SIGN_BATCH, **fields).signatures, 3)
+    assert outcomes.pop(bad) == STATUS_CODES["out_of_range"]
+    for signature in outcomes:
+        halves = int.from_bytes(signature[:32]), int.from_bytes(signature[32:])
+        openssl.assert_verifies(PRIVATE, encode_dss_signature(*halves), b"data")
+    assert sorted(uses(staffed)) == [("failed", 1), ("ok", 2)]

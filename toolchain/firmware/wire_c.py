@@ -11,9 +11,16 @@ from monpro.spec.replies import Reply
 from monpro.spec.store import BLOCK_MAGIC, FIRST_USER, FLASH_DATA_START, STORED_HANDLE, Access, Logging
 
 _BANNER = "/* Generated from spec/. */"
-_MEMBER_ARGUMENTS = "struct request *request, const void *batch, struct reader *reader"
-_TIMED = (commands.SIGN, commands.VERIFY, commands.DERIVE, commands.UPDATE, store_commands.WITH_LOGIN)
+_TIMED = (
+    commands.SIGN,
+    commands.SIGN_BATCH,
+    commands.VERIFY,
+    commands.DERIVE,
+    commands.UPDATE,
+    store_commands.WITH_LOGIN,
+)
 """The other commands' parsers are optimised for size alone."""
+_HAS_USED = "request_has_used(request, {0}handle, &{0}parameters, &fields.input)"
 
 
 def generate() -> dict[str, str]:
@@ -101,25 +108,71 @@ def _intent(command: Command[Reply]) -> str:
     return f"&(const struct intent){{{', '.join(members)}}}"
 
 
-def _reading(command: Command[Reply]) -> list[str]:
-    lines = [f"struct {command.name}_fields fields;"] if command.request else []
+def _layout(command: Command[Reply]) -> str:
+    struct = f"struct {command.name}_fields"
+    rows = ", ".join(f"{{offsetof({struct}, {field.name}), {field.limit or 0}}}" for field in command.request)
+    places = f"(const struct field_place[]){{{rows}}}" if rows else "NULL"
+    name = f"static const struct request_layout {command.name}_layout"
+    return f"{name} = {{{command.opcode}, {len(command.request)}, {places}}};"
+
+
+def _arguments(command: Command[Reply]) -> str:
+    return f"reader, &{command.name}_layout, {'&fields' if command.request else 'NULL'}"
+
+
+def _reading_inline(command: Command[Reply]) -> list[str]:
     numbers = list(itertools.takewhile(lambda field: not field.limit, command.request))
-    if numbers:
-        lines.append(f"if (reader->end - reader->next < {len(numbers)}) return STATUS_MALFORMED;")
-        lines += [f"fields.{field.name} = reader->next[{index}];" for index, field in enumerate(numbers)]
-        lines.append(f"reader->next += {len(numbers)};")
-    lines += [f"fields.{field.name} = {read_field(field)};" for field in command.request[len(numbers) :]]
-    return [*lines, "if (!read_all(reader)) return STATUS_MALFORMED;"]
+    return [
+        f"if (reader->end - reader->next < {len(numbers)}) return STATUS_MALFORMED;",
+        *(f"fields.{field.name} = reader->next[{index}];" for index, field in enumerate(numbers)),
+        f"struct reader rest = {{reader->next + {len(numbers)}, reader->end, false}};",
+        *(f"fields.{field.name} = {read_field(field, '&rest')};" for field in command.request[len(numbers) :]),
+        "if (!read_all(&rest)) return STATUS_MALFORMED;",
+    ]
 
 
-def _running(command: Command[Reply]) -> list[str]:
+def _reading(command: Command[Reply]) -> list[str]:
+    """The fields are compared with the request before they are acted on, but for these commands.
+
+    Signing compares them afterwards. A fault in reading `with_login` spoils its tag.
+    """
+    lines = [f"struct {command.name}_fields fields;"] * bool(command.request) + ["enum status status;"]
+    if command is commands.UPDATE:
+        return lines + _reading_inline(command)
+    if command in (commands.SIGN, store_commands.WITH_LOGIN):
+        return [*lines, f"if (!read_fields({_arguments(command)})) return STATUS_MALFORMED;"]
+    return [*lines, f"status = request_parse({_arguments(command)});", "if (status != STATUS_OK) return status;"]
+
+
+def _authorising(command: Command[Reply]) -> list[str]:
     name = "&fields.name" if _has(command, "name") else "NULL"
     return [
-        f"enum status status = authorise(request, {_intent(command)});",
+        f"status = authorise(request, {_intent(command)});",
         "if (status != STATUS_OK) return status;",
         f"status = authorise_again(request, USE_{command.use.name}, {command.access}, {name});",
-        f"return status != STATUS_OK ? status : handle_{command.name}(request{', &fields' * bool(command.request)});",
+        "if (status != STATUS_OK) return status;",
     ]
+
+
+def _handling(command: Command[Reply], condition: str = "") -> list[str]:
+    call = f"handle_{command.name}(request{', &fields' * bool(command.request)})"
+    return _confirmed(call, condition) if condition else [f"return {call};"]
+
+
+def _confirmed(call: str, condition: str) -> list[str]:
+    return [f"status = {call};", f"return status != STATUS_OK || ({condition}) ? status : STATUS_FAULT;"]
+
+
+def _condition_of_release(command: Command[Reply]) -> str:
+    """A signature leaves only if what was signed is what was asked, since its own checks take the same fields."""
+    match = f"fields_match({_arguments(command)})"
+    conditions = {
+        commands.SIGN.name: f"{_HAS_USED.format('fields.')} && {match}",
+        commands.SIGN_BATCH.name: match,
+        commands.UPDATE.name: f"!request->has_secrets || {match}",
+        commands.FINISH.name: match,
+    }
+    return conditions.get(command.name, "")
 
 
 def _function(head: str, lines: Iterable[str]) -> str:
@@ -129,17 +182,20 @@ def _function(head: str, lines: Iterable[str]) -> str:
 def _batch(command: Command[Reply], single: Command[Reply]) -> str:
     """Each member is parsed, authorised and concluded as a request of its own would be."""
     *shared, last = single.request
-    head = f"static enum status run_{command.name}_member({_MEMBER_ARGUMENTS})"
+    head = f"static enum status run_{command.name}_member(struct request *request, struct batch_run *batch)"
     member = [
-        f"const struct {command.name}_fields *shared = batch;",
+        f"const struct {command.name}_fields *shared = batch->fields;",
         f"struct {single.name}_fields fields;",
+        "enum status status;",
         *(f"fields.{field.name} = shared->{field.name};" for field in shared),
-        f"fields.{last.name} = {read_field(last)};",
-        "if (reader->failed) return STATUS_MALFORMED;",
-        *_running(single),
+        f"fields.{last.name} = read_string(&batch->members, WIRE_PARTS_BYTES);",  # The handler has the limit.
+        *_authorising(single),
+        "batch->has_begun = true;",
+        *_handling(single, f"{_HAS_USED.format('shared->')} && string_matches(&fields.{last.name}, batch->place)"),
     ]
-    run = f"return request_run_batch(request, run_{command.name}_member, &fields, fields.{command.request[-1].name});"
-    return _function(head, member) + "\n" + _function(_head(command), [*_reading(command), run])
+    run = f"request_run_batch(request, run_{command.name}_member, &fields, &fields.{command.request[-1].name})"
+    whole = [*_reading(command), *_confirmed(run, _condition_of_release(command))]
+    return _function(head, member) + "\n" + _function(_head(command), whole)
 
 
 def _head(command: Command[Reply]) -> str:
@@ -150,8 +206,9 @@ def _head(command: Command[Reply]) -> str:
 
 def _parser(command: Command[Reply]) -> str:
     if command.batch_of:
-        return _batch(command, command.batch_of)
-    return _function(_head(command), [*_reading(command), *_running(command)])
+        return _layout(command) + "\n" + _batch(command, command.batch_of)
+    lines = [*_reading(command), *_authorising(command), *_handling(command, _condition_of_release(command))]
+    return _layout(command) + "\n" + _function(_head(command), lines)
 
 
 def _case(command: Command[Reply]) -> str:

@@ -211,10 +211,25 @@ enum status x25519_derive(struct x25519_key *key, struct bytes peer, uint8_t sec
     return ask('x', peer.data, peer.size, secret) != 0 ? STATUS_OK : STATUS_ZERO_SECRET;
 }
 
-enum status request_run_batch(struct request *request, batch_member *run, const void *batch, struct bytes members)
+enum status request_parse(const struct reader *reader, const struct request_layout *layout, void *fields)
 {
-    (void)request, (void)run, (void)batch;
-    touch(members, WIRE_PARTS_BYTES);
+    const bool is_sound = read_fields(reader, layout, fields);
+    assert(!is_sound || fields_match(reader, layout, fields));
+    return is_sound ? STATUS_OK : STATUS_MALFORMED;
+}
+
+bool request_has_used(const struct request *request, uint32_t handle, const struct bytes *parameters,
+                      const struct bytes *input)
+{
+    (void)request, (void)handle, (void)parameters, (void)input;
+    return true;
+}
+
+enum status request_run_batch(struct request *request, batch_member *run, const void *fields,
+                              const struct bytes *members)
+{
+    (void)request, (void)run, (void)fields;
+    touch(*members, WIRE_PARTS_BYTES);
     return STATUS_OK;
 }
 
