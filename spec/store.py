@@ -98,6 +98,19 @@ class Attachment(IntEnum):
     ATTRIBUTES = 1
 
 
+class Found(IntFlag):
+    """What a search says of a row."""
+
+    WITHOUT_CERTIFICATES = 1
+    """The key has that attachment, and the row does not. So too the following."""
+    WITHOUT_ATTRIBUTES = 2
+    CHANGED = 4
+    GONE = 8
+    """The row has only a handle, whose low bits are the slot that is now empty."""
+    UNFRAMED = 16
+    """The search had no frame for keys of this shape, and has passed the others over."""
+
+
 class Result(IntEnum):
     OK = 0
     DENIED = 1

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import IntEnum, IntFlag
 from typing import Literal
 
-from monpro.spec.store import Attachment, Event, Item, Policy, Result, Role, StoreFlag, StoreState
+from monpro.spec.store import Attachment, Event, Found, Item, Policy, Result, Role, StoreFlag, StoreState
 
 VERSION = 2
 BAUD_RATE = 1_000_000
@@ -65,6 +65,8 @@ LOGINS = _limit("logins", 72, "Logins at once. A further one ends the one that h
 WRONG_PINS = _limit("wrong_pins", 10, "Wrong PINs in a row that lock a user, or make an admin wait")
 LABEL_BYTES = _limit("label_bytes", 64, "The store's label")
 ATTACHMENT_BYTES = _limit("attachment_bytes", 16000, "A key's certificates, or its attributes")
+TERM_BYTES = _limit("term_bytes", 64, "One term of a search")
+JOURNAL_CHANGES = _limit("journal_changes", 128, "The latest changes of stored keys that a search can tell")
 BATCH_USES = _limit("batch_uses", 1024, "Uses or refusals that one entry of the audit log counts")
 
 
@@ -168,6 +170,7 @@ ENUMERATIONS: tuple[tuple[str, str, type[IntEnum] | type[IntFlag]], ...] = (
     ("store_flag", "STORE_FLAG", StoreFlag),
     ("store_state", "STORE", StoreState),
     ("attachment", "ATTACHMENT", Attachment),
+    ("found", "FOUND", Found),
     ("result", "RESULT", Result),
     ("event", "EVENT", Event),
     ("item", "ITEM", Item),

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from enum import Enum
 from pathlib import Path
 
-from monpro.spec import protocol, replies, store_replies, wire
+from monpro.spec import protocol, replies, search_commands, store_replies, wire
 from monpro.spec.algorithm import Algorithm, Use
 from monpro.spec.algorithms import ALGORITHMS
 from monpro.spec.domains import CURVES, GROUPS
@@ -85,6 +85,7 @@ def _tables() -> dict[str, str]:
         (f"`{each.name}`", _word(each.access), ", ".join(_words(each.use)), _word(each.repeat), _word(each.route))
         for each in by_opcode
     )
+    rows = store_replies.ROWS | {search_commands.SEARCH_KEYS.name: search_commands.FoundRow}
     return {
         "algorithms": _table(("Algorithm", "Keys", "Operations"), algorithms),
         "kinds": _table(
@@ -93,9 +94,7 @@ def _tables() -> dict[str, str]:
         ),
         "rules": _table(("Command", "Who may send it", "Use of its key", "Repeated", "Route"), rules),
         "commands": _table(("Opcode", "Command", "Request", "Reply", "Meaning"), requests),
-        "rows": _table(
-            ("Of", "Row"), ((f"`{name}`", _fields(replies.fields_of(row))) for name, row in store_replies.ROWS.items())
-        ),
+        "rows": _table(("Of", "Row"), ((f"`{name}`", _fields(replies.fields_of(row))) for name, row in rows.items())),
         "statuses": _table(("Code", "Status", "Exit status", "Message"), statuses),
         "codes": _table(("Of", "Codes"), codes),
         "constants": _table(("Name", "Value", "Meaning"), constants),

@@ -8,6 +8,7 @@
 #include "port.h"
 #include "random/random.h"
 #include "service/request.h"
+#include "service/store/parking.h"
 #include "store/logins.h"
 #include "store/store.h"
 
@@ -125,5 +126,8 @@ void service_wipe(void)
     links_end_others();
     operations_end_all();
     random_wipe();
+    if (STORE_IS_BUILT) {
+        parking_end_all();
+    }
     keys_erase_all();
 }
