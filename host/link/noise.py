@@ -10,6 +10,7 @@ from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 from monpro.spec import wire
 
 _PUBLIC_BYTES = 32
+_TAG_BYTES = 16
 
 
 def _nonce(counter: int) -> bytes:
@@ -33,14 +34,22 @@ class Session:
     def __init__(self, sending_key: bytes, receiving_key: bytes) -> None:
         self._sending = ChaCha20Poly1305(sending_key)
         self._receiving = ChaCha20Poly1305(receiving_key)
+        self._tagging_key = sending_key
         self._sent = 0
         self._newest = 0
         self._seen = 0
 
     def seal(self, plaintext: bytes, associated: bytes | None = None) -> tuple[int, bytes]:
         """Returns the nonce and the ciphertext."""
+        if associated is not None:
+            return self.tag(associated)
         counter, self._sent = self._sent, self._sent + 1
-        return counter, self._sending.encrypt(_nonce(counter), plaintext, associated)
+        return counter, self._sending.encrypt(_nonce(counter), plaintext, None)
+
+    def tag(self, message: bytes) -> tuple[int, bytes]:
+        """Returns the nonce and the tag of a login's request that is sent in the clear."""
+        counter, self._sent = self._sent, self._sent + 1
+        return counter, hmac.digest(self._tagging_key, counter.to_bytes(4, "little") + message, "sha256")[:_TAG_BYTES]
 
     def unseal(self, counter: int, ciphertext: bytes) -> bytes | None:
         """None for anything forged, replayed or too old."""

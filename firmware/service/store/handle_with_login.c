@@ -1,17 +1,36 @@
 /* The request that carries another under a login. */
 #include "commands.h"
 
+#include "hash/hmac.h"
 #include "store/logins.h"
 #include "store/store.h"
 
-/* A message that is not sealed is the associated data of an empty text, which takes less than half the time. */
+/* A message that is not sealed has the first half of an HMAC-SHA-256 of its counter and itself. On the hash core that
+ * takes a fifth of the time of a Poly1305 tag on the CPU. */
+__attribute__((noinline)) static bool has_right_tag(const struct aead_key *key, const struct with_login_fields *fields,
+                                                    const uint32_t *words, size_t size)
+{
+    struct hash hash;
+    uint32_t tag[HASH_MAX_SIZE / 4];
+    hash_choose(&hash, HASH_SHA256);
+    hmac_set_key(&hash, (struct bytes){(const uint8_t *)key->words, sizeof key->words});
+    hmac_start(&hash);
+    hash_update(&hash, &fields->counter, sizeof fields->counter);
+    hash_update(&hash, words, size);
+    hmac_finish(&hash, (uint8_t *)tag);
+    hash_erase();
+    return bytes_equal(tag, &words[size / 4], AEAD_TAG_BYTES);
+}
+
 static bool open_message(const struct login *login, const struct with_login_fields *fields, uint32_t *words,
                          size_t size)
 {
     const struct aead_key *key = &login->keys.receiving;
-    const struct bytes clear = {fields->message.data, fields->is_sealed ? 0 : size};
-    return fields->counter >= login->next_counter && fields->counter != UINT32_MAX &&
-           aead_open(key, fields->counter, clear, words + (clear.size / 4), size - clear.size);
+    if (fields->counter < login->next_counter || fields->counter == UINT32_MAX) {
+        return false;
+    }
+    return fields->is_sealed ? aead_open(key, fields->counter, BYTES_OF_TEXT(""), words, size)
+                             : has_right_tag(key, fields, words, size);
 }
 
 /* The inner reply is a status and its fields. Returns its size. */
