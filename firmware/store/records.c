@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "store/blocks.h"
+#include "store/journal.h"
 #include "store/record_pages.h"
 
 #define PAGES_FOR(size) ((sizeof(struct record_header) + (size) + FLASH_PAGE_BYTES - 1) / FLASH_PAGE_BYTES)
@@ -58,9 +59,17 @@ static void forget(unsigned id, bool may_write)
     }
 }
 
+static void note_change(unsigned id)
+{
+    if (id >= RECORD_KEYS) {
+        journal_note((id - RECORD_KEYS) % WIRE_STORED_KEYS);
+    }
+}
+
 static void adopt(uint32_t address, struct record_label label, bool may_write)
 {
     forget(label.id, may_write);
+    note_change(label.id);
     first_pages[label.id] = (uint16_t)(address / FLASH_PAGE_BYTES);
     live_pages += pages_for(label.id, label.size);
     if (label.id < RECORD_ATTACHMENTS) {
@@ -116,6 +125,7 @@ static void forget_attachments(unsigned key)
 enum store_state records_mount(void)
 {
     memset(first_pages, 0, sizeof first_pages);
+    journal_restart();
     live_pages = lost_records = 0;
     upload = (struct upload){0};
     next_page = PAGES_IN_BLOCK;
@@ -304,6 +314,7 @@ enum status records_write_piece(unsigned id, uint32_t writer, size_t total, size
 
 enum status records_delete(unsigned id)
 {
+    note_change(id);
     forget(id, true);
     if (id >= RECORD_KEYS && id < RECORD_ATTACHMENTS) {
         forget_attachments(id);
