@@ -45,9 +45,10 @@ class Held:
     closer: Command[Reply]
     place: Place | None
     source: tuple[Command[Reply], Values] | None = field(default=None, repr=False)
-    """What loads a public key again. No secret is kept."""
+    """What loads a public key again, or a parked one. No secret is kept."""
     may_start_again: bool = False
     """Whether its client can repeat it on another board."""
+    may_park: bool = False
 
 
 class _Snapshot(NamedTuple):

@@ -103,7 +103,7 @@ class Directory:
         sound = {row.name for row in rows if is_sound_key(row)}
         for name in self.meanings.names_on(board) - sound:
             self.find(name, board)
-        return list(filter(None, (self._enter_row(row, board) if is_sound_key(row) else row for row in rows)))
+        return list(filter(None, (self.enter_row(row, board) if is_sound_key(row) else row for row in rows)))
 
     def survey(self, board: Board) -> None:
         """Notes all of a board's keys, so that none gives its name away while the board is down."""
@@ -154,7 +154,7 @@ class Directory:
             self.meanings.note(board, name, key.fingerprint)
         return replace(reply, handle=copy.key.handle)
 
-    def _enter_row(self, row: store_replies.KeyRow, board: Board) -> store_replies.KeyRow | None:
+    def enter_row(self, row: store_replies.KeyRow, board: Board) -> store_replies.KeyRow | None:
         """None if the name has passed to another key since the row was read."""
         if not ((copy := self._copies.get((board, row.name))) and copy.place.handle == row.handle):
             self.find(row.name, board)

@@ -106,6 +106,18 @@ class NamedKeys:
         rows = b"".join(map(encode_fields, self._rows[start:end]))
         return Response(0, 0, store_replies.PageReply(rows, wire.STORED_KEYS + end if end < len(self._rows) else 0))
 
+    def handles_of(self, rows: Iterable[store_replies.KeyRow], board: Board) -> dict[bytes, int]:
+        """The clients' handles for rows of one of several boards. A name that means another key is left out."""
+        handles = {}
+        for row in rows:
+            if entered := self._directory.enter_row(row, board) if is_sound_key(row) else row:
+                if not self._is_meant(entered, board):
+                    self._look_up(row.name)  # That other key may have been deleted.
+                if self._is_meant(entered, board):
+                    handles[row.name] = entered.handle
+        self._meanings.save()
+        return handles
+
     def _on_holder(self, name: bytes, act: Callable[[Board, Answer], Answer]) -> Answer:
         """`act` is also given what the board has said of the name."""
         found = self._look_up(name)

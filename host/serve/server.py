@@ -48,12 +48,12 @@ class Server:
         threading.Thread(target=self._reassure, name="monpro heartbeat", daemon=True).start()
         accept_forever(listener, self._serve)
 
-    def open_session(self, board_url: str = "") -> Session:
+    def open_session(self, board_url: str = "", parks: bool = False) -> Session:
         boards = [board for board in self._boards if board_url in ("", board.url)]
         if not boards:
             urls = ", ".join(board.url for board in self._boards)
             raise InputError(f"`monpro serve` has no board {board_url}, only {urls}")
-        return Session(boards, self._directory)
+        return Session(boards, self._directory, parks)
 
     def open_device(self, is_abandoned: Callable[[], bool] = lambda: False) -> Device:
         """A client within this process, with a login and handles of its own. `is_abandoned` stops a generation."""
@@ -226,7 +226,7 @@ class _LocalRelay(Relay):
         self._server, self._is_abandoned = server, is_abandoned
 
     def connect(self) -> RelayedConnection:
-        return _LocalConnection(self._server.open_session(), self._is_abandoned)
+        return _LocalConnection(self._server.open_session(parks=True), self._is_abandoned)
 
 
 class _LocalDevice(Device):

@@ -16,6 +16,7 @@ from monpro.serve.changes import check_change, note_change
 from monpro.serve.directory import NAMED_HANDLE, Directory
 from monpro.serve.logins import Logins
 from monpro.serve.named_keys import NamedKeys
+from monpro.serve.parking import park_one
 from monpro.serve.requests import (
     DESCRIBE_BOARD,
     LOG_IN,
@@ -28,7 +29,8 @@ from monpro.serve.requests import (
     string_of,
 )
 from monpro.serve.routing import Answer, NoLogin, by_load, free_first, on_any, refusal
-from monpro.spec import commands, replies, store_commands
+from monpro.serve.searches import Searches
+from monpro.spec import commands, replies, search_commands, store_commands
 from monpro.spec.algorithm import Use
 from monpro.spec.algorithms import ALGORITHMS
 from monpro.spec.command import Command as AnyCommand
@@ -43,12 +45,16 @@ _STALE = refusal("stale_handle")
 
 
 class Session:
-    """Only requests for which `may_overlap` holds may be answered at the same time."""
+    """Only requests for which `may_overlap` holds may be answered at the same time.
 
-    def __init__(self, boards: Sequence[Board], directory: Directory) -> None:
-        self._boards, self._directory = boards, directory
+    If it `parks`, its private keys without names give way to other keys, and it may have any number of them.
+    """
+
+    def __init__(self, boards: Sequence[Board], directory: Directory, parks: bool = False) -> None:
+        self._boards, self._directory, self._parks = boards, directory, parks
         self._logins = Logins(boards)
         self._named = NamedKeys(boards, directory)
+        self._searches = Searches(boards, self._named)
         self._held: dict[int, Held] = {}
         self._numbers = count()
         self._home: Board | None = None
@@ -105,6 +111,8 @@ class Session:
             return self._named.names()
         if command is store_commands.LIST_STORED_KEYS:
             return self._named.page(number_of(values, "cursor"))
+        if command is search_commands.SEARCH_KEYS:
+            return self._searches.page(values)
         if command is LOG_IN:
             return self._logins.log_in(*(string_of(values, field.name) for field in command.request))
         if command is DESCRIBE_BOARD:
@@ -114,6 +122,8 @@ class Session:
             self._logins.log_out()
             return _OK
         assert command is commands.KEEP_KEYS
+        if self._parks:  # The request cannot list them all. A stray takes no slot for good, and ends with the client.
+            return _OK
         kept = string_of(values, "handles")
         for handle in self._held.keys() - set(struct.unpack_from(f"<{len(kept) // 4}I", kept)):
             if self._own(handle, commands.CLOSE_KEY):
@@ -153,10 +163,12 @@ class Session:
         if (held := self._own(handle, commands.CLOSE_KEY)) is None:
             return _STALE
         if held.source is None:
-            if (place := held.place) is None or not place.is_current:
-                return _STALE
-            with place.board.working():
-                return send(place)
+            answer = _STALE
+            if (place := held.place) and place.is_current:
+                with place.board.working():
+                    answer = send(place)
+            if answer.status != _STALE.status or held.source is None:  # Or it was parked meanwhile.
+                return answer
 
         def attempt(board: Board) -> Answer:
             if held.place and held.place.board is not board:
@@ -193,7 +205,7 @@ class Session:
     ) -> Answer:
         assert command.closer
         held = Held(self, command.closer, None, (command, values), may_start_again=bool(values.get("handle")))
-        field = command.reply[0].name
+        held.may_park, field = self._parks, command.reply[0].name
         with self._turn_for(command, values, board):
             if held.closer is commands.CLOSE_KEY:
                 answer = self._load(held, progress, board)
@@ -227,7 +239,7 @@ class Session:
             if answer.status not in (STATUS_CODES["slots_full"], STATUS_CODES["slots_busy"]):
                 return answer
             board.keys = dict.fromkeys(live := board.live_keys())
-            if (idle := next((held for held in live if held.source), None)) is None:
+            if (idle := next((held for held in live if held.source), None) or park_one(board, live)) is None:
                 return refusal("slots_busy") if any(held.owner is not self for held in live) else answer
             board.free(idle)
 
