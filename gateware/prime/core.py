@@ -25,6 +25,7 @@ class PrimeEngine(Engine):
         self._lanes = lanes
         super().__init__(PrimeDatapath(lanes), assemble(ed25519, pairs=lanes >= geometry.PAIR_LANES), streams=True)
         self.lanes = CSRConstant(lanes, name="lanes")  # For csr.json.
+        self.ed25519 = CSRConstant(int(ed25519), name="ed25519")
 
     def _add_setting(self) -> None:
         layout = geometry.layout_for(self._lanes // geometry.TILE_LANES)
