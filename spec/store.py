@@ -74,6 +74,8 @@ class Policy(IntFlag):
     RESTORED = 1 << 15
     FROM_FORMAT_1 = 1 << 16
     """That format did not vouch for a key's origin, and kept no history."""
+    APPROVALS = 0x7F << 24
+    """A number: how many admins besides its owner must agree to each use."""
 
 
 class StoreFlag(IntFlag):
@@ -121,10 +123,21 @@ class Event(IntEnum):
     """Actions in the log that are no opcode."""
 
     VARIOUS = 0
-    """Refusals without a login, once several batches of them are open."""
+    """Refusals without a login, once there are many."""
     WRAP_WITH = 0xA2
     """This and the next are uses of the key under which another is wrapped."""
     UNWRAP_WITH = 0xA3
+    REPAIR = 0xF0
+    """Its detail is a `Part`."""
+    LOSS = 0xF1
+    MIGRATE = 0xF2
+    CERTIFICATE = 0xF3
+    ATTRIBUTES = 0xF4
+    USER_BACKUP = 0xF5
+    USER_RESTORE = 0xF6
+    REQUEST = 0xF7
+    """For approval. Its sequence number is the request's, and its detail that of the action that waits."""
+    EXPIRE = 0xF8
     RENAMED = 0xFE
     """Follows a `rename`, with the key's new name."""
     TAMPER = 0xFF
@@ -135,3 +148,34 @@ class Item(IntEnum):
 
     USER = 1
     KEY = 2
+
+
+class Part(IntEnum):
+    """What a record of the flash holds."""
+
+    STORE = 0
+    SETTINGS = 1
+    USER = 2
+    KEY = 3
+    CERTIFICATES = 4
+    ATTRIBUTES = 5
+
+
+class Remark(IntEnum):
+    """A detail of one byte in the log."""
+
+    NONE = 0
+    ALREADY_THERE = 1
+    REMOVED = 2
+    RESTORED = 3
+    ENROLLED_ANEW = 4
+    LOSSES_MADE_GOOD = 5
+
+
+class Form(IntEnum):
+    """How a PIN or a backup's secret is read before it is stretched."""
+
+    AS_TYPED = 0
+    """Only in what format 1 made."""
+    NORMALISED = 1
+    SHARES = 2

@@ -8,7 +8,20 @@ from dataclasses import dataclass
 from enum import IntEnum, IntFlag
 from typing import Literal
 
-from monpro.spec.store import Attachment, Event, Found, Item, Policy, Result, Role, StoreFlag, StoreState
+from monpro.spec.store import (
+    Attachment,
+    Event,
+    Form,
+    Found,
+    Item,
+    Part,
+    Policy,
+    Remark,
+    Result,
+    Role,
+    StoreFlag,
+    StoreState,
+)
 
 VERSION = 2
 BAUD_RATE = 1_000_000
@@ -68,6 +81,13 @@ ATTACHMENT_BYTES = _limit("attachment_bytes", 16000, "A key's certificates, or i
 TERM_BYTES = _limit("term_bytes", 64, "One term of a search")
 JOURNAL_CHANGES = _limit("journal_changes", 128, "The latest changes of stored keys that a search can tell")
 BATCH_USES = _limit("batch_uses", 1024, "Uses or refusals that one entry of the audit log counts")
+BATCH_SECONDS = _limit("batch_seconds", 600, "After which such an entry is closed")
+DETAIL_BYTES = _limit("detail_bytes", 64, "What an entry of the log says beyond its action")
+RECORD_BYTES = _limit("record_bytes", 7600, "A key in the flash")
+CHALLENGE_BYTES = _limit("challenge_bytes", 64, "An auditor's challenge")
+WAITING_REQUESTS = _limit("waiting_requests", 16, "Requests that wait for approval")
+WAITING_PER_USER = _limit("waiting_per_user", 4, "Those of one user. A further one replaces their oldest")
+APPROVAL_SECONDS = _limit("approval_seconds", 3600, "After which such a request expires")
 
 
 class Packet(IntEnum):
@@ -174,6 +194,9 @@ ENUMERATIONS: tuple[tuple[str, str, type[IntEnum] | type[IntFlag]], ...] = (
     ("result", "RESULT", Result),
     ("event", "EVENT", Event),
     ("item", "ITEM", Item),
+    ("part", "PART", Part),
+    ("remark", "REMARK", Remark),
+    ("form", "FORM", Form),
 )
 
 VOLATILE_NOTE = 2
@@ -217,7 +240,7 @@ STATUSES = (
     Status(0x23, "bad_name", 2, f"a key's name is {NAME_RULE}"),
     Status(0x24, "forbidden", 2, "the key's restrictions do not allow this"),
     Status(0x25, "login_needed", 2, "this needs a login, and no PIN was given"),
-    Status(0x26, "wrong_pin", 2, "the PIN is wrong"),
+    Status(0x26, "wrong_pin", 2, "the PIN is wrong; a space at its end, or another encoding, makes it another"),
     Status(0x27, "user_locked", 2, f"the user is locked after {WRONG_PINS} wrong PINs; an admin can unlock them"),
     Status(0x28, "must_wait", 2, f"after {WRONG_PINS} wrong PINs an admin has to wait"),
     Status(0x29, "unknown_user", 2, "the device has no user of that name"),
@@ -272,6 +295,25 @@ STATUSES = (
     Status(0x6D, "store_damaged", 3, "the key store is damaged and does not mount; it was left as it is"),
     Status(0x6E, "store_newer", 3, "the key store is from a newer release; upgrade the device's bitstream"),
     Status(0x6F, "overtaken", 3, "another client's write came in between; try again"),
+    Status(0x70, "settings_lost", 2, "the settings were damaged, and Ethernet is off: give --new-link-key too"),
+    Status(0x71, "renewal_pending", 2, "a change of the admins was interrupted: an admin must log in once first"),
+    Status(0x72, "not_migrated", 2, "this needs the store's new format: an admin must log in once first"),
+    Status(0x73, "too_few_admins", 2, "there would be too few admins to give the approvals that are needed"),
+    Status(0x74, "no_quorum", 2, "approvals for a key need a quorum of 2 or more: see `monpro quorum`"),
+    Status(
+        0x75,
+        "approval_needed",
+        2,
+        "this waits for other admins, for an hour or until a reset: see `monpro approvals`, and then repeat it",
+    ),
+    Status(0x76, "approval_expired", 2, "its approval has expired after an hour, so it waits for approval anew"),
+    Status(0x77, "approval_changed", 2, "what was approved had other arguments, so this waits for approval anew"),
+    Status(0x78, "unknown_request", 2, "no request of that number waits: see `monpro approvals`"),
+    Status(0x79, "request_expired", 2, "the request has expired after an hour, and must be sent again"),
+    Status(0x7A, "request_reset", 2, "the device was reset or wiped since then, so the request must be sent again"),
+    Status(0x7B, "own_request", 2, "nobody can approve their own request"),
+    Status(0x7C, "approved_already", 2, "this admin has already approved the request"),
+    Status(0x7D, "requests_full", 3, f"{WAITING_REQUESTS} requests of other users wait for approval; try again later"),
 )
 
 
@@ -293,6 +335,6 @@ def string(name: str, limit: int = INTEGER_BYTES) -> Field:
 
 POLYNOMIAL_BYTES = POLYNOMIAL_DEGREE // 8 + 1
 STRETCHING_BYTES = 20
-"""A salt of 16 bytes, then scrypt's log2 N, r and p, and a zero."""
+"""A salt of 16 bytes, then scrypt's log2 N, r and p, and a `form`."""
 ENVELOPED_BYTES = MESSAGE_BYTES - 20
 """What is left of a message inside `with_login`."""
