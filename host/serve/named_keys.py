@@ -78,6 +78,12 @@ class NamedKeys:
 
         return on_any(boards, attempt, lambda board: self._directory.was_on(key, board))
 
+    def place_on(self, board: Board, handle: int) -> Place | None:
+        if self._is_alone and handle & STORED_HANDLE:
+            return Place(board, handle, None)
+        key = self._directory.key_with(handle)
+        return key and self._directory.locate(key, board)
+
     def names(self) -> Answer:
         names: dict[bytes, None] = {}
 

@@ -204,6 +204,8 @@ class Session:
         self, command: Command, values: Values, progress: Progress | None, board: Board, *places: Place
     ) -> Answer:
         assert command.closer
+        if command.second_use:
+            self._logins.catch_up(board)
         held = Held(self, command.closer, None, (command, values), may_start_again=bool(values.get("handle")))
         held.may_park, field = self._parks, command.reply[0].name
         with self._turn_for(command, values, board):
@@ -228,8 +230,10 @@ class Session:
 
     def _fill_slot(self, command: Command, values: Values, progress: Progress | None, board: Board) -> Answer:
         while True:
+            if (placed := self._with_both_keys_on(board, command, values)) is None:
+                return _STALE
             try:
-                answer = self._logins.caller_on(board).run(command, values, progress)
+                answer = self._logins.caller_on(board).run(command, placed, progress)
             except (DeviceError, InputError):
                 raise
             except BaseException:
@@ -277,20 +281,32 @@ class Session:
         if command.closer:
             answer = self._fill_slot(command, values, progress, board)
             return self._named.enter(string_of(values, "name"), board, answer)
-        if command.second_use and values["second"]:
-            caller.login_for(command, values)
-            held = self._own(number_of(values, "second"), commands.CLOSE_KEY)
-            if held and held.source and not (held.place and held.place.is_current):
-                self._load(held, None, board)
-            if not (held and held.place and held.place.is_current):
-                return _STALE
-            values = values | {"second": held.place.handle}
-        if (answer := caller.run(command, values, progress)).status == 0:
+        if (placed := self._with_both_keys_on(board, command, values)) is None:
+            return _STALE
+        if (answer := caller.run(command, placed, progress)).status == 0:
             if command is store_commands.CHANGE_PIN and values["name"] == caller.user.encode():
                 caller.remember(PinKeys.from_credential(string_of(values, "credential")))
             elif command is commands.WIPE:
                 board.client.disconnect()
         return answer
+
+    def _with_both_keys_on(self, board: Board, command: Command, values: Values) -> Values | None:
+        """Gives a command that has a second key the board's own handles, or None if the board lacks either key."""
+        fields = [field for field in ("handle", "second") if command.second_use and values.get(field)]
+        if fields:
+            self._logins.caller_on(board).login_for(command, values)
+        for field in fields:
+            if self._named.is_named(handle := number_of(values, field)):
+                place = self._named.place_on(board, handle)
+            else:
+                held = self._own(handle, commands.CLOSE_KEY)
+                if held and held.source and not (held.place and held.place.is_current):
+                    self._load(held, None, board)
+                place = held.place if held else None
+            if not (place and place.board is board and place.is_current):
+                return None
+            values = values | {field: place.handle}
+        return values
 
     def _turn_for(self, command: Command, values: Values, board: Board) -> AbstractContextManager[None]:
         row = ALGORITHMS.get(number_of(values, "kind")) if command is commands.GENERATE else None
