@@ -27,6 +27,7 @@ const char *port_description(void);
 /* The engines, in a SoC that has them. */
 extern const struct engine prime_engine;
 extern const struct engine binary_engine;
+extern const struct lattice lattice_engine; /* Its driver scrubs it after each use. */
 
 /* Moves up to `capacity` received bytes to `data` and returns their number. Never waits. */
 size_t port_uart_read(uint8_t *data, size_t capacity);

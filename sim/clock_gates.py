@@ -6,7 +6,7 @@ from typing import Any
 from litex.gen import LiteXModule
 from migen import ClockDomain, ClockDomainsRenamer, If, Module, ResetSignal, Signal
 
-MOST_GATES = 8
+MOST_GATES = 16
 
 
 class ClockGates(LiteXModule):

@@ -23,7 +23,7 @@ class NetworkAddress:
 class Config:
     """The build parameters of one SoC. The defaults are the reference configuration."""
 
-    engines: frozenset[str] = ENGINES
+    engines: frozenset[str] = ENGINES - {"lattice"}
     lanes: int = 64
     """Multipliers of the prime engine."""
     digit_size: int = 32
@@ -58,6 +58,8 @@ class Config:
             raise InputError(f"unknown engine {min(unknown)!r}: choose from {', '.join(sorted(ENGINES))}")
         if "prime" not in self.engines:  # Its software needs the RAM, and its block RAM is free.
             object.__setattr__(self, "ram_size", max(self.ram_size, (132 if self.has_store else 68) * KIB))
+        if "lattice" in self.engines and not self.large_links:
+            raise InputError(f"{self.board} has too little block RAM for the lattice engine's keys and signatures")
         if self.firmware == "zephyr" and not self.holds_zephyr:
             raise InputError(f"{self.board} has too little block RAM for Zephyr: it runs the bare-metal firmware")
         if self.weaknesses and self.family != "sim":
@@ -84,9 +86,9 @@ class Config:
 
 
 def widened(config: Config) -> Config:
-    """The wide configuration spends the binary and AES engines' logic on RSA, and has a slower clock."""
+    """The wide configuration spends the binary, AES and lattice engines' logic on RSA, and has a slower clock."""
     clock_hz = min(config.clock_hz, 75_000_000)
-    return replace(config, lanes=WIDE_LANES, engines=config.engines - {"binary", "aes"}, clock_hz=clock_hz)
+    return replace(config, lanes=WIDE_LANES, engines=config.engines - {"binary", "aes", "lattice"}, clock_hz=clock_hz)
 
 
 REFERENCE = Config()

@@ -42,6 +42,7 @@ _ROWS = [
     Core("binary", "BinaryEngine", ("digit_size",), is_engine=True),
     Core("aes", "AesEngine", is_engine=True),
     Core("inverter", "Inverter", part_of="prime"),
+    Core("lattice", "LatticeEngine", is_engine=True),
 ]
 CORES = {core.name: core for core in _ROWS}
 ENGINES = frozenset(core.name for core in _ROWS if core.is_engine)

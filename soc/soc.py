@@ -24,7 +24,9 @@ RAM_ORIGIN = 0x1000_0000
 CORE_MEMORY_ORIGINS = range(0x8000_0000, 0xF000_0000, 0x1000_0000)
 LARGE_PACKET_BUFFER = (8192, 32)
 """Bytes and datagrams."""
+FIRST_ROW_POSITION = 4
 SEALER_POSITION = 24
+ROWS_BEFORE_SEALER = 7  # Memories get their addresses in order, and the sealer's stays where it was released.
 FLASH_POSITION = 15  # The table of cores grows up to it.
 
 
@@ -58,12 +60,11 @@ class MonproSoC(LiteXSoC):
         self.add_core("timer0", timer, position=2)
         if config.ethernet:
             self.add_core("packets", Packets(*LARGE_PACKET_BUFFER) if config.large_links else Packets(), position=3)
-        for position, core in enumerate(CORES.values(), start=4):
-            if core.is_built_with(config.engines):
-                self.add_core(core.name, build_core(core.name, config), position)
+        self._add_rows(config, range(ROWS_BEFORE_SEALER))
         if config.ethernet and config.large_links:
             self.add_core("sealer", Sealer(), position=SEALER_POSITION)
             self.comb += self.packets.attach(self.sealer)
+        self._add_rows(config, range(ROWS_BEFORE_SEALER, len(CORES)))
         if dma := [master for name, master in self.bus.masters.items() if not name.startswith("cpu_")]:
             self.ram_port.share_with(dma)
         if config.has_store:
@@ -98,6 +99,11 @@ class MonproSoC(LiteXSoC):
             taken = {self.bus.regions[slave].origin for slave in self.bus.slaves}
             origin = next(origin for origin in CORE_MEMORY_ORIGINS if origin not in taken)
             self.bus.add_slave(name, core.bus, SoCRegion(origin=origin, size=core.bus_size, cached=False))
+
+    def _add_rows(self, config: Config, rows: range) -> None:
+        for row, core in enumerate(CORES.values()):
+            if row in rows and core.is_built_with(config.engines):
+                self.add_core(core.name, build_core(core.name, config), FIRST_ROW_POSITION + row)
 
     def _add_memories(self, config: Config) -> None:
         self.rom = Memory(32, config.rom_size // 4, name="rom")

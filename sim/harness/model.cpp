@@ -34,7 +34,7 @@ struct Model::Parts {
         return static_cast<const Data *>(context.scopeFind("TOP.monpro.VexRiscv")->varFind(name)->datap());
     }
 
-    void set_clock(bool level, CData gated_clocks = 0)
+    void set_clock(bool level, SData gated_clocks = 0)
     {
         soc.gated_clocks = gated_clocks;
         soc.sys_clk = static_cast<CData>(level);
@@ -94,7 +94,7 @@ void Model::tick(const Inputs &inputs, Outputs &outputs)
     soc.flash_button = static_cast<CData>(inputs.flash_button);
 
     parts->set_clock(false);
-    parts->set_clock(true, inputs.clock_everything ? UINT8_MAX : soc.clocks_wanted);
+    parts->set_clock(true, inputs.clock_everything ? UINT16_MAX : soc.clocks_wanted);
 
     outputs.idle = soc.idle != 0;
     outputs.sleeping = soc.sleeping != 0;

@@ -9,7 +9,7 @@ from litex.soc.integration.soc_core import SoCCore
 
 from monpro.sim.top import SimulatedSoC
 from monpro.soc.config import REFERENCE
-from monpro.soc.cores import CORES
+from monpro.soc.cores import CORES, build_core
 from monpro.soc.header import registers_header
 from monpro.toolchain.manual import registers_page
 
@@ -43,8 +43,8 @@ def test_header_agrees_with_litex_own_export(request, kind):
 
 
 @pytest.mark.parametrize("name", CORES)
-def test_no_core_offers_a_memory_to_the_csr_bus(reference, name):
-    assert getattr(reference, name).get_memories() == []
+def test_no_core_offers_a_memory_to_the_csr_bus(name):
+    assert build_core(name, REFERENCE).get_memories() == []
 
 
 def test_interrupts_are_numbered_from_one(reference):

@@ -10,11 +10,18 @@ from pathlib import Path
 import pytest
 
 from monpro.cli import main
-from tests import openssl
+from tests import lattice_vectors, openssl
 from tests.toolchain.driven_core import BASE, RAM, driven_from_reset
 
-SIZES = {"prime": ["--lanes", "8"], "binary": ["--digit-size", "16"], "des": [], "aes": [], "sha": []}
-QUICK = {("prime", "wishbone"), ("binary", "wishbone"), ("des", "axi-lite"), ("aes", "wishbone"), ("sha", "axi-lite")}
+SIZES = {"prime": ["--lanes", "8"], "binary": ["--digit-size", "16"], "des": [], "aes": [], "sha": [], "lattice": []}
+QUICK = {
+    ("prime", "wishbone"),
+    ("binary", "wishbone"),
+    ("des", "axi-lite"),
+    ("aes", "wishbone"),
+    ("sha", "axi-lite"),
+    ("lattice", "wishbone"),
+}
 EACH = [(core, bus) for core in SIZES for bus in ("wishbone", "axi-lite")]
 
 
@@ -74,6 +81,14 @@ def test_hash_example_is_right_straight_after_reset(together, tmp_path):
     with driven_from_reset("sha", together, tmp_path) as core:
         core.example(BASE, digest, message, ctypes.c_size_t(len(message)))
     assert digest.raw == hashlib.sha256(message).digest()
+
+
+@pytest.mark.full
+def test_lattice_example_is_right_straight_after_reset(together, tmp_path):
+    case, secret = lattice_vectors.ml_kem(512)[0], ctypes.create_string_buffer(32)
+    with driven_from_reset("lattice", together, tmp_path) as core:
+        assert core.example(BASE, secret, case.d + case.z, case.ct)
+    assert secret.raw == case.ss
 
 
 def test_bench_fails_on_a_wrong_result(tmp_path):

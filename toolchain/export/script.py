@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives.ciphers import BlockCipherAlgorithm, Cipher,
 from monpro.gateware.binary import geometry as binary_geometry
 from monpro.gateware.binary import isa as binary_isa
 from monpro.gateware.engine.isa import Instruction
+from monpro.gateware.lattice import isa as lattice_isa
 from monpro.gateware.prime import geometry as prime_geometry
 from monpro.gateware.prime import isa as prime_isa
 from monpro.soc.register_map import Core
@@ -97,6 +98,29 @@ def _binary(script: Script, draw: random.Random) -> None:
     script.operand("check", _TARGET << shift, field.words, product)
 
 
+def _lattice(script: Script, draw: random.Random) -> None:
+    """Numbers of 12 bits from SHAKE256, each times a factor modulo ML-KEM's prime."""
+    seed, factor, modulus, width = draw.randbytes(32), 1234, 3329, 12
+    stream = int.from_bytes(hashlib.shake_256(seed).digest(32 * width), "little")
+    products = sum((stream >> at) % (1 << width) * factor % modulus << at for at in range(0, 256 * width, width))
+    opcode, setting = lattice_isa.Opcode, lattice_isa.Setting
+    settings = {
+        setting.RATE: lattice_isa.Rate.SHAKE256,
+        setting.MODULUS: modulus,
+        setting.RECIPROCAL: lattice_isa.reciprocal(modulus),
+        setting.FACTOR: factor,
+    }
+    script.wait()
+    script.each_word("put", script.memory, seed)
+    for name, value in settings.items():
+        script.set("command", lattice_isa.encode(opcode.SET, setting=name, value=value))
+    script.set("command", lattice_isa.encode(opcode.ABSORB, value=len(seed) // 4))
+    script.set("command", lattice_isa.encode(opcode.PAD, value=0x1F))
+    script.set("command", lattice_isa.encode(opcode.MAP, source=lattice_isa.Source.SPONGE, width=width, pack=1))
+    script.wait()
+    script.each_word("check", script.memory, products.to_bytes(32 * width, "little"))
+
+
 def _cipher(script: Script, draw: random.Random, algorithm: BlockCipherAlgorithm, iv_names: list[str]) -> None:
     """Four blocks in CBC mode."""
     iv = draw.randbytes(4 * len(iv_names))
@@ -127,6 +151,7 @@ def _sha(script: Script, draw: random.Random) -> None:
 _SCRIPTS: dict[str, Callable[[Script, random.Random], None]] = {
     "prime": _prime,
     "binary": _binary,
+    "lattice": _lattice,
     "des": lambda script, draw: _cipher(script, draw, TripleDES(draw.randbytes(24)), ["iv_first", "iv_last"]),
     "aes": lambda script, draw: _cipher(script, draw, algorithms.AES(draw.randbytes(16)), [f"iv{n}" for n in range(4)]),
     "sha": _sha,

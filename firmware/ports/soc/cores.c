@@ -64,6 +64,18 @@ static void wait_for_binary(const struct engine *engine)
 const struct engine binary_engine = {BINARY_REGISTERS, BINARY_MEMORY, wait_for_binary};
 #endif
 
+#ifdef LATTICE_REGISTERS
+#include "lattice/lattice.h"
+
+static void wait_for_lattice(const struct lattice *engine)
+{
+    (void)engine;
+    soc_wait_for_interrupt(LATTICE_IRQ);
+}
+
+const struct lattice lattice_engine = {LATTICE_REGISTERS, LATTICE_MEMORY, wait_for_lattice};
+#endif
+
 void port_scrub_engines(void)
 {
     modular_erase();

@@ -1,0 +1,1 @@
+"""The lattice engine: Keccak, and polynomials of 256 coefficients for ML-DSA and ML-KEM."""
