@@ -6,6 +6,7 @@ from monpro.cipher import Cipher
 from monpro.device import Device
 from monpro.errors import DeviceError, Error, InputError, InvalidCiphertext, InvalidSignature
 from monpro.key import Key
+from monpro.secret_key import SecretKey
 
 __all__ = [
     "Cipher",
@@ -16,6 +17,7 @@ __all__ = [
     "InvalidCiphertext",
     "InvalidSignature",
     "Key",
+    "SecretKey",
     "open",
 ]
 

@@ -1,79 +1,70 @@
 """A cipher's context on the device."""
 
 import warnings
-import weakref
-from collections import deque
-from typing import Self
 
 from monpro.algorithms import each_algorithm
 from monpro.algorithms.base import CipherKind
 from monpro.arguments import Bytes, as_bytes
 from monpro.errors import InputError
-from monpro.link.message import encode_fields, encode_strings, error_named
-from monpro.operation import Operation
+from monpro.link.message import encode_fields, encode_strings
+from monpro.operation import PIECE_BYTES, Context, Contexts, Operation, pieces_of
 from monpro.spec import commands, wire
 from monpro.spec.algorithm import Use
 from monpro.spec.wire import Step
-from monpro.store.caller import Caller
 
 CIPHERS = {name: kind for algorithm in each_algorithm() for name, kind in algorithm.ciphers.items()}
-_PIECE_BYTES = wire.WINDOW_BYTES // 2 - 32
-"""Whole blocks. With their other fields, two requests then fill the window."""
+_BARE_PIECE_BYTES = wire.WINDOW_BYTES // 2 - 32
+"""Whole blocks. Without a login, two such requests fill the window."""
 
 
-class Contexts:
-    """This connection's cipher contexts."""
-
-    def __init__(self, client: Caller) -> None:
-        self.client = client
-        # A finaliser may run in the middle of a request, so it only notes what to close.
-        self.dropped: deque[Operation] = deque()
-        client.add_chore(self.close_dropped)
-
-    def open(self, algorithm: str, key: Bytes, iv: Bytes | None) -> "Cipher":
-        kind = CIPHERS.get(algorithm.lower()) if isinstance(algorithm, str) else None
-        if kind is None:
-            raise InputError(f"unknown cipher {algorithm!r}: choose from {', '.join(CIPHERS)}")
-        key, iv = as_bytes(key, "the key"), b"" if iv is None else as_bytes(iv, "the IV")
-        if len(key) not in kind.key_sizes:
-            raise InputError(f"{kind.key_rule} bytes, not {len(key)}")
-        if len(iv) != kind.block_size and (iv or kind.has_iv):
-            raise InputError(f"{kind.title} IV has {kind.block_size} bytes, not {len(iv)}")
-        if iv and not kind.has_iv:
-            warnings.warn("ECB does not use the IV", stacklevel=3)
-            iv = b""
-        with self.client.operation():
-            started = self.client.call(
-                commands.START,
-                handle=0,
-                use=(Use.ENCRYPT | Use.DECRYPT).value,
-                parameters=encode_fields(kind.row.parameters, {"mode": kind.mode, "iv": iv}),
-                signature=b"",
-                kind=kind.row.kind,
-                parts=encode_strings([key]),
-            )
-            return Cipher(self, Operation(self.client, started), kind)
-
-    def close_dropped(self) -> None:
-        with self.client.operation(counted=False):
-            while self.dropped:
-                self.dropped.popleft().abort()
+def cipher_named(name: str) -> CipherKind:
+    if (kind := CIPHERS.get(name.lower()) if isinstance(name, str) else None) is None:
+        raise InputError(f"unknown cipher {name!r}: choose from {', '.join(CIPHERS)}")
+    return kind
 
 
-class Cipher:
-    """Comes from `Device.cipher`. It adds no padding. In CBC and CTR, `encrypt` and `decrypt` each continue a chain.
+def cipher_parameters(kind: CipherKind, iv: Bytes | None) -> bytes:
+    iv = b"" if iv is None else as_bytes(iv, "the IV")
+    if len(iv) != kind.block_size and (iv or kind.has_iv):
+        raise InputError(f"{kind.title} IV has {kind.block_size} bytes, not {len(iv)}")
+    if iv and not kind.has_iv:
+        warnings.warn("ECB does not use the IV", stacklevel=4)
+        iv = b""
+    return encode_fields(kind.row.parameters, {"mode": kind.mode, "iv": iv, "tag_size": 0})
 
-    The key is erased by `close` or with the connection; if the object is just dropped, by the device's next call.
-    CTR takes any number of bytes, and the other modes whole blocks.
+
+def open_cipher(contexts: Contexts, algorithm: str, key: Bytes, iv: Bytes | None) -> "Cipher":
+    """Under a key that the device has for this context alone."""
+    kind, key = cipher_named(algorithm), as_bytes(key, "the key")
+    if len(key) not in kind.key_sizes:
+        raise InputError(f"{kind.key_rule} bytes, not {len(key)}")
+    parameters, client = cipher_parameters(kind, iv), contexts.client
+    with client.operation():
+        started = client.call(
+            commands.START,
+            handle=0,
+            use=(Use.ENCRYPT | Use.DECRYPT).value,
+            parameters=parameters,
+            signature=b"",
+            kind=kind.row.kind,
+            parts=encode_strings([key]),
+        )
+        return Cipher(contexts, Operation(client, started), kind, _BARE_PIECE_BYTES)
+
+
+class Cipher(Context):
+    """Comes from `Device.cipher` or `SecretKey.cipher`. In CBC and CTR, `encrypt` and `decrypt` each continue a chain.
+
+    It adds no padding: CTR takes any number of bytes, and the other modes whole blocks.
     """
 
-    def __init__(self, contexts: Contexts, operation: Operation, kind: CipherKind) -> None:
-        self._kind = kind
+    def __init__(
+        self, contexts: Contexts, operation: Operation, kind: CipherKind, piece_size: int = PIECE_BYTES
+    ) -> None:
+        super().__init__(contexts, operation)
+        self._kind, self._piece_size = kind, piece_size
         # For each direction, the key stream that is left of CTR's last block.
         self._spare = {False: b"", True: b""}
-        self._contexts = contexts
-        self._operation = operation
-        self._drop = weakref.finalize(self, contexts.dropped.append, operation)
 
     def encrypt(self, blocks: Bytes) -> bytes:
         return self._run(blocks, decrypt=False)
@@ -82,17 +73,8 @@ class Cipher:
         return self._run(blocks, decrypt=True)
 
     def close(self) -> None:
-        """Erases the key. Closing twice is harmless."""
-        self._drop()
         self._spare = dict.fromkeys(self._spare, b"")
-        if self._contexts.client.is_usable:
-            self._contexts.close_dropped()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+        super().close()
 
     def _run(self, blocks: Bytes, decrypt: bool) -> bytes:
         data, size = as_bytes(blocks, "the data"), self._kind.block_size
@@ -112,16 +94,4 @@ class Cipher:
             return head + result[: len(rest)]
 
     def _run_blocks(self, data: bytes, decrypt: bool) -> bytes:
-        client = self._contexts.client
-        with client.operation():
-            if not self._drop.alive:
-                raise error_named("stale_handle")
-            step = Step.DECRYPT if decrypt else Step.ENCRYPT
-            pieces = (data[at : at + _PIECE_BYTES] for at in range(0, len(data), _PIECE_BYTES))
-            calls = (self._operation.send(piece, step) for piece in pieces)
-            try:
-                return b"".join(client.overlap(calls, self._operation.collect))
-            except BaseException:
-                # Nobody knows how far the chain got, so going on would give wrong blocks.
-                self._drop()
-                raise
+        return self._send(pieces_of(data, Step.DECRYPT if decrypt else Step.ENCRYPT, self._piece_size))

@@ -6,23 +6,25 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any, Self
 
-from monpro.arguments import Bytes, as_name, as_natural, big_endian
-from monpro.cipher import Cipher, Contexts
+from monpro.arguments import Bytes, as_bytes, as_name, as_natural, big_endian
+from monpro.cipher import Cipher, open_cipher
 from monpro.errors import DeviceError, InputError
 from monpro.key import Key
-from monpro.key_fields import type_to_generate
+from monpro.key_fields import KeyType, secret_type, type_to_generate
+from monpro.keyfile.numbers import PrivateKey
 from monpro.link.client import Client, naming_failures
 from monpro.link.connection import Progress
-from monpro.link.message import STATUS_CODES, decode_strings
+from monpro.link.message import STATUS_CODES, decode_strings, encode_strings
 from monpro.link.relay import Relay
 from monpro.link.transport import SERVE_SCHEME, Transport, open_transport
+from monpro.secret_key import key_in
 from monpro.slots import Slots
 from monpro.spec import commands, replies, store_commands, wire
 from monpro.spec.command import Command
 from monpro.spec.replies import ReplyT
-from monpro.spec.store import FIRST_USER, Policy
+from monpro.spec.store import FIRST_USER
 from monpro.store.caller import Caller, PinSource
-from monpro.store.listings import policy_for
+from monpro.store.listings import NewKey
 from monpro.store.store import Store
 from monpro.store.unchosen import UnchosenCaller
 
@@ -59,7 +61,6 @@ class Device:
             caller_type = ServedCaller
         self._caller = caller_type(self._client)
         self._slots = Slots(self._caller)
-        self._ciphers = Contexts(self._caller)
 
     @property
     def url(self) -> str:
@@ -98,18 +99,29 @@ class Device:
         backup: bool = True,
         volatile: bool = False,
         certificate: Bytes | None = None,
+        algorithm: str | None = None,
+        exportable: bool = False,
+        deterministic: bool = False,
     ) -> Key:
         """Loads a key file's content, or a `cryptography` key. With a `name` the key goes into the store.
 
         `curve` is that of a bare point. `allow` and `backup` are the key's policy. A `volatile` key has a name, but is
         only in RAM and ends with the power. A stored key gets the file's certificates, or those of `certificate`.
+        With an `algorithm` such as `aes-256`, `source` is a secret key's bytes. Only an `exportable` key can be
+        wrapped. A named Ed25519 key hedges its nonces unless it is `deterministic`.
         """
         from monpro.certified import load_with_certificates
         from monpro.keyfile.read import read_key_file
 
-        encoded_name = b"" if name is None else as_name(name)
-        policy = _policy(name, allow, backup, volatile)
+        new = NewKey(name, allow, backup, volatile, exportable, deterministic)
+        if algorithm is not None:
+            if (passphrase, curve, certificate) != (None, None, None):
+                raise InputError("a secret key has no passphrase, no curve and no certificate")
+            return self._load_secret(algorithm, source, new)
         found = read_key_file(source, passphrase, curve)
+        encoded_name, policy = new.encoded_name, new.policy(KeyType.of(found.key).kind)
+        if exportable and not isinstance(found.key, PrivateKey):
+            raise InputError("a public key need not be wrapped, so it is not made exportable")
         if encoded_name and not volatile:
             return load_with_certificates(self._slots, found, certificate, encoded_name, policy)
         if certificate is not None:
@@ -125,10 +137,17 @@ class Device:
         allow: Iterable[str] | None = None,
         backup: bool = True,
         volatile: bool = False,
+        size: int | None = None,
+        exportable: bool = False,
+        deterministic: bool = False,
     ) -> Key:
-        """Makes a key that the host never sees. `progress` is told how many RSA candidates have been tested."""
-        encoded_name = b"" if name is None else as_name(name)
-        return self._generate(algorithm, encoded_name, False, progress, _policy(name, allow, backup, volatile))[0]
+        """Makes a key that the host never sees. `progress` is told how many RSA candidates have been tested.
+
+        `size` is the bytes of an HMAC or 3DES key, by default its digest's or 24.
+        """
+        new = NewKey(name, allow, backup, volatile, exportable, deterministic)
+        key_type = type_to_generate(algorithm, size)
+        return self._generate(key_type, new.encoded_name, False, progress, new.policy(key_type.kind))[0]
 
     def generate_key_file(
         self, algorithm: str, passphrase: bytes | str | None = None, *, progress: Progress | None = None
@@ -136,8 +155,10 @@ class Device:
         """Makes a key on the device and returns it as PKCS #8 PEM. It takes a slot meanwhile, and is then erased."""
         from monpro.keyfile.write import private_pem
 
+        if (key_type := type_to_generate(algorithm)).row.is_secret:
+            raise InputError(f"{key_type.algorithm} keys are made only on the device: give the key a name")
         with self._client.operation():
-            key, reply = self._generate(algorithm, b"", True, progress)
+            key, reply = self._generate(key_type, b"", True, progress)
             with key:
                 public = key.public_numbers()
         secret_parts = decode_strings(reply.secret_parts, len(key._row.secret))
@@ -152,7 +173,7 @@ class Device:
         if check_labels:
             self.store.refuse_ambiguous(name)
         with self._client.operation():
-            return Key(
+            return key_in(
                 self._slots, self._slots.describe(self._call(commands.FIND_KEY, name=encoded_name), encoded_name)
             )
 
@@ -162,12 +183,12 @@ class Device:
         with self._client.operation():
             if (rows := self.store.key_rows()) is not None:
                 usable = sorted((row for row in rows if row.kind and not row.is_damaged), key=lambda row: row.name)
-                return [Key(self._slots, self._slots.describe(row, row.name)) for row in usable]
+                return [key_in(self._slots, self._slots.describe(row, row.name)) for row in usable]
             for name in sorted(self._call(commands.LIST_KEYS).names.decode(errors="replace").split()):
                 encoded_name = as_name(name)
                 found = self._client.run(commands.FIND_KEY, {"name": encoded_name})
                 if found.status != STATUS_CODES["unknown_name"]:
-                    keys.append(Key(self._slots, self._slots.describe(self._client.unwrap(found), encoded_name)))
+                    keys.append(key_in(self._slots, self._slots.describe(self._client.unwrap(found), encoded_name)))
         return keys
 
     def delete_key(self, name: str, *, check_labels: bool = True) -> None:
@@ -200,7 +221,7 @@ class Device:
 
     def cipher(self, algorithm: str, key: Bytes, iv: Bytes | None = None) -> Cipher:
         """Opens a cipher such as `aes-256-ctr` or `3des-cbc`. `iv` is one block, and ECB takes none."""
-        return self._ciphers.open(algorithm, key, iv)
+        return open_cipher(self._slots.contexts, algorithm, key, iv)
 
     def random(self, size: int) -> bytes:
         """Bytes from the device's random generator. A build without a key store has no such command."""
@@ -268,29 +289,29 @@ class Device:
     def _call(self, command: Command[ReplyT], /, **fields: int | bytes) -> ReplyT:
         return self._caller.call(command, **fields)
 
+    def _load_secret(self, algorithm: str, secret: Any, new: NewKey) -> Key:
+        key_type, name = secret_type(algorithm, len(secret := as_bytes(secret, "the key"))), new.encoded_name
+        fields = {"kind": key_type.kind, "domain": key_type.domain, "note": 0, "policy": new.policy(key_type.kind)}
+        with self._client.operation():
+            reply = self._slots.fill(commands.LOAD_KEY, {**fields, "name": name, "parts": encode_strings([secret])})
+            return key_in(self._slots, self._slots.describe(reply, name))
+
     def _generate(
-        self, algorithm: str, name: bytes, export: bool, progress: Progress | None, policy: int = 0
+        self, key_type: KeyType, name: bytes, export: bool, progress: Progress | None, policy: int = 0
     ) -> tuple[Key, replies.GeneratedKeyReply]:
-        key_type = type_to_generate(algorithm)
         with self._client.operation():
             reply = self._slots.fill(
                 commands.GENERATE,
                 {"name": name, "kind": key_type.kind, "domain": key_type.domain, "exported": export, "policy": policy},
                 progress,
             )
-            return Key(self._slots, self._slots.describe(reply, name)), reply
+            return key_in(self._slots, self._slots.describe(reply, name)), reply
 
 
 def _read_pin(path: str) -> bytes:
     from monpro.store.pins import read_pin_file
 
     return read_pin_file(path)
-
-
-def _policy(name: str | None, allow: Iterable[str] | None, backup: bool, volatile: bool) -> int:
-    if name is None and (allow is not None or not backup or volatile):
-        raise InputError("only a key with a name has a policy, or can be volatile")
-    return policy_for(allow) | Policy.VOLATILE if volatile else policy_for(allow, backup)
 
 
 def _modulus(n: int) -> bytes:

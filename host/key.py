@@ -8,13 +8,14 @@ from monpro.algorithms import algorithm_of
 from monpro.algorithms.base import Options, Plan, digest_size
 from monpro.arguments import Bytes, Data, as_bytes, digest_of
 from monpro.errors import InputError
-from monpro.key_fields import KeyType
+from monpro.key_fields import KeyType, type_to_unwrap
 from monpro.keyfile import numbers
 from monpro.link.message import decode_strings, encode_fields, error_named
 from monpro.signing import sign_each
 from monpro.slots import Slot, Slots
 from monpro.spec import commands
 from monpro.spec.algorithm import Use
+from monpro.store.listings import NewKey
 from monpro.store.store import Store
 
 if TYPE_CHECKING:
@@ -46,6 +47,11 @@ class Key:
         return self._slot.is_private
 
     @property
+    def is_secret(self) -> bool:
+        """Whether it is a `SecretKey`."""
+        return self._row.is_secret
+
+    @property
     def name(self) -> str | None:
         return self._slot.name
 
@@ -73,8 +79,7 @@ class Key:
     ) -> list[bytes]:
         """What `sign` gives for each message, in order. The device works on one while the next are on their way."""
         plan = self._plan(Options(hash, pss, raw), signs=True)
-        if isinstance(messages, Bytes | str) or hasattr(messages, "read") or not isinstance(messages, Iterable):
-            raise InputError(f"sign_many takes a list of messages, not {type(messages).__name__}")
+        messages = self._each_of(messages)
         if plan.hash:
             return self._sign(plan, (digest_of(message, plan.hash) for message in messages))
         signatures: list[bytes] = []
@@ -191,6 +196,56 @@ class Key:
             (value,) = algorithm_of(parsed).parts_of(self._public_half(parsed))
             return self._slots.use(self._slot, commands.DERIVE, parameters=parameters, input=value).secret
 
+    def wrap(
+        self,
+        target: "Key",
+        *,
+        method: str | None = None,
+        hash: str | None = None,
+        mgf1_hash: str | None = None,
+        label: Bytes = b"",
+        aes_bits: int = 256,
+    ) -> bytes:
+        """Encrypts an exportable key under this AES or RSA key: a secret key's bytes, or a private key's PKCS #8.
+
+        Under AES, `method` is `kwp` (RFC 5649) or `kw` (RFC 3394). Under RSA it is `rsa-aes`, with a new key of
+        `aes_bits`, or for a secret key `oaep`. The first of each is the default.
+        """
+        from monpro import wrapping
+
+        options = Options(hash, mgf1_hash=mgf1_hash, label=as_bytes(label, "the label"))
+        return wrapping.wrap(wrapping.Under(self, method, options), target, aes_bits)
+
+    def unwrap(
+        self,
+        wrapped: Bytes,
+        algorithm: str,
+        *,
+        method: str | None = None,
+        hash: str | None = None,
+        mgf1_hash: str | None = None,
+        label: Bytes = b"",
+        size: int | None = None,
+        name: str | None = None,
+        allow: Iterable[str] | None = None,
+        backup: bool = True,
+        volatile: bool = False,
+        exportable: bool = False,
+        deterministic: bool = False,
+    ) -> "Key":
+        """Loads what `wrap` gave, as `Device.load_key` would. It must be of that `algorithm`, and `size` if given.
+
+        `algorithm` may also be a family: `rsa`, `ec`, `dh` or `aes`. A cut or altered key raises `InvalidCiphertext`.
+        """
+        from monpro import wrapping
+
+        options = Options(hash, mgf1_hash=mgf1_hash, label=as_bytes(label, "the label"))
+        under, new = (
+            wrapping.Under(self, method, options),
+            NewKey(name, allow, backup, volatile, exportable, deterministic),
+        )
+        return wrapping.unwrap(under, as_bytes(wrapped, "the wrapped key"), type_to_unwrap(algorithm, size), new)
+
     def public_key(self, format: str = "pem") -> bytes:
         """The public half: `pem` or `der` as `openssl pkey -pubout` writes it, an `ssh` line, or a `jwk`."""
         from monpro.keyfile.write import write_public
@@ -247,6 +302,12 @@ class Key:
         """For use within the same operation."""
         self._slots.use(self._slot, commands.PUBLIC_KEY)
         return self._slot.handle or 0
+
+    @staticmethod
+    def _each_of(messages: Iterable[Data]) -> Iterable[Data]:
+        if isinstance(messages, Bytes | str) or hasattr(messages, "read") or not isinstance(messages, Iterable):
+            raise InputError(f"sign_many takes a list of messages, not {type(messages).__name__}")
+        return messages
 
     def _stored_name(self) -> str:
         if not (self.is_stored and self.name):

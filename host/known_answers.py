@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 from monpro.device import Device
 from monpro.errors import InvalidSignature
+from monpro.secret_key import SecretKey
 
 Check = Callable[[Device], bool]
 
@@ -36,3 +37,15 @@ def rejects(verify: Callable[[], None]) -> bool:
 def enciphers(name: str, row: SimpleNamespace, device: Device) -> bool:
     with device.cipher(name, row.key, row.iv) as cipher:
         return (cipher.encrypt(row.plaintext), cipher.decrypt(row.ciphertext)) == (row.ciphertext, row.plaintext)
+
+
+def load_secret(device: Device, algorithm: str, secret: bytes) -> SecretKey:
+    key = device.load_key(secret, algorithm=algorithm)
+    assert isinstance(key, SecretKey)
+    return key
+
+
+def authenticates(algorithm: str, row: SimpleNamespace, device: Device) -> bool:
+    with load_secret(device, algorithm, row.key) as key:
+        key.verify(row.tag, row.message)
+        return key.sign(row.message) == row.tag and rejects(lambda: key.verify(row.tag, MESSAGE))

@@ -17,6 +17,7 @@ from monpro.keyfile import numbers
 from monpro.link.client import Call, ConnectionLost
 from monpro.link.connection import Progress
 from monpro.link.message import STATUS_CODES, error_named
+from monpro.operation import Contexts
 from monpro.spec import commands, replies, store_commands, store_replies, wire
 from monpro.spec.command import Command
 from monpro.spec.replies import ReplyT
@@ -66,6 +67,7 @@ class Slots:
         self._dropped: deque[tuple[int, int]] = deque()
         self._may_have_strays = False
         client.add_chore(self._tidy)
+        self.contexts = Contexts(client)
 
     def load(self, key: numbers.ParsedKey, name: bytes = b"", policy: int = 0) -> Slot:
         fields: Fields = {**load_fields(key), "name": name, "policy": policy}

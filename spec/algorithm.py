@@ -17,6 +17,12 @@ class Use(Flag):
     ENCRYPT = auto()
     DECRYPT = auto()
     DERIVE = auto()
+    SECRET = auto()
+    """Goes with any use of a secret key, all of which need the secret."""
+    UNWRAP = auto()
+    EXPORT = auto()
+    """The key is wrapped under another."""
+    WRAP = auto()
     COPY = auto()
     """Into the store. Only a key without a name allows it."""
     LOOK_UP = auto()
@@ -27,7 +33,9 @@ class Use(Flag):
     """What the key's owner may do, and any admin."""
 
 
-PRIVATE_USES = Use.SIGN | Use.DECRYPT | Use.DERIVE
+PRIVATE_USES = Use.SIGN | Use.DECRYPT | Use.DERIVE | Use.SECRET | Use.UNWRAP | Use.EXPORT
+SECRET_SIZE_BITS = 8
+"""The low bits of a secret key's domain are its size in bytes. In a request, 0 there stands for any size."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +46,7 @@ class LongData:
     places: int
     """How many such operations may be under way, over all connections."""
     signing_passes: int = 0
-    """How often a message to sign must come. It is 0 for a cipher, which gives its output as it goes."""
+    """How often a message to sign must come. It is 0 for a secret key, which is needed only at the start."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +60,7 @@ class Algorithm:
     uses: Use
     """What one request can do with a key."""
     public: tuple[Field, ...]
-    """A key's public parts, which are strings. A key without any is known by a fingerprint, and is not stored."""
+    """A key's public parts, which are strings. A secret key has none, and is known by a random identity."""
     secret: tuple[Field, ...]
     parameters: tuple[Field, ...] = ()
     input_bytes: int = INTEGER_BYTES
@@ -60,7 +68,7 @@ class Algorithm:
     signature_bytes: int = INTEGER_BYTES
     long_data: LongData | None = None
     domains: dict[int, str] = field(default_factory=dict)
-    """The names of its keys, by the code of their curve or group."""
+    """The names of its keys, by the code of their curve or group. Of several with one name, the first is usual."""
     sizes: range = range(0)
     """Or the bits that its keys may have. Their names are then NAME-BITS."""
     note: dict[str, range] = field(default_factory=dict)
@@ -73,9 +81,13 @@ class Algorithm:
     has_shares: bool = False
     """Whether a stored key is in RAM only as shares."""
     has_rules: bool = False
-    """Whether a key's note can forbid a request."""
+    """Whether a key's note, or the parameters, can forbid a request."""
     is_optional: bool = False
     """Whether a build may lack it."""
+
+    @property
+    def is_secret(self) -> bool:
+        return not self.public
 
     def key_name(self, domain: int) -> str | None:
         """None for a domain that it lacks."""
@@ -85,7 +97,7 @@ class Algorithm:
 
     @property
     def key_names(self) -> list[str]:
-        return [f"{self.name}-BITS"] if self.sizes else list(self.domains.values()) or [self.name]
+        return [f"{self.name}-BITS"] if self.sizes else list(dict.fromkeys(self.domains.values())) or [self.name]
 
     def pack_note(self, **parts: int) -> int:
         return sum(value << self.note[name].start for name, value in parts.items())

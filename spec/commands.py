@@ -1,5 +1,7 @@
 """The commands that every device has: about itself, its keys and its engines."""
 
+from dataclasses import replace
+
 from monpro.spec import replies
 from monpro.spec.algorithm import Use
 from monpro.spec.command import Command, Repeat, Route
@@ -114,7 +116,7 @@ DELETE_KEY = Command(
 PUBLIC_KEY = Command(
     0x17,
     "public_key",
-    "Gives a key's identity: its public parts, or a fingerprint if it has none.",
+    "Gives a key's identity: its public parts, or for a secret key 16 random bytes.",
     (_HANDLE,),
     replies.PublicKeyReply,
     Route.KEY,
@@ -159,7 +161,8 @@ DERIVE = Command(
 SIGN_BATCH = Command(
     0x29,
     "sign_batch",
-    f"`sign` for each of up to {BATCH_INPUTS} strings in `inputs`. If one fails, no signature is given.",
+    f"`sign` for each of up to {BATCH_INPUTS} strings in `inputs`. For one that fails, `signatures` has an empty "
+    "string and then its status.",
     (_HANDLE, _PARAMETERS, string("inputs", PARTS_BYTES)),
     replies.SignaturesReply,
     Route.KEY,
@@ -179,6 +182,7 @@ START = Command(
     Route.KEY,
     Repeat.WITHOUT_HANDLE,
     secret=True,
+    action="cipher",
     closer=ABORT,
 )
 UPDATE = Command(
@@ -200,6 +204,10 @@ FINISH = Command(
     secret=True,
     is_sealed=False,
 )
+UPDATE_SEALED = replace(
+    UPDATE, opcode=0xA4, name="update_sealed", summary="`update`, for a piece that a login encrypts.", is_sealed=True
+)
+FINISH_SEALED = replace(FINISH, opcode=0xA5, name="finish_sealed", summary="The same for `finish`.", is_sealed=True)
 MODMUL = Command(
     0x30,
     "modmul",

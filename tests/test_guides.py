@@ -26,6 +26,8 @@ OUTCOMES = {
     "A LUKS volume": {"unlocked": 1, "Wiped slot 0": 1},
     "GnuPG": {"for my eyes only": 1, "Good signature": 1},
     "Encrypted mail and files with CMS": {"for my eyes only": 1},
+    "Envelope encryption": {"the year's accounts": 1, "other.key: the ciphertext is not valid": 1},
+    "Rotating a key": {"is under seal-2": 2, "allow=none": 1},
     "Recovering from a lost board": {"Verified OK": 1},
 }
 

@@ -37,8 +37,15 @@ def test_examples_run(page, tmp_path, device_url):
             device.wipe()
 
 
-def test_stores_page_runs_as_one_script(tmp_path):
-    (script,), (program,) = blocks("docs/store.md", "sh"), blocks("docs/store.md", "python")
+@pytest.mark.parametrize(
+    ("page", "printed"),
+    [
+        ("docs/store.md", "['release']"),
+        pytest.param("docs/secret-keys.md", "['copy', 'hooks', 'transport', 'vault']", marks=pytest.mark.full),
+    ],
+)
+def test_page_with_a_store_runs_as_one_script(tmp_path, page, printed):
+    (script,), (program,) = blocks(page, "sh"), blocks(page, "python")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     command = ["sh", "-ec", f'{script}"$0" -c "$1"', sys.executable, program]
-    assert "['release']" in subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+    assert printed in subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)

@@ -1,6 +1,6 @@
 #include "algorithms/algorithm.h"
 
-#include "hash/hmac.h"
+#include "hash/hash.h"
 
 void algorithm_read_parts(const struct algorithm *algorithm, struct reader *reader, unsigned first, unsigned end,
                           union key_parts *parts)
@@ -21,15 +21,6 @@ enum status algorithm_load_key(const struct algorithm *algorithm, struct key *ke
         algorithm_read_parts(algorithm, &reader, first_secret, first_secret + algorithm->secret_parts, &read);
     }
     return read_all(&reader) ? algorithm->load(key, &read, has_name) : STATUS_BAD_KEY;
-}
-
-void algorithm_write_fingerprint(struct bytes secret, struct writer *reply)
-{
-    struct hash hash;
-    hash_choose(&hash, HASH_SHA256);
-    hmac_set_key(&hash, secret);
-    hmac_digest(&hash, BYTES_OF_TEXT("MonPro key fingerprint"), write_space(reply, hash.digest_size));
-    hash_erase();
 }
 
 enum status algorithm_check_digest(uint32_t hash, struct bytes digest)

@@ -3,9 +3,12 @@
  * For a module NAME of spec/algorithms/, NAME/NAME.h defines `struct NAME_key`, and NAME/entries.c defines a function
  * NAME_on_ENTRY for each entry that the module asks for. The generated "entries.h" declares them. The header of an
  * optional algorithm also defines NAME_IS_BUILT, and that of one with shares NAME_SHARING_BYTES: how much shorter than
- * the struct a key without shares is at least. */
+ * the struct a key without shares is at least. Secret keys have one struct, and share some entries; see secret_key.h.
+ * So they need no header, and an optional one without it is built if SECRET_MODES_ARE_BUILT.
+ * An algorithm's private keys can be wrapped if it has the file NAME/pkcs8.c, with the two entries for that. */
 #pragma once
 
+#include "algorithms/der.h"
 #include "algorithms/progress.h"
 #include "key_constants.h"
 #include "key_material.h"
@@ -37,7 +40,10 @@ typedef size_t algorithm_size(const struct key *key);
 typedef enum status algorithm_load(struct key *key, const union key_parts *parts, bool has_name);
 typedef enum status algorithm_generate(struct key *key, const struct progress *progress, struct writer *secret);
 
-/* Writes the public parts, or else a fingerprint. */
+/* Whether a secret key's domain is one of the algorithm's. It may put the bytes of one that `is_new` into form. */
+typedef bool algorithm_vet(struct key *key, bool is_new);
+
+/* Writes the public parts, or a secret key's identity. */
 typedef enum status algorithm_identity(const struct key *key, struct writer *reply);
 
 /* STATUS_OK if this key may be used so. It is asked before anything is counted as a use. */
@@ -48,8 +54,8 @@ typedef enum status algorithm_rules(const struct key *key, enum use use, const u
 typedef enum status algorithm_use(struct key *key, const struct call *call, struct writer *reply);
 
 /* An operation on long data keeps its state at a `place` below NAME_PLACES, which is erased after any error. Updating
- * and finishing write one string. Finishing gets the key again if the use is private, and otherwise NULL. A cipher has
- * no such entry: it needs no key after the start, and its last piece is an update. */
+ * and finishing write one string. Finishing gets the key again if the use is private, and otherwise NULL. A secret key
+ * has no such entry: it needs no key after the start, and its last piece is an update. */
 typedef enum status algorithm_start(unsigned place, const struct key *key, enum use uses, const struct call *call);
 typedef enum status algorithm_update(unsigned place, enum step step, const struct bytes *data, struct writer *reply);
 typedef enum status algorithm_finish(unsigned place, struct key *key, const struct bytes *data, struct writer *reply);
@@ -62,6 +68,14 @@ typedef enum status algorithm_restore(struct key *key, const union key_parts *pa
 
 /* Splits a restored private key into shares; see arithmetic/shares.h. It cannot be saved afterwards. */
 typedef enum status algorithm_share(struct key *key);
+
+/* PKCS #8 (RFC 5208). Writing is given a private key that is not in shares. It puts the OCTET STRING of the private
+ * key, and then in front of that the AlgorithmIdentifier.
+ * Reading is given the contents of those two. It sets the key's domain and note, and writes the parts that `load`
+ * takes, which checks them. It gives STATUS_OTHER_ALGORITHM for an identifier that is not its own. */
+typedef enum status algorithm_write_pkcs8(const struct key *key, struct der_writer *der);
+typedef enum status algorithm_read_pkcs8(struct key *key, struct bytes identifier, struct bytes content,
+                                         struct writer *parts);
 
 /* An entry that the algorithm does not ask for is NULL. */
 struct algorithm {
@@ -81,13 +95,27 @@ struct algorithm {
     algorithm_identity *identity;
     algorithm_load *load;
     algorithm_generate *generate;
-    algorithm_save *save; /* These three only in a build with a store. */
+    algorithm_vet *vet;
+    algorithm_save *save; /* These five only in a build with a store. */
     algorithm_restore *restore;
     algorithm_share *share;
+    algorithm_write_pkcs8 *write_pkcs8;
+    algorithm_read_pkcs8 *read_pkcs8;
 };
 
 /* Generated. NULL for a kind that this build lacks. */
 const struct algorithm *algorithm_find(uint32_t kind);
+
+static inline bool algorithm_is_secret(const struct algorithm *algorithm)
+{
+    return algorithm->public_parts == 0;
+}
+
+/* The bytes of a secret key. */
+static inline struct bytes key_secret(const struct key *key)
+{
+    return (struct bytes){key->material.secret.bytes, secret_size(key->domain)};
+}
 
 static inline size_t key_size(const struct key *key)
 {
@@ -100,9 +128,6 @@ void algorithm_read_parts(const struct algorithm *algorithm, struct reader *read
 
 /* algorithm_load() from the strings in `parts`, which also tell whether the key is private. */
 enum status algorithm_load_key(const struct algorithm *algorithm, struct key *key, struct bytes parts, bool has_name);
-
-/* For a key without a public half: writes a string that tells it from others, and gives nothing of it away. */
-void algorithm_write_fingerprint(struct bytes secret, struct writer *reply);
 
 /* Whether `hash` is known, and `digest` has its size. */
 enum status algorithm_check_digest(uint32_t hash, struct bytes digest);

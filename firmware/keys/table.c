@@ -154,6 +154,16 @@ bool keys_have(uint32_t handle)
     return is_sound(place) && record_at(place)->handle == handle;
 }
 
+/* The checksum moves with it, so that damage elsewhere in the record still shows. */
+void keys_mark(uint32_t handle, uint32_t policy)
+{
+    if (keys_have(handle)) {
+        struct record *record = (struct record *)&key_store[places[handle % WIRE_KEY_SLOTS].start];
+        record->checksum -= policy & ~record->policy;
+        record->policy |= policy;
+    }
+}
+
 enum status keys_cache(struct record *record)
 {
     algorithm_share *const share = record->key.is_private ? algorithm_find(record->key.kind)->share : NULL;

@@ -15,6 +15,9 @@ void keys_add(const struct record *record);
 /* Fills the zeroed `copy`. On an error it is zeroed again. */
 enum status keys_fetch(uint32_t handle, struct record *copy);
 
+/* Sets bits of the policy of the key that has this handle. */
+void keys_mark(uint32_t handle, uint32_t policy);
+
 /* Whether a key has this handle. It checks nothing else. */
 bool keys_have(uint32_t handle);
 

@@ -80,7 +80,8 @@ __attribute__((always_inline)) enum status authorise_again(struct request *reque
 __attribute__((noinline)) enum status authorise_twice(struct request *request, const struct intent *intent)
 {
     const enum status status = authorise(request, intent);
-    return status != STATUS_OK ? status : authorise_again(request, intent->use, ACCESS_ANYONE, NULL);
+    const bool is_restricted = STORE_IS_BUILT && status == STATUS_OK && is_stored_handle(request->record->handle);
+    return is_restricted ? rules_confirm(request, intent->use, ACCESS_ANYONE, NULL) : status;
 }
 
 enum status authorise_second(struct request *request, uint32_t handle, enum use use)

@@ -5,12 +5,14 @@
 
 #include "keys/operations.h"
 #include "keys/table.h"
+#include "random/random.h"
+#include "service/new_key.h"
 #include "service/slots.h"
 #include "service/store/stored_names.h"
 #include "store/store.h"
 #include "store/stored_keys.h"
 
-static void describe(struct request *request)
+void describe_key(struct request *request)
 {
     const struct record *record = request->record;
     write_number(&request->reply, record->handle);
@@ -26,7 +28,8 @@ static enum status claim_slot(const struct request *request, uint32_t policy)
     if (record->name_size != 0 && (policy & POLICY_VOLATILE) == 0) {
         return STATUS_NOT_LASTING;
     }
-    record->policy = record->name_size != 0 ? POLICY_VOLATILE : 0;
+    record->policy = (record->name_size != 0 ? POLICY_VOLATILE : 0) |
+                     (policy & (POLICY_HEDGED | (STORE_IS_BUILT ? POLICY_EXPORTABLE : 0)));
     if (policy != record->policy) {
         return STORE_IS_BUILT && store_state == STORE_EMPTY ? STATUS_NO_STORE : STATUS_STORE_ABSENT;
     }
@@ -38,14 +41,15 @@ static enum status claim_slot(const struct request *request, uint32_t policy)
     return room;
 }
 
-/* Makes the request's key a new one, for its algorithm to fill. Follow with keep(), whatever the status. */
-static enum status start_key(struct request *request, struct bytes name, uint32_t policy, uint32_t kind,
-                             uint32_t domain)
+enum status new_key_start(struct request *request, struct bytes name, uint32_t policy, uint32_t kind, uint32_t domain)
 {
     struct record *record = request->record;
     request->algorithm = algorithm_find(kind);
-    if (request->algorithm == NULL || (name.size != 0 && request->algorithm->public_parts == 0)) {
-        return request->algorithm == NULL ? STATUS_NO_ALGORITHM : STATUS_WRONG_KEY_KIND;
+    if (request->algorithm == NULL) {
+        return STATUS_NO_ALGORITHM;
+    }
+    if (STORE_IS_BUILT && (policy & POLICY_EXPORTABLE) != 0 && (request->algorithm->uses & USE_EXPORT) == 0) {
+        return STATUS_WRONG_KEY_KIND;
     }
     record->key.kind = kind;
     record->key.domain = domain;
@@ -61,9 +65,12 @@ static bool is_in_flash(const struct record *record)
     return store_is_in_charge() && is_stored_handle(record->handle) && (record->policy & POLICY_VOLATILE) == 0;
 }
 
-static enum status keep(struct request *request, enum status status)
+enum status new_key_keep(struct request *request, enum status status)
 {
     const bool is_for_store = is_in_flash(request->record);
+    if (status == STATUS_OK && algorithm_is_secret(request->algorithm)) {
+        status = random_fill(request->record->key.material.secret.identity, SECRET_IDENTITY_BYTES);
+    }
     if (status == STATUS_OK && is_for_store) {
         status = stored_add(request->record);
     }
@@ -82,13 +89,13 @@ static enum status keep(struct request *request, enum status status)
 
 enum status handle_load_key(struct request *request, const struct load_key_fields *fields)
 {
-    enum status status = start_key(request, fields->name, fields->policy, fields->kind, fields->domain);
+    enum status status = new_key_start(request, fields->name, fields->policy, fields->kind, fields->domain);
     if (status == STATUS_OK) {
         request->record->key.note = fields->note & ~WIRE_VOLATILE_NOTE;
         status = algorithm_load_key(request->algorithm, &request->record->key, fields->parts, fields->name.size != 0);
-        describe(request);
+        describe_key(request);
     }
-    return keep(request, status);
+    return new_key_keep(request, status);
 }
 
 enum status handle_generate(struct request *request, const struct generate_fields *fields)
@@ -97,7 +104,7 @@ enum status handle_generate(struct request *request, const struct generate_field
     if (exported && fields->name.size != 0) {
         return STATUS_MALFORMED;
     }
-    enum status status = start_key(request, fields->name, fields->policy, fields->kind, fields->domain);
+    enum status status = new_key_start(request, fields->name, fields->policy, fields->kind, fields->domain);
     if (status == STATUS_OK && request->algorithm->generate == NULL) {
         status = STATUS_WRONG_KEY_KIND;
     }
@@ -105,12 +112,12 @@ enum status handle_generate(struct request *request, const struct generate_field
         const struct progress progress = request_progress(request);
         request->record->key.is_private = true;
         request->record->policy |= exported ? 0 : POLICY_GENERATED;
-        describe(request);
+        describe_key(request);
         uint32_t *secret = write_open(&request->reply);
         status = request->algorithm->generate(&request->record->key, &progress, exported ? &request->reply : NULL);
         write_close(&request->reply, secret);
     }
-    return keep(request, status);
+    return new_key_keep(request, status);
 }
 
 static enum status erase_key(struct request *request)
@@ -141,7 +148,7 @@ enum status handle_delete_key(struct request *request, const struct delete_key_f
 enum status handle_find_key(struct request *request, const struct find_key_fields *fields)
 {
     (void)fields;
-    describe(request);
+    describe_key(request);
     return STATUS_OK;
 }
 

@@ -7,12 +7,13 @@
 #include "port.h"
 #include "service/authorise.h"
 
-enum { LONG_USES = USE_SIGN | USE_VERIFY | USE_ENCRYPT | USE_DECRYPT };
+enum { LONG_USES = USE_SIGN | USE_VERIFY | USE_ENCRYPT | USE_DECRYPT | USE_SECRET };
 
-/* The log has the operation as the command that would do it in one request. */
+/* The log has the operation as the command that would do it in one request, or if it goes both ways as a cipher. */
 static struct intent intent_for(uint32_t handle, uint32_t uses, enum stage stage)
 {
-    const uint8_t ciphering = (uses & USE_DECRYPT) != 0 ? OPCODE_DECRYPT : OPCODE_ENCRYPT;
+    const uint8_t decrypting = (uses & USE_ENCRYPT) != 0 ? OPCODE_START : OPCODE_DECRYPT;
+    const uint8_t ciphering = (uses & USE_DECRYPT) != 0 ? decrypting : OPCODE_ENCRYPT;
     const uint8_t signing = (uses & USE_SIGN) != 0 ? OPCODE_SIGN : OPCODE_VERIFY;
     return (struct intent){
         .use = (enum use)uses,
@@ -24,9 +25,11 @@ static struct intent intent_for(uint32_t handle, uint32_t uses, enum stage stage
 
 static enum status take_key(struct request *request, const struct start_fields *fields)
 {
-    struct intent intent = intent_for(fields->handle, fields->use, STAGE_START);
+    const enum stage stage = (fields->use & USE_SECRET) != 0 ? STAGE_ONLY_START : STAGE_START;
+    struct intent intent = intent_for(fields->handle, fields->use, stage);
     intent.parameters = &fields->parameters;
-    if (fields->use == 0 || (fields->use & ~(uint32_t)LONG_USES) != 0) {
+    intent.fields = fields;
+    if ((fields->use & ~(uint32_t)USE_SECRET) == 0 || (fields->use & ~(uint32_t)LONG_USES) != 0) {
         return STATUS_MALFORMED;
     }
     if (fields->handle != 0) {
@@ -60,7 +63,8 @@ enum status handle_start(struct request *request, const struct start_fields *fie
     struct operation *operation = running.operation;
     operation->uses = (uint16_t)fields->use;
     if ((fields->use & USE_PRIVATE) != 0) {
-        operation->key_handle = algorithm->finish != NULL ? fields->handle : 0;
+        /* It ends with its key, unless that is a secret key without a name, whose slot it does not need. */
+        operation->key_handle = algorithm->finish != NULL || request->record->name_size != 0 ? fields->handle : 0;
         operation->handle |= fields->handle & WIRE_STORED_HANDLE;
         operation->login_id = request->login_id;
     }
@@ -90,6 +94,18 @@ admit_piece(const struct request *request, struct operation *operation, uint32_t
     return (use & ~(uint32_t)operation->uses) == 0 ? STATUS_OK : STATUS_FORBIDDEN;
 }
 
+/* Decides again on a piece under a secret key, whose output is already in the reply, and with no instruction of
+ * admit_piece(). So one fault lends the key to nobody else, and to no other use. */
+__attribute__((cold, noinline)) static enum status
+confirm_piece(struct request *request, const volatile struct operation *operation, uint32_t step, enum status status)
+{
+    request->has_secrets = true;
+    const bool is_others = (operation->handle & WIRE_STORED_HANDLE) != 0 && request->login_id != operation->login_id;
+    const bool is_other_use = (step == STEP_ENCRYPT && (operation->uses & USE_ENCRYPT) == 0) ||
+                              (step == STEP_DECRYPT && (operation->uses & USE_DECRYPT) == 0);
+    return status == STATUS_OK && (is_others || is_other_use) ? STATUS_FAULT : status;
+}
+
 enum status handle_update(struct request *request, const struct update_fields *fields)
 {
     struct running running;
@@ -101,9 +117,12 @@ enum status handle_update(struct request *request, const struct update_fields *f
     if (status == STATUS_OK) {
         status = running.algorithm->update(running.place, (enum step)fields->step, &fields->data, &request->reply);
     }
-    if (running.algorithm->finish != NULL) { /* A cipher never stalls, and its pieces leave nothing on the stack. */
+    /* A secret key's operation never stalls, and the pieces of a cipher that brought its key leave nothing behind. */
+    if (running.algorithm->finish != NULL) {
         request->has_secrets |= operation->key_handle != 0;
         operation->touched = port_milliseconds();
+    } else if ((operation->uses & USE_SECRET) != 0) {
+        status = confirm_piece(request, operation, fields->step, fields->step == STEP_LAST ? STATUS_MALFORMED : status);
     }
     if (status != STATUS_OK) {
         operations_end(operation);
@@ -116,12 +135,15 @@ static enum status finish(struct request *request, const struct running *running
     const struct algorithm *algorithm = running->algorithm;
     const struct operation *operation = running->operation;
     if (algorithm->finish == NULL) {
-        return algorithm->update(running->place, (enum step)fields->step, &fields->data, &request->reply);
+        const enum step step = (enum step)fields->step;
+        return confirm_piece(request, operation, step,
+                             algorithm->update(running->place, step, &fields->data, &request->reply));
     }
     if (operation->key_handle == 0) {
         return algorithm->finish(running->place, NULL, &fields->data, &request->reply);
     }
-    const struct intent intent = intent_for(operation->key_handle, operation->uses, STAGE_FINISH);
+    struct intent intent = intent_for(operation->key_handle, operation->uses, STAGE_FINISH);
+    intent.fields = fields;
     const enum status status = authorise_twice(request, &intent);
     if (status != STATUS_OK || request->algorithm != algorithm) {
         return status != STATUS_OK ? status : STATUS_FAULT;
@@ -140,6 +162,18 @@ enum status handle_finish(struct request *request, const struct finish_fields *f
     status = status != STATUS_OK ? status : finish(request, &running, fields);
     operations_end(operation);
     return status;
+}
+
+enum status handle_update_sealed(struct request *request, const struct update_sealed_fields *fields)
+{
+    return handle_update(request,
+                         &(struct update_fields){fields->operation, fields->index, fields->step, fields->data});
+}
+
+enum status handle_finish_sealed(struct request *request, const struct finish_sealed_fields *fields)
+{
+    return handle_finish(request,
+                         &(struct finish_fields){fields->operation, fields->index, fields->step, fields->data});
 }
 
 enum status handle_abort(struct request *request, const struct abort_fields *fields)

@@ -2,8 +2,9 @@
 
 #include "service/request.h"
 
-/* An operation on long data is authorised at both its ends, and counts as a use at the second. */
-enum stage { STAGE_WHOLE, STAGE_START, STAGE_FINISH };
+/* An operation on long data is authorised at both its ends, and counts as a use at the second. A secret key is
+ * needed only at the start, which is then the one to count. */
+enum stage { STAGE_WHOLE, STAGE_START, STAGE_FINISH, STAGE_ONLY_START };
 
 /* What a request asks for. A member that its command lacks is zero. */
 struct intent {

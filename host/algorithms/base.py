@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 from monpro.errors import InputError
 from monpro.keyfile.names import find_hash, fold
 from monpro.keyfile.numbers import ParsedKey, PrivateKey, PublicKey
-from monpro.spec.algorithm import Algorithm
+from monpro.spec.algorithm import SECRET_SIZE_BITS, Algorithm
 from monpro.spec.wire import CipherMode, Hash
 
 if TYPE_CHECKING:
@@ -122,9 +122,13 @@ class HostAlgorithm:
     def plan_signature(self, key: Description, options: Options, *, signs: bool) -> Plan:
         raise InputError(f"{self.name_of(key)} keys agree secrets; they cannot sign or verify")
 
+    def plan_mac(self, key: Description, hash: str | None) -> tuple[Fields, int]:
+        """For a secret key: the parameters but for `tag_size`, and the size of a whole tag."""
+        raise NotImplementedError
+
     def plan_encryption(self, key: Description, options: Options) -> Fields:
         """Gives the parameters, also to decrypt."""
-        raise InputError(f"encryption needs an RSA key, and this one is {self.name_of(key)}")
+        raise InputError(f"encryption needs an RSA or AES key, and this one is {self.name_of(key)}")
 
     def sign_for_ssh(self, key: "Key", key_type: bytes, data: bytes, flags: int) -> tuple[bytes, bytes]:
         """The name of the signature's format, and its blob. `flags` are those of the agent's protocol."""
@@ -143,6 +147,21 @@ class HostAlgorithm:
         for option, rule in rules.items():
             if getattr(options, option) and option not in own:
                 raise InputError(f"{rule}, and this one is {self.name_of(key)}")
+
+
+class BlockCipher(HostAlgorithm):
+    """Its MAC is CMAC."""
+
+    block_size: int
+
+    def plan_mac(self, key: Description, hash: str | None) -> tuple[Fields, int]:
+        if hash is not None:
+            raise InputError(f"the MAC of {self.row.title} keys is CMAC, which takes no hash")
+        return {"mode": CipherMode.CMAC, "iv": b""}, self.block_size
+
+
+def secret_size(domain: int) -> int:
+    return domain % (1 << SECRET_SIZE_BITS)
 
 
 def choose_hash(asked: str | None, default: str = DEFAULT_HASH) -> str:

@@ -29,6 +29,7 @@ from monpro.cli.commands import (
     status,
     store,
     users,
+    wrap,
 )
 from monpro.cli.file_clashes import refuse_clashes
 from monpro.cli.parser import build_parser
@@ -42,6 +43,7 @@ _FAMILIES = (
     derive,
     cipher,
     keys,
+    wrap,
     store,
     users,
     backup,

@@ -12,6 +12,7 @@ from monpro.errors import InputError
 # An option's destination: what its file is, and the variable that stands in for the option.
 _SECRET_INPUTS = {
     "key": ("the key file", None),
+    "wrapping_key": ("the wrapping key's file", None),
     "passphrase_file": ("the passphrase file", None),
     "link_key": ("the link key", "MONPRO_LINK_KEY"),
     "new_link_key": ("the new link key", None),
@@ -19,7 +20,7 @@ _SECRET_INPUTS = {
     "new_pin_file": ("the new PIN's file", None),
     "flash": ("the flash file", "MONPRO_FLASH"),
 }
-_OTHER_INPUTS = ("peer", "sig", "input", "certificate")
+_OTHER_INPUTS = ("peer", "sig", "input", "certificate", "aad")
 _OUTPUTS = ("output", "plot", "trace", "save")
 _STDIN, _STDOUT = 0, 1
 
@@ -67,6 +68,8 @@ def _input_path(arguments: Arguments, name: str) -> str | None:
     if name == "input" and name in arguments and path is None:
         return None if getattr(arguments, "files", None) else "-"
     if name == "key" and path and path.startswith(DEVICE_PREFIX):
+        return None
+    if name == "wrapping_key" and not (path and os.path.lexists(path)):
         return None
     variable = _SECRET_INPUTS.get(name, ("", None))[1]
     return path or (os.environ.get(variable) if variable else None)

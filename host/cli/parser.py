@@ -51,9 +51,8 @@ class Parser(argparse.ArgumentParser):
         )
 
     def add_allow(self) -> None:
-        self.add_argument(
-            "--allow", type=_words, metavar="LIST", help="a stored key's uses: some of sign,derive,decrypt, or none"
-        )
+        uses = "some of sign,derive,decrypt,encrypt,wrap,unwrap, or none"
+        self.add_argument("--allow", type=_words, metavar="LIST", help=f"a stored key's uses: {uses}")
 
     def add_curve(self) -> None:
         self.add_argument("--curve", type=_curve_name, metavar="NAME", help="the curve of a key that is a bare point")

@@ -5,13 +5,69 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Self
 
+from monpro.arguments import as_name
 from monpro.errors import DeviceError, InputError
 from monpro.key_fields import KeyType
 from monpro.spec import store_replies
+from monpro.spec.algorithm import Algorithm, Use
+from monpro.spec.algorithms import ALGORITHMS, ed25519
 from monpro.spec.store import Attachment, Policy
 
-_BANS = {"sign": Policy.NO_SIGN, "derive": Policy.NO_DERIVE, "decrypt": Policy.NO_DECRYPT}
+_BANS = {
+    "sign": Policy.NO_SIGN,
+    "derive": Policy.NO_DERIVE,
+    "decrypt": Policy.NO_DECRYPT,
+    "encrypt": Policy.NO_ENCRYPT,
+    "wrap": Policy.NO_WRAP,
+    "unwrap": Policy.NO_UNWRAP,
+}
 USES = tuple(_BANS)
+_PAIRS_USES = USES[:3]
+
+
+def uses_of(row: Algorithm | None) -> tuple[str, ...]:
+    """Those that a listing shows. Anyone may encrypt with a key pair, so that is not among its uses."""
+    if row is None:
+        return _PAIRS_USES
+    has = row.uses | (row.long_data.uses if row.long_data else Use.NONE)
+    own = tuple(use for use in USES if Use[use.upper()] in has)
+    return own if row.is_secret else _PAIRS_USES + tuple(use for use in own if use in ("wrap", "unwrap"))
+
+
+def nonce_policy(kind: int, deterministic: bool) -> Policy:
+    """For a new key that has a name."""
+    if deterministic and kind != ed25519.ALGORITHM.kind:
+        raise InputError("only an Ed25519 key can be deterministic")
+    return Policy.HEDGED if kind == ed25519.ALGORITHM.kind and not deterministic else Policy(0)
+
+
+@dataclass(frozen=True)
+class NewKey:
+    """What a caller chooses for a key that is being made."""
+
+    name: str | None = None
+    allow: Iterable[str] | None = None
+    backup: bool = True
+    volatile: bool = False
+    exportable: bool = False
+    deterministic: bool = False
+
+    def __post_init__(self) -> None:
+        if self.name is None and (self.allow is not None or not self.backup or self.volatile or self.deterministic):
+            raise InputError("only a key with a name has a policy, or can be volatile")
+        if isinstance(self.allow, Iterable) and not isinstance(self.allow, str):
+            object.__setattr__(self, "allow", tuple(self.allow))
+        policy_for(self.allow)
+        _ = self.encoded_name
+
+    @property
+    def encoded_name(self) -> bytes:
+        return b"" if self.name is None else as_name(self.name)
+
+    def policy(self, kind: int) -> Policy:
+        policy = policy_for(self.allow) | Policy.VOLATILE if self.volatile else policy_for(self.allow, self.backup)
+        nonces = nonce_policy(kind, self.deterministic) if self.name else Policy(0)
+        return policy | nonces | (Policy.EXPORTABLE if self.exportable else Policy(0))
 
 
 def policy_for(allow: Iterable[str] | None = None, backup: bool = True) -> Policy:
@@ -43,7 +99,7 @@ class KeyEntry:
     algorithm: str | None
     private: bool
     owner: str | None = None
-    allow: tuple[str, ...] = USES
+    allow: tuple[str, ...] = _PAIRS_USES
     backup: bool = False
     stored: bool = False
     protected: bool = False
@@ -52,6 +108,16 @@ class KeyEntry:
     certificate: bool = False
     attributes: bool = False
     damaged: bool = False
+    exportable: bool = False
+    deterministic: bool | None = None
+    """Of an Ed25519 key: whether it signs as RFC 8032 does, with no random bytes."""
+    ever_backed_up: bool | None = False
+    """This and the next are None for a key from format 1, which kept no history."""
+    ever_wrapped: bool | None = False
+    size: int | None = None
+    """A secret key's bytes."""
+    restricted: bool = False
+    """Whether `allow` lacks a use that such a key has by default."""
 
     @classmethod
     def from_row(cls, row: store_replies.KeyRow) -> Self:
@@ -61,16 +127,25 @@ class KeyEntry:
             algorithm = KeyType(row.kind, row.domain).algorithm if row.kind else None
         except DeviceError:
             algorithm = "unknown"
+        kind = ALGORITHMS.get(row.kind)
+        allow = tuple(use for use in uses_of(kind) if not row.policy & _BANS[use])
+        unknown = None if row.policy & Policy.FROM_FORMAT_1 else False
         return cls(
             text_of(row.name),
             algorithm,
             bool(row.is_private),
             owner=text_of(row.owner) or None,
-            allow=tuple(use for use, ban in _BANS.items() if not row.policy & ban),
+            allow=allow,
             backup=not row.policy & Policy.NO_BACKUP,
             stored=not row.policy & Policy.VOLATILE,
             protected=bool(row.policy & Policy.PROTECTED),
             generated=bool(row.policy & Policy.GENERATED),
             certificate=bool(row.attachments >> Attachment.CERTIFICATES & 1),
             attributes=bool(row.attachments >> Attachment.ATTRIBUTES & 1),
+            exportable=bool(row.policy & Policy.EXPORTABLE),
+            deterministic=not row.policy & Policy.HEDGED if kind is ed25519.ALGORITHM and row.is_private else None,
+            ever_backed_up=bool(row.policy & Policy.BACKED_UP) or unknown,
+            ever_wrapped=bool(row.policy & Policy.WRAPPED) or unknown,
+            size=KeyType(row.kind, row.domain).secret_size if kind and kind.is_secret else None,
+            restricted=allow != uses_of(kind),
         )

@@ -12,8 +12,9 @@ ALGORITHM = Algorithm(
     uses=Use.NONE,
     public=(),
     secret=(string("key", 24),),
-    parameters=(number("mode"), string("iv", BLOCK_BYTES)),
-    long_data=LongData(Use.ENCRYPT | Use.DECRYPT, CIPHER_CONTEXTS),
-    can_generate=False,
+    parameters=(number("mode"), string("iv", BLOCK_BYTES), number("tag_size")),
+    long_data=LongData(Use.ENCRYPT | Use.DECRYPT | Use.SIGN | Use.VERIFY, CIPHER_CONTEXTS),
+    domains={24: "3des", 16: "3des"},
+    has_rules=True,
     is_optional=True,
 )

@@ -159,6 +159,13 @@ ROWS = (
         engine="aes",
         has_software=False,
     ),
+    Row(
+        "aes-256-gcm-stored",
+        "the same, with a stored key and the audit log",
+        partial(stored.aes_gcm, 64 * 1024),
+        engine="aes",
+        has_software=False,
+    ),
     Row("p256-sign-stored", "a stored key, logged in, with the audit log", stored.p256_sign),
     Row("rsa-2048-sign-stored", "the same", partial(stored.rsa_sign, 2048)),
     Row("rsa-2048-load", "loading and checking a private key", partial(workloads.rsa_load, 2048)),

@@ -1,5 +1,6 @@
-"""Signing with a stored key. It runs on a store of its own, so that no user's is touched."""
+"""Work with a stored key. It runs on a store of its own, so that no user's is touched."""
 
+import random
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric import ec, padding, rsa
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.hashes import SHA256
 
 from monpro.device import Device
@@ -17,6 +19,7 @@ from monpro.link.transport import read_patience
 from monpro.link.uart import SimulatorUart
 from monpro.soc.config import REFERENCE
 from monpro.spec import store_commands, wire
+from monpro.spec.algorithms.aes import BLOCK_BYTES, NONCE_BYTES
 from monpro.spec.store import FIRST_USER
 from monpro.studies.bench import workloads
 from monpro.studies.bench.count import Count, counted
@@ -49,6 +52,17 @@ def rsa_sign(bits: int, like: Device) -> Count:
     signature, count = _sign(private, like)
     workloads.require_right(signature == private.sign(MESSAGE, padding.PKCS1v15(), SHA256()))
     return count
+
+
+def aes_gcm(size: int, like: Device) -> Count:
+    """For each block of one message. It is the key's first use, so it pays for a whole entry of the log."""
+    choices = random.Random(size)
+    secret, plaintext = choices.randbytes(32), choices.randbytes(size)
+    with _logged_in(like) as device:
+        sealed = device.load_key(secret, algorithm="aes-256", name="bench").encrypt(plaintext)
+        cycles = device.last_cycles
+    workloads.require_right(sealed[NONCE_BYTES:] == AESGCM(secret).encrypt(sealed[:NONCE_BYTES], plaintext, None))
+    return Count(cycles / (size // BLOCK_BYTES))
 
 
 def _sign(private: rsa.RSAPrivateKey | ec.EllipticCurvePrivateKey, like: Device) -> tuple[bytes, Count]:

@@ -17,7 +17,10 @@ from tests.firmware.native import DRIVERS, FIRMWARE
 
 HERE = Path(__file__).parent
 HARNESS = package_folder("sim") / "harness"
-OWN_SOURCES = [HERE / "native_device.cpp", HERE / "idle_port.c", HARNESS / "nor_flash.cpp"]
+OWN_SOURCES = [HERE / "native_device.cpp", HERE / "native_ciphers.cpp", HERE / "idle_port.c", HARNESS / "nor_flash.cpp"]
+DEFINES = ("SOC_LARGE_LINKS 1", "FLASH_REGISTERS", "AES_REGISTERS", "DES_REGISTERS")
+DEFINES += ("AES_CONTEXTS 8", "DES_CONTEXTS 8", "DES_MAX_BLOCKS 65535")
+REGISTERS = "".join(f"#define {each}\n" for each in DEFINES)
 # An empty string may have no address.
 FLAGS = ["-O1", "-w", "-fsanitize=address,undefined", "-fno-sanitize=nonnull-attribute", "-fno-sanitize-recover=all"]
 # What an algorithm that is not built would call is dropped with it.
@@ -25,9 +28,7 @@ FLAGS += ["-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections", "-no-pi
 
 
 def _compile(folder):
-    for name, text in (
-        generate_sources(WITHOUT_ENGINES) | {"registers.h": "#define SOC_LARGE_LINKS 1\n#define FLASH_REGISTERS"}
-    ).items():
+    for name, text in (generate_sources(WITHOUT_ENGINES) | {"registers.h": REGISTERS}).items():
         (folder / name).write_text(text)
     replaced = [FIRMWARE / "ports", FIRMWARE / "hash", FIRMWARE / "random" / "random.c", DRIVERS]
     sources = [path for path in product_sources(WITHOUT_ENGINES) if not any(map(path.is_relative_to, replaced))]

@@ -90,7 +90,7 @@ def test_listing_tells_each_keys_policy(staffed):
         ("bare", None, False, False, True, others),
         ("copied", "x25519", True, True, True, others),
         ("made", "P-256", True, True, False, ()),
-        ("public", "rsa-1024", False, False, True, others),
+        ("public", "rsa-1024", False, False, True, (*others, "wrap", "unwrap")),
     ]
     assert {entry.owner for entry in staffed.store.entries()} == {"alice"}
     assert staffed._call(commands.LIST_KEYS).names == b"made public copied "

@@ -1,7 +1,6 @@
 """What the device refuses by itself, asked on the wire, past the library's own checks."""
 
 import hashlib
-import hmac
 from dataclasses import replace
 
 import pytest
@@ -114,17 +113,18 @@ def test_message_holds_a_signature_and_both_halves_of_the_largest_ml_dsa_key(dev
 
 
 @pytest.mark.reference
-def test_keys_without_a_public_half_have_fingerprints_and_are_not_stored(device):
-    def load(secret, **named):
-        return raw.call(device, commands.LOAD_KEY, kind=raw.ROWS["aes"].kind, parts=encode_strings([secret]), **named)
+def test_secret_key_has_the_size_that_its_domain_names(device):
+    def load(name, size, domain):
+        key = {"kind": raw.ROWS[name].kind, "domain": domain, "parts": encode_strings([bytes(size)])}
+        return raw.status(device, commands.LOAD_KEY, **key)
 
-    for secret in (bytes(16), bytes(range(32))):
-        handle = load(secret).handle
-        fingerprint = hmac.digest(secret, b"MonPro key fingerprint", "sha256")
-        assert device._call(commands.PUBLIC_KEY, handle=handle).parts == encode_strings([fingerprint])
-        cipher = raw.start(device, None, Use.ENCRYPT, handle=handle, row=raw.ROWS["aes"], mode=CipherMode.ECB)
-        device._call(commands.CLOSE_KEY, handle=handle)
-        expected = openssl.aes(f"aes-{8 * len(secret)}-ecb", secret, None, bytes(16), "-nopad")
-        assert cipher.collect(cipher.send(bytes(16), Step.ENCRYPT, commands.FINISH)) == expected
-    with pytest.raises(monpro.InputError, match="kind of key"):
-        load(bytes(16), name=b"named", policy=Policy.VOLATILE)
+    cases = [("aes", 16, 32), ("aes", 17, 0), ("aes", 16, 272), ("des3", 8, 0), ("hmac", 32, 0), ("hmac", 15, 3 << 8)]
+    assert {load(*case) for case in cases} == {"unsupported_size"}
+
+
+@pytest.mark.reference
+def test_cipher_outlasts_a_key_without_a_name(device):
+    with device.load_key(secret := bytes(range(32)), algorithm="aes-256") as key:
+        cipher = raw.start(device, key, Use.ENCRYPT, mode=CipherMode.ECB)
+    expected = openssl.aes("aes-256-ecb", secret, None, bytes(16), "-nopad")
+    assert cipher.collect(cipher.send(bytes(16), Step.ENCRYPT, commands.FINISH)) == expected

@@ -2,20 +2,24 @@
 
 from collections.abc import Iterable
 
-from monpro.spec.algorithm import Algorithm, Use
+from monpro.spec.algorithm import SECRET_SIZE_BITS, Algorithm, Use
 from monpro.spec.algorithms import ALGORITHMS
 from monpro.spec.wire import Field
+from monpro.toolchain.cache import package_folder
 from monpro.toolchain.firmware.wire_c import read_field, struct_of
 
 _BANNER = "/* Generated from spec/algorithms/. */"
 _ROWS = list(ALGORITHMS.values())
 _USES = Use.SIGN | Use.VERIFY | Use.ENCRYPT | Use.DECRYPT | Use.DERIVE
+_SECRET_SIZE = f"#define SECRET_SIZE_BITS {SECRET_SIZE_BITS}u"
+_SECRET_ENTRIES = ("size", "identity", "load", "generate", "save", "restore")
+"""All secret keys share these."""
 
 
 def generate() -> dict[str, str]:
     """Returns the text of each file, by name."""
     files = {
-        "key_constants.h": ["#pragma once", *(line for row in _ROWS for line in _constants(row))],
+        "key_constants.h": ["#pragma once", _SECRET_SIZE, *(line for row in _ROWS for line in _constants(row))],
         "key_material.h": ["#pragma once", *_types()],
         "entries.h": ["#pragma once", '#include "algorithms/algorithm.h"', *_declarations()],
         "algorithms.c": _table(),
@@ -35,6 +39,7 @@ def _constants(row: Algorithm) -> list[str]:
             f"#define {prefix}_NOTE_{name.upper()}(note) ((note) >> {bits.start}u & {(1 << len(bits)) - 1:#x}u)"
             for name, bits in row.note.items()
         ),
+        *(f"#define {prefix}_NOTE_{name.upper()}_SHIFT {bits.start}u" for name, bits in row.note.items()),
     ]
 
 
@@ -44,11 +49,13 @@ def _union(name: str, members: Iterable[str]) -> str:
 
 def _types() -> list[str]:
     with_parameters = [row for row in _ROWS if row.parameters]
+    secret, pairs = "struct secret_key secret", [row for row in _ROWS if not row.is_secret]
     most_parts = max(len(_parts(row)) for row in _ROWS)
     return [
-        *(f'#include "algorithms/{row.name}/{row.name}.h"' for row in _ROWS),
-        _union("key_material", (f"struct {row.name}_key {row.name}" for row in _ROWS)),
-        _union("plain_key_material", (f"uint8_t {row.name}[{_plain_size(row)}]" for row in _ROWS)),
+        *(f'#include "algorithms/{row.name}/{row.name}.h"' for row in _ROWS if _has_file(row, f"{row.name}.h")),
+        '#include "algorithms/secret_key.h"',
+        _union("key_material", [secret, *(f"struct {row.name}_key {row.name}" for row in pairs)]),
+        _union("plain_key_material", [secret, *(f"uint8_t {row.name}[{_plain_size(row)}]" for row in pairs)]),
         *(struct_of(f"{row.name}_key_parts", _parts(row)) for row in _ROWS),
         _union(
             "key_parts",
@@ -69,7 +76,9 @@ def _parts(row: Algorithm) -> tuple[Field, ...]:
 
 
 def _is_built(row: Algorithm) -> str:
-    return f"{row.name.upper()}_IS_BUILT" if row.is_optional else "1"
+    if not row.is_optional:
+        return "1"
+    return f"{row.name.upper()}_IS_BUILT" if _has_file(row, f"{row.name}.h") else "SECRET_MODES_ARE_BUILT"
 
 
 def _places_before(last: Algorithm | None) -> str:
@@ -77,21 +86,35 @@ def _places_before(last: Algorithm | None) -> str:
     return " + ".join(["0", *(f"({_is_built(row)} ? {row.long_data.places} : 0)" for row in rows if row.long_data)])
 
 
+def _has_file(row: Algorithm, name: str) -> bool:
+    return (package_folder("firmware") / "algorithms" / row.name / name).exists()
+
+
+def _has_pkcs8(row: Algorithm) -> bool:
+    return _has_file(row, "pkcs8.c")
+
+
 def _store_entries(row: Algorithm) -> list[str]:
-    return ["save", "restore", *["share"] * row.has_shares] if row.public else []
+    names = ["save", "restore", *["share"] * row.has_shares, *["write_pkcs8", "read_pkcs8"] * _has_pkcs8(row)]
+    return names + ["generate"] * row.is_secret
+
+
+def _function(row: Algorithm, entry: str) -> str:
+    return f"{'secret' if row.is_secret and entry in _SECRET_ENTRIES else row.name}_on_{entry}"
 
 
 def _entries(row: Algorithm) -> dict[str, str]:
     """The type of each."""
     names = ["size", "identity", "load", *_store_entries(row), *["generate"] * row.can_generate]
-    names += ["rules"] * row.has_rules
+    names += ["rules"] * row.has_rules + ["vet"] * row.is_secret
     if row.long_data:
         names += ["start", "update", "erase", *["finish"] * bool(row.long_data.signing_passes)]
     return {name: name for name in names} | {str(use.name).lower(): "use" for use in row.uses & _USES}
 
 
 def _declarations() -> list[str]:
-    return [f"algorithm_{kind} {row.name}_on_{entry};" for row in _ROWS for entry, kind in _entries(row).items()]
+    lines = (f"algorithm_{kind} {_function(row, entry)};" for row in _ROWS for entry, kind in _entries(row).items())
+    return list(dict.fromkeys(lines))
 
 
 def _parser(row: Algorithm) -> str:
@@ -101,20 +124,23 @@ def _parser(row: Algorithm) -> str:
 
 def _definition(row: Algorithm) -> str:
     limits = ", ".join(str(part.limit) for part in _parts(row))
+    secret = Use.SECRET if row.is_secret else Use.NONE
+    export = Use.EXPORT if row.is_secret or _has_pkcs8(row) else Use.NONE
     members = {
-        "uses": (row.uses | Use.DESCRIBE | Use.ERASE | (Use.COPY if row.public else Use.NONE)).value,
+        "uses": (row.uses | Use.DESCRIBE | Use.ERASE | Use.COPY | secret | export).value,
         "public_parts": len(row.public),
         "secret_parts": len(row.secret),
         "part_limits": f"(const uint16_t[]){{{limits}}}",
         "input_limit": row.input_bytes,
         "signature_limit": row.signature_bytes,
-        **{entry: f"{row.name}_on_{entry}" for entry in _entries(row)},
-        **{entry: f"FOR_STORE({row.name}_on_{entry})" for entry in _store_entries(row)},
+        **{entry: _function(row, entry) for entry in _entries(row)},
+        **{entry: f"FOR_STORE({_function(row, entry)})" for entry in _store_entries(row)},
     }
     if row.parameters:
         members["read_parameters"] = f"read_{row.name}"
     if long_data := row.long_data:
-        members |= {"long_uses": long_data.uses.value, "first_place": _places_before(row), "places": long_data.places}
+        members["long_uses"] = (long_data.uses | secret).value
+        members |= {"first_place": _places_before(row), "places": long_data.places}
     initializers = ", ".join(f".{name} = {value}" for name, value in members.items())
     return f"static const struct algorithm {row.name} = {{{initializers}}};"
 

@@ -1,8 +1,6 @@
 /* AES. During an operation its key lives only in the engine. */
 #pragma once
 
-#include <stdint.h>
-
 #include "registers.h"
 
 #ifdef AES_REGISTERS
@@ -10,8 +8,3 @@ enum { AES_IS_BUILT = 1 };
 #else
 enum { AES_IS_BUILT = 0 };
 #endif
-
-struct aes_key {
-    uint32_t size;
-    uint8_t bytes[32];
-};

@@ -1,6 +1,8 @@
 #include "entries.h"
 
 #include "aes/aes.h"
+#include "algorithms/aes/gcm.h"
+#include "algorithms/mac.h"
 #include "port.h"
 
 #include <string.h>
@@ -9,63 +11,116 @@
 _Static_assert(AES_PLACES <= AES_CONTEXTS, "each operation needs its key in the engine");
 #endif
 
+/* Beside the engine's own modes. */
+enum { MODE_GCM = AES_CTR + 1, MODE_CMAC };
+
 static struct aes_chain {
-    uint16_t mode; /* The engine's. */
+    uint16_t mode;
     uint16_t key_size;
     uint32_t ivs[2][AES_BLOCK_WORDS]; /* For encrypting, and for decrypting. */
 } chains[AES_PLACES];
 
-size_t aes_on_size(const struct key *key)
+static union {
+    struct gcm gcm;
+    struct cmac cmac;
+} authenticators[AES_PLACES];
+
+bool aes_on_vet(struct key *key, bool is_new)
 {
-    return sizeof key->material.aes;
+    (void)is_new;
+    return aes_is_key_size(key->domain);
 }
 
-enum status aes_on_load(struct key *key, const union key_parts *parts, bool has_name)
+/* The uses must be all that the mode gives, since the key's policy is asked for those alone. Whoever chooses a counter
+ * has its key stream, which works in both directions. */
+__attribute__((noinline)) enum status aes_on_rules(const struct key *key, enum use use,
+                                                   const union parameters *parameters)
 {
-    (void)has_name;
-    const struct bytes secret = parts->aes.key;
-    key->material.aes.size = (uint32_t)secret.size;
-    memcpy(key->material.aes.bytes, secret.data, secret.size);
-    return aes_is_key_size(secret.size) ? STATUS_OK : STATUS_UNSUPPORTED_SIZE;
+    (void)key;
+    const uint32_t both = USE_ENCRYPT | USE_DECRYPT;
+    const struct aes_parameters *given = &parameters->aes;
+    bool suits = (use & ~(both | USE_SECRET)) == 0;
+    if (given->mode == CIPHER_CTR) {
+        suits = suits && (use & both) == both;
+    } else if (SECRET_MODES_ARE_BUILT && given->mode == CIPHER_GCM) {
+        suits = given->iv.size == 0 ? use == (USE_SECRET | USE_ENCRYPT)
+                                    : (use & ~(uint32_t)USE_ENCRYPT) == (USE_SECRET | USE_DECRYPT);
+    } else if (SECRET_MODES_ARE_BUILT && given->mode == CIPHER_CMAC) {
+        suits = mac_serves(use);
+    } else if (given->mode == CIPHER_GCM || given->mode == CIPHER_CMAC) {
+        return STATUS_NO_ALGORITHM;
+    }
+    return suits ? STATUS_OK : STATUS_FORBIDDEN;
 }
 
-enum status aes_on_identity(const struct key *key, struct writer *reply)
+static struct aes_job job_for(unsigned place)
 {
-    algorithm_write_fingerprint((struct bytes){key->material.aes.bytes, key->material.aes.size}, reply);
-    return STATUS_OK;
+    return (struct aes_job){.context = place, .key_size = chains[place].key_size};
 }
 
 enum status aes_on_start(unsigned place, const struct key *key, enum use uses, const struct call *call)
 {
-    (void)uses;
     const struct aes_parameters *given = &call->parameters.aes;
-    if (given->mode < CIPHER_ECB || given->mode > CIPHER_CTR) {
-        return STATUS_OUT_OF_RANGE;
+    const enum status status = aes_on_rules(key, uses, &call->parameters); /* Again, against a fault. */
+    if (status != STATUS_OK || given->mode < CIPHER_ECB || given->mode > CIPHER_CMAC) {
+        return status != STATUS_OK ? status : STATUS_OUT_OF_RANGE;
+    }
+    static const uint8_t modes[] = {[CIPHER_ECB] = AES_ECB,
+                                    [CIPHER_CBC] = AES_CBC,
+                                    [CIPHER_CTR] = AES_CTR,
+                                    [CIPHER_GCM] = MODE_GCM,
+                                    [CIPHER_CMAC] = MODE_CMAC};
+    struct aes_chain *chain = &chains[place];
+    const struct bytes secret = key_secret(key);
+    chain->mode = modes[given->mode];
+    chain->key_size = (uint16_t)secret.size;
+    aes_set_key(&aes_engine, place, secret.data, secret.size);
+    if (SECRET_MODES_ARE_BUILT && given->mode == CIPHER_GCM) {
+        return gcm_start(&authenticators[place].gcm, job_for(place), (uses & USE_ENCRYPT) != 0, given->iv,
+                         given->tag_size);
+    }
+    if (SECRET_MODES_ARE_BUILT && given->mode == CIPHER_CMAC) {
+        return mac_start(&authenticators[place].cmac.mac, uses, given->tag_size, AES_BLOCK_SIZE);
     }
     if (given->iv.size != (given->mode == CIPHER_ECB ? 0 : AES_BLOCK_SIZE)) {
         return STATUS_UNSUPPORTED_SIZE;
     }
-    static const uint8_t modes[] = {[CIPHER_ECB] = AES_ECB, [CIPHER_CBC] = AES_CBC, [CIPHER_CTR] = AES_CTR};
-    struct aes_chain *chain = &chains[place];
-    chain->mode = modes[given->mode];
-    chain->key_size = (uint16_t)key->material.aes.size;
     memcpy(chain->ivs[0], given->iv.data, given->iv.size);
     memcpy(chain->ivs[1], given->iv.data, given->iv.size);
-    aes_set_key(&aes_engine, place, key->material.aes.bytes, key->material.aes.size);
     return STATUS_OK;
+}
+
+static void encrypt_chained(unsigned place, uint32_t *chain, void *blocks, size_t size)
+{
+    struct aes_job job = job_for(place);
+    job.mode = AES_CBC;
+    job.source = job.destination = blocks;
+    job.blocks = size / AES_BLOCK_SIZE;
+    aes_run(&aes_engine, &job, chain);
+}
+
+__attribute__((cold, noinline)) static enum status authenticate(unsigned place, enum step step,
+                                                                const struct bytes *data, struct writer *reply)
+{
+    return chains[place].mode == MODE_GCM
+               ? gcm_update(&authenticators[place].gcm, job_for(place), step, *data, reply)
+               : cmac_update(&authenticators[place].cmac, encrypt_chained, place, AES_BLOCK_SIZE, step, *data, reply);
 }
 
 /* The engine writes the reply behind the data cache's back. It has whole lines to itself, and none has been read since
  * the request began with a flush. */
 enum status aes_on_update(unsigned place, enum step step, const struct bytes *data, struct writer *reply)
 {
+    struct aes_chain *chain = &chains[place];
+    if (SECRET_MODES_ARE_BUILT && chain->mode >= MODE_GCM) {
+        return authenticate(place, step, data, reply);
+    }
     if (step != STEP_ENCRYPT && step != STEP_DECRYPT) {
         return STATUS_MALFORMED;
     }
     if (data->size % AES_BLOCK_SIZE != 0) {
         return STATUS_PARTIAL_BLOCK;
     }
-    struct aes_chain *chain = &chains[place];
     const struct aes_job job = {
         .context = place,
         .key_size = chain->key_size,
@@ -83,4 +138,7 @@ void aes_on_erase(unsigned place)
 {
     aes_set_key(&aes_engine, place, NULL, 0);
     bytes_erase(&chains[place], sizeof chains[place]);
+    if (SECRET_MODES_ARE_BUILT) {
+        bytes_erase(&authenticators[place], sizeof authenticators[place]);
+    }
 }

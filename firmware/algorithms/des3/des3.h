@@ -1,8 +1,6 @@
 /* Triple DES. During an operation its key lives only in the engine. */
 #pragma once
 
-#include <stdint.h>
-
 #include "registers.h"
 
 #ifdef DES_REGISTERS
@@ -10,8 +8,3 @@ enum { DES3_IS_BUILT = 1 };
 #else
 enum { DES3_IS_BUILT = 0 };
 #endif
-
-struct des3_key {
-    uint32_t size;
-    uint8_t bytes[24];
-};

@@ -63,8 +63,7 @@ static enum status find_primes(struct maker *maker, struct prime_search *search)
     return status;
 }
 
-/* The divisions here are exact, so they are products with an inverse modulo 2^bits, which is current. */
-static void divide_exactly(enum residue value, struct natural odd_divisor)
+void rsa_divide_exactly(enum residue value, struct natural odd_divisor)
 {
     modular_load(RESIDUE_C, odd_divisor);
     modular_invert(RESIDUE_D, RESIDUE_C);
@@ -84,7 +83,7 @@ static void find_least_common_multiple(const struct maker *maker, uint32_t *out)
     modular_multiply(RESIDUE_A, RESIDUE_A, RESIDUE_B);
     modular_add(RESIDUE_A, RESIDUE_A, RESIDUE_A);
     natural_odd_gcd(halves[P], halves[Q], WORDS_FOR(bits));
-    divide_exactly(RESIDUE_A, (struct natural){halves[Q], bits});
+    rsa_divide_exactly(RESIDUE_A, (struct natural){halves[Q], bits});
     modular_store(out, RESIDUE_A);
 }
 
@@ -106,7 +105,7 @@ static void find_d(const struct maker *maker, uint32_t *d)
     modular_multiply(RESIDUE_A, RESIDUE_A, RESIDUE_B);
     modular_load(RESIDUE_B, (struct natural){&(const uint32_t){1}, 1});
     modular_add(RESIDUE_A, RESIDUE_A, RESIDUE_B);
-    divide_exactly(RESIDUE_A, e);
+    rsa_divide_exactly(RESIDUE_A, e);
     modular_store(d, RESIDUE_A);
 }
 

@@ -46,7 +46,7 @@ static void apply_mask(enum hash_id id, struct bytes seed, uint8_t *data, size_t
 }
 
 /* The DER of a hash's object identifier. */
-static struct bytes hash_identifier(enum hash_id hash)
+struct bytes rsa_hash_identifier(enum hash_id hash)
 {
 #define NIST_HASH(number)                                                                                              \
     {                                                                                                                  \
@@ -68,7 +68,7 @@ static struct bytes hash_identifier(enum hash_id hash)
 /* EMSA-PKCS1-v1_5: 00 01 FF..FF 00, then SEQUENCE { SEQUENCE { identifier, NULL }, OCTET STRING digest }. */
 static enum status pkcs1_encode(const struct rsa_scheme *scheme, struct bytes digest, uint8_t *encoded, size_t size)
 {
-    const struct bytes identifier = scheme->has_info ? (struct bytes){NULL, 0} : hash_identifier(scheme->hash);
+    const struct bytes identifier = scheme->has_info ? (struct bytes){NULL, 0} : rsa_hash_identifier(scheme->hash);
     const uint8_t after[] = {0x05, 0, 0x04, (uint8_t)digest.size};
     const uint8_t before[] = {0x30, (uint8_t)(6 + identifier.size + digest.size), 0x30, (uint8_t)(2 + identifier.size)};
     const size_t info_size = (scheme->has_info ? 0 : sizeof before + identifier.size + sizeof after) + digest.size;

@@ -12,6 +12,9 @@ struct rsa_scheme {
     uint32_t salt_size;     /* PSS only. rsa_verify also takes RSA_ANY_SALT. */
 };
 
+/* A known hash's object identifier, in DER. */
+struct bytes rsa_hash_identifier(enum hash_id hash);
+
 /* Fills rsa_size() zero bytes, which are zero again on any error. */
 enum status rsa_sign(struct rsa_key *key, const struct rsa_scheme *scheme, struct bytes digest, uint8_t *signature,
                      const struct rsa_witness *witness);

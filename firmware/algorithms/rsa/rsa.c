@@ -327,6 +327,11 @@ enum status rsa_private_witnessed(struct rsa_key *key, uint8_t *signature, const
     return run_private(key, signature, signature, witness);
 }
 
+struct natural rsa_modulus(const struct rsa_key *key)
+{
+    return whole(key, N);
+}
+
 void rsa_export_public(const struct rsa_key *key, uint8_t *n, uint8_t *e)
 {
     natural_to_bytes(n, rsa_size(key), whole(key, N).words);

@@ -63,6 +63,8 @@ static inline bool rsa_is_private(const struct rsa_key *key)
     return key->prime_bits[0] != 0;
 }
 
+struct natural rsa_modulus(const struct rsa_key *key);
+
 /* Writes rsa_size() bytes of n, and BYTES_FOR(e_bits) bytes of e. */
 void rsa_export_public(const struct rsa_key *key, uint8_t *n, uint8_t *e);
 

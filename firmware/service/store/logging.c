@@ -41,7 +41,8 @@ enum status logging_decision(struct request *request, const struct intent *inten
     }
     request->logged.subject = name_from(intent->name != NULL ? *intent->name : record_name(request->record));
     const struct deed deed = deed_of(request);
-    const bool is_use = (intent->use & USE_PRIVATE) != 0 || intent->logging == LOGGING_BATCHED;
+    const bool is_use =
+        intent->logging == LOGGING_BATCHED || ((intent->use & USE_PRIVATE) != 0 && intent->logging != LOGGING_EACH);
     if (decision != STATUS_OK) {
         if (is_refusal(decision) || (deed.login != NULL && (is_use || intent->logging == LOGGING_EACH))) {
             batches_count(&deed, is_refusal(decision) ? RESULT_DENIED : RESULT_FAILED);

@@ -8,6 +8,7 @@ enum {
     ENTRY_USES = USE_ERASE | USE_LOOK_UP | USE_ATTACH | USE_MANAGE | USE_AMEND,
     FLASH_USES = USE_ATTACH | USE_MANAGE | USE_AMEND, /* These write the key's records. */
     ADMINS_USES = USE_ERASE | USE_AMEND,              /* Of anyone's key. */
+    KEY_USES = USE_SIGN | USE_VERIFY | USE_ENCRYPT | USE_DECRYPT | USE_WRAP | USE_UNWRAP,
 };
 
 __attribute__((noinline)) uint32_t role_of(const struct request *request)
@@ -65,25 +66,41 @@ static enum status check_access(const struct request *request, const struct inte
     return require_role(request, false);
 }
 
+/* Anyone can verify and encrypt with a key pair's public half, so only a secret key's policy forbids those. */
+static uint32_t bans_on(enum use use)
+{
+    if (use == USE_SIGN) {
+        return POLICY_NO_SIGN;
+    }
+    const bool is_secret = (use & USE_SECRET) != 0;
+    return ((use & USE_SIGN) != 0 || (is_secret && (use & USE_VERIFY) != 0) ? POLICY_NO_SIGN : 0) |
+           (is_secret && (use & USE_ENCRYPT) != 0 ? POLICY_NO_ENCRYPT : 0) |
+           ((use & USE_DERIVE) != 0 ? POLICY_NO_DERIVE : 0) | ((use & USE_DECRYPT) != 0 ? POLICY_NO_DECRYPT : 0) |
+           ((use & USE_WRAP) != 0 ? POLICY_NO_WRAP : 0) | ((use & USE_UNWRAP) != 0 ? POLICY_NO_UNWRAP : 0);
+}
+
 static enum status check_policy(const struct request *request, enum use use)
 {
     const struct record *record = request->record;
-    if ((use & (USE_PRIVATE | USE_ATTACH | ADMINS_USES)) == 0) {
-        return STATUS_OK;
+    /* The cache may have brought the secret, whoever asks. Only USE_SECRET has its use checked and logged. */
+    if ((use & KEY_USES) != 0 && (use & USE_SECRET) == 0 && algorithm_is_secret(request->algorithm)) {
+        return role_of(request) == 0 ? STATUS_LOGIN_NEEDED : STATUS_WRONG_KEY_KIND;
     }
-    if (role_of(request) == 0) {
-        return STATUS_LOGIN_NEEDED;
-    }
-    if (record->owner != user_of(request) && !((use & ADMINS_USES) != 0 && role_of(request) == ROLE_ADMIN)) {
-        return STATUS_NOT_OWNER;
+    if ((use & (USE_PRIVATE | USE_ATTACH | ADMINS_USES)) != 0) {
+        if (role_of(request) == 0) {
+            return STATUS_LOGIN_NEEDED;
+        }
+        if (record->owner != user_of(request) && !((use & ADMINS_USES) != 0 && role_of(request) == ROLE_ADMIN)) {
+            return STATUS_NOT_OWNER;
+        }
     }
     if (use == USE_ERASE && (record->policy & POLICY_PROTECTED) != 0) {
         return STATUS_PROTECTED;
     }
-    const uint32_t ban = ((use & USE_SIGN) != 0 ? POLICY_NO_SIGN : 0) |
-                         ((use & USE_DERIVE) != 0 ? POLICY_NO_DERIVE : 0) |
-                         ((use & USE_DECRYPT) != 0 ? POLICY_NO_DECRYPT : 0);
-    return (record->policy & ban) != 0 ? STATUS_FORBIDDEN : STATUS_OK;
+    if (use == USE_EXPORT && (record->policy & POLICY_EXPORTABLE) == 0) {
+        return STATUS_NOT_EXPORTABLE;
+    }
+    return (record->policy & bans_on(use)) != 0 ? STATUS_FORBIDDEN : STATUS_OK;
 }
 
 /* A damaged record is nobody's, and can only be deleted. */
@@ -112,14 +129,17 @@ static enum status take_key(struct request *request, const struct intent *intent
         status = keys_fetch(entry.handle, request->record);
     } else if (status == STATUS_OK) {
         const bool may_open = (intent->use & USE_PRIVATE) != 0 && role_of(request) != ROLE_AUDITOR;
-        status = stored_fetch(entry.handle, may_open ? user_of(request) : 0, request->record);
+        const uint32_t opener = may_open ? user_of(request) : 0;
+        status = intent->use == USE_EXPORT ? stored_fetch_plain(entry.handle, opener, request->record)
+                                           : stored_fetch(entry.handle, opener, request->record);
     }
     if (status != STATUS_OK) {
         request_drop_key(request);
         return status;
     }
     request->algorithm = algorithm_find(request->record->key.kind);
-    request->renews_shares = !is_volatile && (intent->use & USE_PRIVATE) != 0 && request->algorithm->share != NULL;
+    request->renews_shares =
+        !is_volatile && (intent->use & (USE_PRIVATE & ~USE_EXPORT)) != 0 && request->algorithm->share != NULL;
     return check_policy(request, intent->use == USE_ERASE ? USE_DESCRIBE : intent->use);
 }
 

@@ -24,8 +24,13 @@ static enum status volatile_new_handle(uint32_t *handle)
 enum status stored_names_claim(struct request *request, uint32_t policy)
 {
     struct record *record = request->record;
+    /* A copy is exportable if its source is. That may be wrapped unseen, so nothing then vouches for the copy. */
+    const uint32_t inherited =
+        record->policy & POLICY_EXPORTABLE ? POLICY_EXPORTABLE : record->policy & POLICY_GENERATED;
+    const uint32_t choices =
+        POLICY_USES | POLICY_NO_BACKUP | POLICY_HEDGED | (record->handle == 0 ? POLICY_EXPORTABLE : 0);
     record->owner = request->login->user_id;
-    record->policy = (record->policy & POLICY_GENERATED) | (policy & (POLICY_USES | POLICY_NO_BACKUP));
+    record->policy = inherited | (policy & choices);
     if ((policy & POLICY_VOLATILE) == 0) {
         return stored_new_handle(record_name(record), &record->handle);
     }

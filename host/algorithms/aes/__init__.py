@@ -1,12 +1,13 @@
 """AES's modes."""
 
-from monpro.algorithms.base import CipherKind, HostAlgorithm
+from monpro.algorithms.base import BlockCipher, CipherKind
 from monpro.spec.algorithms import aes
 from monpro.spec.wire import CipherMode
 
 
-class _Aes(HostAlgorithm):
+class _Aes(BlockCipher):
     row = aes.ALGORITHM
+    block_size = aes.BLOCK_BYTES
 
     def __init__(self) -> None:
         self.ciphers = {

@@ -1,14 +1,15 @@
 """Triple DES's modes."""
 
-from monpro.algorithms.base import CipherKind, HostAlgorithm
+from monpro.algorithms.base import BlockCipher, CipherKind
 from monpro.spec.algorithms import des3
 from monpro.spec.wire import CipherMode
 
 _SAFE_BLOCKS = 1 << 20
 
 
-class _Des3(HostAlgorithm):
+class _Des3(BlockCipher):
     row = des3.ALGORITHM
+    block_size = des3.BLOCK_BYTES
 
     def __init__(self) -> None:
         self.ciphers = {

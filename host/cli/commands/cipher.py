@@ -1,27 +1,25 @@
 """`cipher`."""
 
-import argparse
 import itertools
 import os
 from collections.abc import Iterator
 from typing import BinaryIO
 
 from monpro.algorithms.base import CipherKind
-from monpro.cipher import CIPHERS
-from monpro.cli.connection import open_device
-from monpro.cli.files import input_name, open_input, open_output, read_input
-from monpro.cli.parser import DEVICE_PREFIX, Arguments, Commands
-from monpro.cli.terminal import named, note
-from monpro.cli.text_input import FORMATS, decode_chunks, format_of, is_text, may_be_encoded
+from monpro.cipher import CIPHERS, Cipher
+from monpro.cli.connection import open_chosen_device, open_device
+from monpro.cli.files import input_name, open_input, open_output
+from monpro.cli.parser import DEVICE_PREFIX, Arguments, Commands, bare_name
+from monpro.cli.secret_input import add_key_format, key_path, read_secret
+from monpro.cli.terminal import named, naming, note
+from monpro.cli.text_input import FORMATS, decode_chunks, format_of, may_be_encoded
+from monpro.device import Device
 from monpro.errors import Error, InputError, InvalidCiphertext
-from monpro.keyfile.text import decode_base64, decode_hex, decode_text
+from monpro.keyfile.text import decode_hex
+from monpro.secret_key import SecretKey
 from monpro.spec.wire import BULK_BYTES
 
-# The limit of SP 800-67, revision 2.
-_SHORTEST_KEY_BYTES = 8
-_MAX_KEY_FILE_BYTES = 4096
 _PIECES_AT_ONCE = 32
-_AES_128_HEX_BYTES = 32
 _OPENSSL_SALTED = b"Salted__"
 _OPENSSL_NAMES = {"des-ede3-cbc": "3des-cbc", "des3": "3des-cbc", "des-ede3-ecb": "3des-ecb", "des-ede3": "3des-ecb"}
 _OPENSSL_NAMES |= {f"aes{bits}": f"aes-{bits}-cbc" for bits in (128, 192, 256)}
@@ -37,8 +35,10 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--alg", required=True, type=_cipher_name, choices=CIPHERS, metavar="NAME", help=", ".join(CIPHERS)
     )
-    parser.add_argument("--key", required=True, type=_key_path, metavar="FILE", help="holds the key, raw or in hex")
-    parser.add_argument("--key-format", choices=FORMATS, help="needed for base64, and for text of a key's length")
+    parser.add_argument(
+        "--key", required=True, type=key_path, help="a file with the key, raw or in hex, or device:NAME"
+    )
+    add_key_format(parser)
     parser.add_argument("--iv", metavar="HEX", help="one block, for CBC and CTR; a new random one for each message")
     parser.add_argument("--decrypt", action="store_true", help="decrypt, not encrypt")
     parser.add_argument("--no-pad", action="store_true", help="no PKCS#7 padding: the input is whole blocks")
@@ -50,10 +50,17 @@ def register(commands: Commands) -> None:
 def cipher(arguments: Arguments) -> None:
     kind = CIPHERS[arguments.alg]
     is_padded = not (arguments.no_pad or kind.is_stream)
-    key, iv = _read_key(arguments.key, arguments.key_format, kind), _parse_iv(arguments, kind)
+    is_named = arguments.key.startswith(DEVICE_PREFIX)
+    if is_named and arguments.key_format:
+        raise InputError("--key-format is for a key file")
+    key = None if is_named else read_secret(arguments.key, arguments.key_format, kind.key_sizes, kind.key_rule)
+    iv = _parse_iv(arguments, kind)
     with open_input(arguments.input) as file, open_output(arguments.output, private=arguments.decrypt) as write:
         chunks = _read_chunks(file, arguments)
-        with open_device(arguments) as device, device.cipher(arguments.alg, key, iv) as context:
+        with (
+            (open_chosen_device if is_named else open_device)(arguments) as device,
+            _open_context(device, key, iv, arguments) as context,
+        ):
             pieces = _as_requests(chunks, arguments)
             if is_padded and not arguments.decrypt:
                 pieces = _pad(pieces, kind.block_size)
@@ -70,39 +77,19 @@ def _cipher_name(text: str) -> str:
     return _OPENSSL_NAMES.get(text.lower(), text.lower())
 
 
-def _key_path(path: str) -> str:
-    """Keeps a key that was typed as OpenSSL's -K takes it out of every message."""
-    if not os.path.lexists(path) and len(decode_hex(path) or b"") >= _SHORTEST_KEY_BYTES:
-        raise argparse.ArgumentTypeError("takes the name of a file that holds the key, not the key itself")
-    return path
-
-
-def _read_key(path: str, form: str | None, kind: CipherKind) -> bytes:
-    """Unless told, a file of a key's length is the key itself if it is not text, and any other is hex."""
-    if path.startswith(DEVICE_PREFIX) and not os.path.lexists(path):
-        raise InputError(named(path, "the device keeps no 3DES or AES keys by name: give a key file"))
-    data, name = read_input(path, _MAX_KEY_FILE_BYTES, f"{kind.title} key file"), input_name(path)
-    text = decode_text(data)
-    readings = {"binary": data, "hex": decode_hex(text), "base64": decode_base64(text)}
-    # Hex with one wrong letter is base64 too, so base64 is never taken unasked.
-    may_be_base64 = not readings["hex"] and len(readings["base64"] or b"") in kind.key_sizes
-    if form is None and len(data) == _AES_128_HEX_BYTES in kind.key_sizes and readings["hex"]:
-        cause = f"is 16 bytes in hex, and {kind.key_rule}; if it is the raw key, give --key-format binary"
-        raise InputError(named(name, cause))
-    if form is None and len(data) in kind.key_sizes:
-        if readings["hex"] or may_be_base64 or is_text(data):
-            looks = "hex" if readings["hex"] else "base64" if may_be_base64 else "text"
-            choice = "base64, or binary" if may_be_base64 else "binary"
-            cause = f"has a raw key's length, but looks like {looks}: give --key-format {choice} if it is the raw key"
-            raise InputError(named(name, cause))
-        return data
-    key = readings[form or "hex"]
-    if key is None:
-        advice = "if it is base64, give --key-format base64" if may_be_base64 else kind.key_rule
-        raise InputError(named(name, f"is not {form or 'hex'}, and has {len(data)} bytes: {advice}"))
-    if len(key) not in kind.key_sizes:
-        raise InputError(named(name, f"holds {len(key)} bytes in {form or 'hex'}: {kind.key_rule}"))
-    return key
+def _open_context(device: Device, key: bytes | None, iv: bytes | None, arguments: Arguments) -> Cipher:
+    if key is not None:
+        return device.cipher(arguments.alg, key, iv)
+    with naming(arguments.key, InputError):
+        stored = device.key(bare_name(arguments.key))
+        if not isinstance(stored, SecretKey):
+            raise InputError(f"the key is {stored.algorithm}, and cannot do {arguments.alg}")
+        try:
+            return stored.cipher(arguments.alg, iv, only="decrypt" if arguments.decrypt else "encrypt")
+        except InputError as error:
+            if error.status == "forbidden" and CIPHERS[arguments.alg].is_stream:
+                raise InputError(f"{error}: CTR needs both encrypt and decrypt", error.status) from None
+            raise
 
 
 def _parse_iv(arguments: Arguments, kind: CipherKind) -> bytes | None:

@@ -3,21 +3,25 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from monpro.arguments import as_name
 from monpro.cli.connection import open_chosen_device, open_device, open_key, require_device
 from monpro.cli.files import input_name, open_output, read_input
 from monpro.cli.key_input import ask_twice, open_key_file, read_new_passphrase
-from monpro.cli.parser import DEVICE_PREFIX, Arguments, Commands, Parser, bare_name
+from monpro.cli.new_keys import POLICY_OPTIONS, add_policy, has_policy, policy_of
+from monpro.cli.parser import DEVICE_PREFIX, Arguments, Commands, bare_name
+from monpro.cli.secret_input import add_key_format, key_path, read_secret
 from monpro.cli.tables import print_columns, print_json
 from monpro.cli.terminal import is_agreed, named, naming, note, progress
 from monpro.errors import InputError
 from monpro.key import Key
+from monpro.key_fields import secret_rule, secret_types
 from monpro.keyfile.limits import MAX_FILE_BYTES
 from monpro.keyfile.passphrase import OPENSSL_LINE_BYTES
+from monpro.secret_key import SecretKey
 from monpro.spec.algorithms import ALGORITHMS
-from monpro.store.listings import USES, KeyEntry
+from monpro.store.listings import KeyEntry, uses_of
 
 if TYPE_CHECKING:
     from monpro.pkcs11.labels import Identity
@@ -34,17 +38,20 @@ def register(commands: Commands) -> None:
     lock = parser.add_mutually_exclusive_group()
     lock.add_argument("--encrypt", action="store_true", help="ask for a passphrase to encrypt the file with")
     lock.add_argument("--passphrase-file", metavar="FILE", help="encrypt the file with this one's first line")
-    _add_policy(parser)
+    add_policy(parser)
 
     parser = commands.add(
         "import", import_key, "keep a key on the device under a name", "monpro import --key key.pem --name release"
     )
-    parser.add_argument("--key", metavar="FILE", help="the key file; its certificates are kept too")
+    parser.add_argument("--key", type=key_path, metavar="FILE", help="the key file; its certificates are kept too")
+    names = ", ".join(name for row in ALGORITHMS.values() if row.is_secret for name in row.key_names)
+    parser.add_argument("--alg", help=f"only for a secret key, whose file is raw or in hex: one of {names}")
+    add_key_format(parser)
     parser.add_argument("--cert", dest="certificate", metavar="FILE", help="a certificate or chain for a stored key")
     parser.add_argument("--passphrase-file", metavar="FILE", help="its first line opens the key (default: ask)")
     parser.add_curve()
     parser.add_argument("--name", required=True, type=bare_name, help="what follows device: in a later --key")
-    _add_policy(parser)
+    add_policy(parser)
 
     parser = commands.add("keys", list_keys, "list the named keys on the device", "monpro --device /dev/ttyUSB1 keys")
     parser.add_argument("--json", action="store_true", help="print JSON")
@@ -72,10 +79,10 @@ def keygen(arguments: Arguments) -> None:
         if arguments.encrypt or arguments.passphrase_file is not None:
             raise InputError("a named key is not written to a file, so it takes no passphrase")
         with open_chosen_device(arguments) as device, _search_progress() as show:
-            device.generate_key(arguments.alg, name=arguments.name, progress=show, **_policy(arguments))
+            device.generate_key(arguments.alg, name=arguments.name, progress=show, **policy_of(arguments))
         return
-    if _has_policy(arguments):
-        raise InputError("--allow, --no-backup and --volatile go with --name")
+    if has_policy(arguments):
+        raise InputError(f"{POLICY_OPTIONS} go with --name")
     with open_output(arguments.output, binary=False, private=True, replace=arguments.force) as write:
         passphrase = _new_passphrase(arguments)
         with open_device(arguments) as device, _search_progress() as show:
@@ -86,21 +93,34 @@ def keygen(arguments: Arguments) -> None:
 def import_key(arguments: Arguments) -> None:
     if arguments.key is None and arguments.certificate is None:
         raise InputError("give --key, --cert or both (see `monpro import --help`)")
-    if arguments.key is None and _has_policy(arguments):
-        raise InputError("--allow, --no-backup and --volatile go with --key; `monpro policy` changes a stored key")
+    if arguments.key is None and has_policy(arguments):
+        raise InputError(f"{POLICY_OPTIONS} go with --key; `monpro policy` changes a stored key")
     require_device(arguments)
+    if arguments.alg is not None or arguments.key_format is not None:
+        _import_secret(arguments)
+        return
     found = None if arguments.key is None else open_key_file(arguments.key, arguments.passphrase_file, arguments.curve)
     chain = None if arguments.certificate is None else _read_chain(arguments.certificate)
     target = DEVICE_PREFIX + arguments.name
     with open_device(arguments) as device:
         if found is not None:
             with naming(f"{arguments.key} as {target}", InputError):
-                device.load_key(found, name=arguments.name, certificate=chain, **_policy(arguments))
+                device.load_key(found, name=arguments.name, certificate=chain, **policy_of(arguments))
         elif chain is not None:
             with naming(target, InputError):
                 key = device.key(arguments.name)
             with naming(f"{input_name(arguments.certificate)} for {target}", InputError):
                 key.set_certificate(chain)
+
+
+def _import_secret(arguments: Arguments) -> None:
+    if arguments.alg is None or arguments.key is None:
+        raise InputError("a secret key needs both --alg and --key")
+    if arguments.certificate or arguments.passphrase_file or arguments.curve:
+        raise InputError("a secret key takes no --cert, no --passphrase-file and no --curve")
+    secret = read_secret(arguments.key, arguments.key_format, secret_types(arguments.alg), secret_rule(arguments.alg))
+    with open_device(arguments) as device, naming(f"{arguments.key} as {DEVICE_PREFIX}{arguments.name}", InputError):
+        device.load_key(secret, algorithm=arguments.alg, name=arguments.name, **policy_of(arguments))
 
 
 def _read_chain(path: str) -> bytes:
@@ -119,11 +139,16 @@ def list_keys(arguments: Arguments) -> None:
         entries = device.store.entries()
         shown = identities(device) if any(arguments.json or entry.attributes for entry in entries) else {}
         in_ram = [] if entries else device.keys()
-    entries += [KeyEntry(key.name or "", key.algorithm, key.is_private) for key in in_ram]
+    entries += [_entry_in_ram(key) for key in in_ram]
     if arguments.json:
         print_json([asdict(entry) | _label_and_id(shown.get(entry.name)) for entry in entries])
     else:
         print_columns([_cells(entry, shown.get(entry.name)) for entry in entries])
+
+
+def _entry_in_ram(key: Key) -> KeyEntry:
+    size = key.size if isinstance(key, SecretKey) else None
+    return KeyEntry(key.name or "", key.algorithm, key.is_private, allow=uses_of(key._row), size=size)
 
 
 def _label_and_id(identity: "Identity | None") -> dict[str, str | None]:
@@ -132,10 +157,13 @@ def _label_and_id(identity: "Identity | None") -> dict[str, str | None]:
 
 def _cells(entry: KeyEntry, identity: "Identity | None") -> tuple[str, ...]:
     half = "damaged" if entry.damaged else "no key" if not entry.algorithm else "private" if entry.private else "public"
+    half = "secret" if entry.size else half
     remarks = {
-        f"allow={','.join(entry.allow) or 'none'}": entry.allow != USES,
+        f"allow={','.join(entry.allow) or 'none'}": entry.restricted,
         "no-backup": entry.stored and not entry.backup,
         "volatile": not entry.stored,
+        "exportable": entry.exportable,
+        "deterministic": entry.deterministic and entry.owner,
         "protected": entry.protected,
         "certificate": entry.certificate,
     }
@@ -178,20 +206,6 @@ def pubkey(arguments: Arguments) -> None:
         naming(arguments.key, InputError),
     ):
         write(_certificate(key, arguments.format) if arguments.cert else key.public_key(arguments.format))
-
-
-def _add_policy(parser: Parser) -> None:
-    parser.add_allow()
-    parser.add_argument("--no-backup", dest="backup", action="store_false", help="leave it out of every backup")
-    parser.add_argument("--volatile", action="store_true", help="keep it only in RAM: it ends with the power")
-
-
-def _policy(arguments: Arguments) -> dict[str, Any]:
-    return {"allow": arguments.allow, "backup": arguments.backup, "volatile": arguments.volatile}
-
-
-def _has_policy(arguments: Arguments) -> bool:
-    return arguments.allow is not None or not arguments.backup or bool(arguments.volatile)
 
 
 def _new_passphrase(arguments: Arguments) -> bytes | None:

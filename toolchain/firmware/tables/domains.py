@@ -4,7 +4,7 @@ from types import ModuleType
 
 from monpro.soc.config import Config
 from monpro.spec.domains import CURVES, GROUPS, X25519_A, X25519_BASE_U, X25519_PRIME, Curve
-from monpro.toolchain.firmware.tables import binary_curve, edwards, prime_engine, prime_software
+from monpro.toolchain.firmware.tables import binary_curve, curve_names, edwards, prime_engine, prime_software
 from monpro.toolchain.firmware.tables.source import Source, braces
 
 COMB_CURVES = ("P-256", "P-384", "P-521", "secp256k1")
@@ -80,4 +80,5 @@ def generate(config: Config) -> dict[str, str]:
         source.define(
             "const struct curve edwards25519", edwards.curve(source, _blinded_bits(source, edwards.ORDER, config))
         )
-    return {"domains.h": f"{HEADER}enum {{ HAS_ED25519 = {int(config.has_ed25519)} }};\n", "domains.c": source.text()}
+    header = f"{HEADER}enum {{ HAS_ED25519 = {int(config.has_ed25519)} }};\n"
+    return {"domains.h": header, "domains.c": source.text()} | curve_names.generate()
