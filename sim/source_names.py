@@ -69,7 +69,7 @@ class SourceNames:
 @cache
 def _unpacked_names(file: str) -> dict[tuple[int, int], list[str]]:
     """The variables that get the results of a call, by the line and column where it starts."""
-    found = {}
+    found: dict[tuple[int, int], list[str]] = {}
     for node in ast.walk(ast.parse(Path(file).read_text())):
         if isinstance(node, ast.Assign) and isinstance(target := node.targets[0], ast.Tuple):
             names = [ast.unparse(each).rpartition(".")[2].strip("*_") for each in target.elts]

@@ -82,7 +82,7 @@ class NamedKeys:
         if self._is_alone and handle & STORED_HANDLE:
             return Place(board, handle, None)
         key = self._directory.key_with(handle)
-        return key and self._directory.locate(key, board)
+        return None if key is None else self._directory.locate(key, board)
 
     def names(self) -> Answer:
         names: dict[bytes, None] = {}
