@@ -37,14 +37,20 @@ static uint32_t control_for(const struct aes_job *job)
            ((uint32_t)((job->key_size / 8) - 2) << AES_CONTROL_KEY_SIZE_SHIFT);
 }
 
-void aes_run(const struct aes *engine, const struct aes_job *job, uint32_t iv[AES_BLOCK_WORDS])
+bool aes_run(const struct aes *engine, const struct aes_job *job, uint32_t iv[AES_BLOCK_WORDS])
 {
+    const size_t size = job->blocks * AES_BLOCK_SIZE;
+    uint32_t source = 0;
+    uint32_t destination = 0;
+    if (!mmio_locate(job->source, size, &source) || !mmio_locate(job->destination, size, &destination)) {
+        return false;
+    }
     const uintptr_t registers = engine->registers;
     /* For 60 cycles after reset, longer than a key waits, the engine drops a job. No interrupt ends that time. */
     while (is_busy(engine)) {
     }
-    mmio_write(registers + AES_SOURCE_OFFSET, (uint32_t)(uintptr_t)job->source);
-    mmio_write(registers + AES_DESTINATION_OFFSET, (uint32_t)(uintptr_t)job->destination);
+    mmio_write(registers + AES_SOURCE_OFFSET, source);
+    mmio_write(registers + AES_DESTINATION_OFFSET, destination);
     mmio_write(registers + AES_BLOCKS_OFFSET, (uint32_t)job->blocks);
     for (size_t i = 0; i < AES_BLOCK_WORDS; i++) {
         mmio_write(registers + AES_IV0_OFFSET + (4 * i), iv[i]);
@@ -63,6 +69,7 @@ void aes_run(const struct aes *engine, const struct aes_job *job, uint32_t iv[AE
     for (size_t i = 0; i < AES_BLOCK_WORDS; i++) {
         iv[i] = mmio_read(registers + AES_IV0_OFFSET + (4 * i));
     }
+    return true;
 }
 
 #endif

@@ -36,8 +36,9 @@ static inline bool aes_is_key_size(size_t size)
 /* With a `size` of 0, this erases the context's key. */
 void aes_set_key(const struct aes *engine, unsigned context, const uint8_t *key, size_t size);
 
-/* Replaces `iv` with the one that continues the chain. The caller invalidates its data cache afterwards. */
-void aes_run(const struct aes *engine, const struct aes_job *job, uint32_t iv[AES_BLOCK_WORDS]);
+/* Replaces `iv` with the one that continues the chain. The caller invalidates its data cache afterwards.
+ * False, with nothing done, if the DMA cannot reach the data. That cannot be on a CPU of 32 bits. */
+bool aes_run(const struct aes *engine, const struct aes_job *job, uint32_t iv[AES_BLOCK_WORDS]);
 
 /* For an interrupt handler. A needless call is harmless. */
 void aes_acknowledge(const struct aes *engine);

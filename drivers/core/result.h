@@ -9,7 +9,7 @@ enum operation_result { OPERATION_DONE, OPERATION_REFUSED, OPERATION_AT_INFINITY
 /* Unlike memset(), never optimised away. */
 static inline void operation_erase(void *data, size_t size)
 {
-    for (volatile uint8_t *byte = data; size != 0; size--) {
+    for (volatile uint8_t *byte = (volatile uint8_t *)data; size != 0; size--) {
         *byte++ = 0;
     }
 }

@@ -40,11 +40,17 @@ void des_acknowledge(const struct des *engine)
     mmio_write(engine->registers + DES_EV_PENDING_OFFSET, DES_EV_PENDING_DONE_MASK);
 }
 
-void des_run(const struct des *engine, const struct des_job *job, uint32_t iv[2])
+bool des_run(const struct des *engine, const struct des_job *job, uint32_t iv[2])
 {
+    const size_t size = job->blocks * DES_BLOCK_SIZE;
+    uint32_t source = 0;
+    uint32_t destination = 0;
+    if (!mmio_locate(job->source, size, &source) || !mmio_locate(job->destination, size, &destination)) {
+        return false;
+    }
     const uintptr_t registers = engine->registers;
-    mmio_write(registers + DES_SOURCE_OFFSET, (uint32_t)(uintptr_t)job->source);
-    mmio_write(registers + DES_DESTINATION_OFFSET, (uint32_t)(uintptr_t)job->destination);
+    mmio_write(registers + DES_SOURCE_OFFSET, source);
+    mmio_write(registers + DES_DESTINATION_OFFSET, destination);
     mmio_write(registers + DES_BLOCKS_OFFSET, (uint32_t)job->blocks);
     mmio_write(registers + DES_IV_FIRST_OFFSET, iv[0]);
     mmio_write(registers + DES_IV_LAST_OFFSET, iv[1]);
@@ -63,6 +69,7 @@ void des_run(const struct des *engine, const struct des_job *job, uint32_t iv[2]
     des_acknowledge(engine);
     iv[0] = mmio_read(registers + DES_IV_FIRST_OFFSET);
     iv[1] = mmio_read(registers + DES_IV_LAST_OFFSET);
+    return true;
 }
 
 #endif

@@ -34,8 +34,9 @@ void des_set_key(const struct des *engine, unsigned context, const uint8_t *key,
 
 void des_erase_key(const struct des *engine, unsigned context);
 
-/* Replaces `iv` with the one that continues the chain. The caller invalidates its data cache afterwards. */
-void des_run(const struct des *engine, const struct des_job *job, uint32_t iv[2]);
+/* Replaces `iv` with the one that continues the chain. The caller invalidates its data cache afterwards.
+ * False, with nothing done, if the DMA cannot reach the data. That cannot be on a CPU of 32 bits. */
+bool des_run(const struct des *engine, const struct des_job *job, uint32_t iv[2]);
 
 /* For an interrupt handler. A needless call is harmless. */
 void des_acknowledge(const struct des *engine);

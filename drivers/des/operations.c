@@ -17,15 +17,16 @@ enum operation_result operate_des(const struct des *engine, void *data, size_t s
         memcpy(iv, chain, sizeof iv);
     }
     des_set_key(engine, job.context, cipher->key, cipher->key_size);
-    for (size_t done = 0; done < size; done += job.blocks * DES_BLOCK_SIZE) {
+    bool is_reached = true;
+    for (size_t done = 0; is_reached && done < size; done += job.blocks * DES_BLOCK_SIZE) {
         const size_t left = (size - done) / DES_BLOCK_SIZE;
         job.source = job.destination = (uint8_t *)data + done;
         job.blocks = left < DES_MAX_BLOCKS ? left : DES_MAX_BLOCKS;
-        des_run(engine, &job, iv);
+        is_reached = des_run(engine, &job, iv);
     }
     des_erase_key(engine, job.context);
     if (chain != NULL) {
         memcpy(chain, iv, sizeof iv);
     }
-    return OPERATION_DONE;
+    return is_reached ? OPERATION_DONE : OPERATION_REFUSED;
 }

@@ -22,7 +22,15 @@ SERVER = f"""
             $fflush;
         end
 """
-BUS = "#include <stdint.h>\n{0} uint32_t (*mmio_read)(uintptr_t);\n{0} void (*mmio_write)(uintptr_t, uint32_t);\n"
+BUS = """#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+uint32_t (*reader)(uintptr_t);
+void (*writer)(uintptr_t, uint32_t);
+uint32_t monpro_bus_read(uintptr_t address) { return reader(address); }
+void monpro_bus_write(uintptr_t address, uint32_t value) { writer(address, value); }
+bool monpro_bus_locate(const void *data, size_t size, uint32_t *address) { *address = (uintptr_t)data; return true; }
+"""
 Reader = ctypes.CFUNCTYPE(ctypes.c_uint32, ctypes.c_size_t)
 Writer = ctypes.CFUNCTYPE(None, ctypes.c_size_t, ctypes.c_uint32)
 
@@ -32,7 +40,7 @@ class DrivenCore:
         self._bench, self.faults = bench, []
         self._read = Reader(lambda address: self.access(READ, address))
         self._write = Writer(lambda address, value: self.access(WRITE, address, value))
-        for symbol, callback in (("mmio_read", self._read), ("mmio_write", self._write)):
+        for symbol, callback in (("reader", self._read), ("writer", self._write)):
             ctypes.c_void_p.in_dll(library, symbol).value = ctypes.cast(callback, ctypes.c_void_p).value
         self.example = getattr(library, f"monpro_{name}_example")
         self.example.restype = ctypes.c_bool
@@ -60,9 +68,8 @@ def driven_from_reset(name, exported, folder, ram=b""):
     (folder / "bench.v").write_text(bench)
     subprocess.run(["iverilog", "-g2012", "-o", "bench", f"{stem}.v", "bench.v"], cwd=folder, check=True)
 
-    (folder / "bus.h").write_text(BUS.format("extern"))
-    (folder / "bus.c").write_text(BUS.format(""))
-    options = ["-shared", "-fPIC", "-DMONPRO_MMIO_H", "-include", "bus.h", "-o", "driver.so"]
+    (folder / "bus.c").write_text(BUS)
+    options = ["-shared", "-fPIC", "-DMONPRO_BUS_HOOKS", "-o", "driver.so"]
     subprocess.run(["cc", *options, f"{stem}.c", f"{stem}_example.c", "bus.c"], cwd=folder, check=True)
 
     with subprocess.Popen(["vvp", "-n", "bench"], cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:

@@ -3,6 +3,7 @@
 import ctypes
 import hashlib
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -106,6 +107,63 @@ def test_all_cores_build_in_one_design_and_one_program(together):
     includes = "".join(f'#include "monpro_{core}.h"\n' for core in SIZES)
     (together / "main.c").write_text(f"{includes}int main(void) {{ return 0; }}\n")
     subprocess.run(["cc", "-std=c11", "-Wall", "-Wextra", "-Werror", *together.glob("*.c")], cwd=together, check=True)
+
+
+def test_headers_compile_as_cplusplus_and_name_only_exported_files(together):
+    includes = "".join(f'#include "monpro_{core}.h"\n' for core in SIZES)
+    strict = ["-std=c++17", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", "-x", "c++", "-"]
+    subprocess.run(["c++", *strict], input=includes, cwd=together, text=True, check=True)
+    for core in SIZES:
+        text = re.sub(r"#include <.*", "", (together / f"monpro_{core}.h").read_text())
+        assert re.findall(r"[\w/]+\.h\b", text) == []
+
+
+@pytest.mark.parametrize("core", SIZES)
+def test_verilog_lints_clean(together, core):
+    result = subprocess.run(["verilator", "--lint-only", f"monpro_{core}.v"], cwd=together, capture_output=True)
+    assert (result.returncode, result.stderr.decode()) == (0, "")
+
+
+def run_harness(core, folder):
+    unoptimised = "VERILATOR_FLAGS=-MAKEFLAGS 'OPT_FAST=-O0 OPT_GLOBAL=-O0'"
+    return subprocess.run(["make", "-f", f"monpro_{core}.mk", unoptimised], cwd=folder, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(
+    ("core", "bus"), [pytest.param(*each, marks=[pytest.mark.full] * (each != ("prime", "wishbone"))) for each in EACH]
+)
+def test_harness_is_right_at_its_first_call_and_takes_the_cycles_of_the_page(tmp_path, core, bus):
+    export(core, bus, tmp_path)
+    result = run_harness(core, tmp_path)
+    assert (result.returncode, result.stderr, result.stdout.splitlines()[-1]) == (0, "", "PASS")
+    if bus == "wishbone":
+        page = (tmp_path / f"monpro_{core}.md").read_text()
+        rows = re.findall(r"(?m)^(?!\w+ call)(.+): (\d+) cycles$", result.stdout)
+        assert len(rows) == 4
+        for what, cycles in rows:
+            assert f"| {what.capitalize()} | {int(cycles):,} |" in page
+
+
+@pytest.mark.full
+def test_harness_fails_on_a_wrong_result(tmp_path):
+    export("sha", "wishbone", tmp_path)
+    harness = tmp_path / "monpro_sha_harness.cpp"
+    harness.write_text(harness.read_text().replace("core->s_dat_w = value;", "core->s_dat_w = value ^ value >> 31;"))
+    result = run_harness("sha", tmp_path)
+    assert (result.returncode != 0, "FAIL: the result is wrong" in result.stdout) == (True, True)
+
+
+@pytest.mark.parametrize("core", ["des", "aes"])
+def test_cipher_refuses_data_that_its_master_cannot_reach(together, tmp_path, core):
+    """Its registers are ordinary memory here, which a refused job leaves alone."""
+    sources = [together / f"monpro_{core}{part}.c" for part in ("", "_example")]
+    subprocess.run(["cc", "-shared", "-fPIC", *sources, "-o", tmp_path / "driver.so"], check=True)
+    example = getattr(ctypes.CDLL(tmp_path / "driver.so"), f"monpro_{core}_example")
+    example.restype = ctypes.c_bool
+    registers, iv = ctypes.create_string_buffer(1 << 16), ctypes.create_string_buffer(16)
+    for address in (1 << 32, (1 << 32) - 8):
+        assert not example(registers, bytes(24), iv, ctypes.c_void_p(address), ctypes.c_size_t(2))
+    assert not any(registers.raw)
 
 
 def test_size_of_another_core_is_refused(tmp_path, capsys):

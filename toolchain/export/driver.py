@@ -15,9 +15,13 @@ _CONSTRUCTOR = """
 /* The core whose slave port is at `base`.{waiting} */
 static inline struct {kind} monpro_{name}_at(uintptr_t base{parameter})
 {{
-    return (struct {kind}){{{members}}};
+    const struct {kind} core = {{{members}}};
+    return core;
 }}
 """
+_FOR_CPLUSPLUS = "#ifdef __cplusplus\n{}\n#endif\n"
+_OPERATION = re.compile(r"(?m)^\w[\w ]* operate_(\w+)\(")
+_REFERENCE = re.compile(r"monpro/\w+\.h states (?:their contracts|its contract)\. \*/")
 
 
 def driver_files(core: Core) -> dict[str, str]:
@@ -26,6 +30,7 @@ def driver_files(core: Core) -> dict[str, str]:
     shared = [drivers / "engine" / "engine.c"] * (core.name in _ENGINES)
     included: set[str] = set()
     header = [cores_header([core]).replace("from the SoC", "by `monpro export-core`")]
+    header += _with_includes('#include "mmio.h"', included)
     for source in own:
         header += _with_includes(f'#include "{core.name}/{source.stem}.h"', included)
     # Both engines' drivers have these functions, and they are the same.
@@ -35,7 +40,25 @@ def driver_files(core: Core) -> dict[str, str]:
     ]
     for source in (*shared, *own):
         body += _with_includes(source.read_text(), included)
-    return {f"{stem}.h": "\n".join([*header, _constructor(core.name)]), f"{stem}.c": "\n".join([*body, ""])}
+    system = sorted({line for line in header if line.startswith("#include <")})
+    constants, *declarations = (line for line in header if line not in system)
+    opening, closing = map(_FOR_CPLUSPLUS.format, ('extern "C" {', "}"))
+    text = "\n".join([constants, *system, "", opening, *declarations, _constructor(core.name), closing])
+    return {f"{stem}.h": _with_contracts(text, core.name), f"{stem}.c": "\n".join([*body, ""])}
+
+
+def _with_contracts(header: str, name: str) -> str:
+    """An operation's contract stands in the header of its Zephyr device, which is not exported."""
+    if not _REFERENCE.search(header):
+        return header
+    public = (package_folder("drivers") / name / "include" / "monpro" / f"{name}.h").read_text()
+    contracts = {
+        function: comment
+        for comment, function in re.findall(r"(?m)^(/\*.*\n(?: \*.*\n)*)int monpro_(\w+?)(?:_run)?\(", public)
+    }
+    general = public[public.index("`.") + 2 : public.index("*/") + 2].lstrip()
+    header = _REFERENCE.sub(lambda _: general if general == "*/" else f"\n * {general}", header).replace(" \n", "\n")
+    return _OPERATION.sub(lambda match: contracts[match[1]] + match[0], header)
 
 
 def _with_includes(text: str, included: set[str]) -> Iterator[str]:

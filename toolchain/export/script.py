@@ -85,11 +85,17 @@ def _prime(script: Script, draw: random.Random) -> None:
     script.operand("check", _TARGET << shift, words, (a * b + -a * b * pow(modulus, -1, r) % r * modulus) // r)
 
 
+def field_product(left: int, right: int, polynomial: int) -> int:
+    product = 0
+    for bit in reversed(range(right.bit_length())):
+        product = min(product << 1, product << 1 ^ polynomial) ^ left * (right >> bit & 1)
+    return product
+
+
 def _binary(script: Script, draw: random.Random) -> None:
     field, shift = binary_geometry.FIELDS[0], binary_geometry.REGISTER_SHIFT
-    a, b, product = draw.getrandbits(field.degree), draw.getrandbits(field.degree), 0
-    for bit in reversed(range(field.degree)):
-        product = min(product << 1, product << 1 ^ field.polynomial) ^ a * (b >> bit & 1)
+    a, b = draw.getrandbits(field.degree), draw.getrandbits(field.degree)
+    product = field_product(a, b, field.polynomial)
     script.wait()
     script.set("modulus", binary_geometry.WIRED.index(field))
     script.operand("put", _LEFT << shift, field.words, a)

@@ -1,0 +1,5 @@
+// This core has no master.
+auto look_at_master()
+{
+    return [] {};
+}
