@@ -76,11 +76,12 @@ void aes_set_key(const struct aes *, unsigned context, const uint8_t *key, size_
     aes_keys.at(context).assign(key, key + size);
 }
 
-void aes_run(const struct aes *, const struct aes_job *job, uint32_t iv[AES_BLOCK_WORDS])
+bool aes_run(const struct aes *, const struct aes_job *job, uint32_t iv[AES_BLOCK_WORDS])
 {
     const std::string cipher = "aes-" + std::to_string(8 * job->key_size) + "-ecb";
     run({cipher, aes_keys.at(job->context), AES_BLOCK_SIZE, job->mode, job->decrypt && job->mode != AES_CTR},
         job->source, job->destination, job->blocks, iv);
+    return true;
 }
 
 void des_set_key(const struct des *, unsigned context, const uint8_t *key, size_t size)
@@ -94,10 +95,11 @@ void des_erase_key(const struct des *, unsigned context)
     des_keys.at(context).clear();
 }
 
-void des_run(const struct des *, const struct des_job *job, uint32_t iv[2])
+bool des_run(const struct des *, const struct des_job *job, uint32_t iv[2])
 {
     run({"des-ede3-ecb", des_keys.at(job->context), DES_BLOCK_SIZE, job->cbc ? AES_CBC : AES_ECB, job->decrypt},
         job->source, job->destination, job->blocks, iv);
+    return true;
 }
 
 // The chaining value is where the bytes so far are kept.
