@@ -51,6 +51,7 @@ SMALL_PROFILE_TESTS := $(PROTOCOL_TESTS) $(patsubst %,tests/system/test_%.py,bin
 
 test-full: lint test-tools
 	@scripts/install_tools.sh jarsigner nginx zlib cryptsetup systemd-cryptenroll gpg gnupg-pkcs11-scd
+	@scripts/install_tools.sh pkcs11-provider p11-kit softhsm2-util knotd kzonecheck osslsigncode
 	$(BIN)/pytest --numprocesses auto -m "not zephyr and not route"
 	for link in udp lossy; do $(BIN)/pytest --numprocesses auto -m "not full" --link $$link $(PROTOCOL_TESTS) || exit; done
 	@# That one test looks at the device's own handles, which `serve` hides.

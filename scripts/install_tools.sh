@@ -24,7 +24,8 @@ usable() {
     cryptopp) echo '#include <cryptopp/mars.h>' | c++ -E -x c++ - >/dev/null 2>&1 ;; # A library, and no program.
     zlib) echo '#include <zlib.h>' | c++ -E -x c++ - >/dev/null 2>&1 ;;
     libp11) openssl engine pkcs11 >/dev/null 2>&1 ;;
-    sshd | nginx | cryptsetup) have "$1" || test -x "/usr/sbin/$1" ;;
+    pkcs11-provider) test -f "$(openssl info -modulesdir)/pkcs11.so" ;;
+    sshd | nginx | cryptsetup | knotd) have "$1" || test -x "/usr/sbin/$1" ;;
     verilator) have verilator && ! verilator --version | grep -q '^Verilator [0-4]\.' ;;
     *) have "$1" ;;
     esac
@@ -62,6 +63,11 @@ package() {
     p11tool:*) echo gnutls ;;
     libp11:apt-get) echo libengine-pkcs11-openssl ;;
     libp11:dnf) echo openssl-pkcs11 ;;
+    softhsm2-util:apt-get) echo softhsm2 ;;
+    softhsm2-util:*) echo softhsm ;;
+    knotd:*) echo knot ;;
+    kzonecheck:apt-get) echo knot-dnssecutils ;;
+    kzonecheck:*) echo knot ;;
     jarsigner:apt-get) echo default-jdk-headless ;;
     jarsigner:dnf) echo java-devel ;;
     jarsigner:pacman) echo jdk-openjdk ;;
@@ -77,12 +83,22 @@ package() {
     esac
 }
 
+# from_backports COMMAND...: runs apt-get with the backports of the system's own Debian mirror, and changes no setting.
+from_backports() {
+    release=$(. /etc/os-release && echo "$VERSION_CODENAME")
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' "Codename: $release" | head -n 1)
+    list=$(mktemp --suffix .list)
+    { cat /etc/apt/sources.list 2>/dev/null || true; echo "deb $mirror $release-backports main"; } >"$list"
+    as_root apt-get -o "Dir::Etc::SourceList=$list" update -qq && as_root "$@" -o "Dir::Etc::SourceList=$list"
+    rm "$list"
+}
+
 # install PROGRAM MANAGER
 install() {
     case "$2" in
     apt-get)
         set -- env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$(package "$1" apt-get)"
-        as_root "$@" 2>/dev/null || { as_root apt-get update -qq && as_root "$@"; }
+        as_root "$@" 2>/dev/null || { as_root apt-get update -qq && as_root "$@"; } || from_backports "$@"
         ;;
     dnf) as_root dnf install -q -y "$(package "$1" dnf)" ;;
     pacman) as_root pacman -S --needed --noconfirm "$(package "$1" pacman)" ;;
