@@ -21,8 +21,6 @@ from monpro.store.store import Store
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.asymmetric.types import PrivateKeyTypes
 
-OTHER_KEYS_CERTIFICATE = "the certificate is for another key"
-
 
 class Key:
     """Comes from a `Device`, and lasts until it is closed or dropped, or the device is. A named key stays there.
@@ -256,22 +254,28 @@ class Key:
         parts = decode_strings(self._slots.use(self._slot, commands.PUBLIC_KEY).parts, len(self._row.public))
         return self._host.public_from(self._slot.description, parts)
 
-    def certificate(self) -> bytes:
-        """The certificate or chain that is kept beside a stored key, in PEM."""
+    def certificate(self, format: str = "pem") -> bytes:
+        """The certificate or chain that is kept beside a stored key, in `pem`. With `ssh`, its OpenSSH certificates."""
         from monpro.keyfile.certificates import certificate_pem
+        from monpro.ssh_agent.certificates import lines_of
 
-        if not (chain := Store(self._slots.client).certificates(self._stored_name())):
-            raise InputError("the key has no certificate")
-        return b"".join(map(certificate_pem, chain))
+        store, name = Store(self._slots.client), self._stored_name()
+        if format not in ("pem", "ssh"):
+            raise InputError(f"a certificate is written as pem or ssh, not {format!r}")
+        text = lines_of(store, name) if format == "ssh" else b"".join(map(certificate_pem, store.certificates(name)))
+        if not text:
+            raise InputError(f"the key has no {'OpenSSH ' * (format == 'ssh')}certificate")
+        return text
 
     def set_certificate(self, source: Bytes) -> None:
-        """Keeps a file's certificate or chain beside a stored key, in place of the old one."""
-        from monpro.keyfile.certificates import read_certificates
+        """Keeps a file's certificate or chain beside a stored key, in place of the old one.
 
-        name, chain = self._stored_name(), read_certificates(as_bytes(source, "the certificate"))
-        if not (chain := self._own_first(chain)):
-            raise InputError(OTHER_KEYS_CERTIFICATE)
-        Store(self._slots.client).set_certificates(name, chain)
+        OpenSSH certificates replace only their like, so a key can have both kinds.
+        """
+        from monpro.certified import Certificates
+
+        name = self._stored_name()
+        Certificates.read(source).required_of(self).keep(Store(self._slots.client), name)
 
     def as_cryptography(self) -> "PrivateKeyTypes":
         """This key as a private key of `cryptography`, whose work the device does."""

@@ -91,7 +91,7 @@ class SecretKey(Key):
         self, data: Data, hash: str | None = None, *, pss: bool = False, raw: bool = False, tag_size: int | None = None
     ) -> bytes:
         self._host.refuse_others_options(self._slot.description, Options(pss=pss, raw=raw))
-        with self._slots.client.counting(), _when_free(lambda: self.mac(hash, tag_size=tag_size)) as mac:
+        with self._slots.client.counting(), when_free(lambda: self.mac(hash, tag_size=tag_size)) as mac:
             for chunk in chunks_of(data):
                 mac.update(chunk)
             return mac.finish()
@@ -116,7 +116,7 @@ class SecretKey(Key):
     ) -> None:
         """Raises `InvalidSignature` unless the tag is right, and whole or of `tag_size` bytes."""
         self._host.refuse_others_options(self._slot.description, Options(pss=pss, raw=raw))
-        with self._slots.client.counting(), _when_free(lambda: self.mac(hash, verifies=True, tag_size=tag_size)) as mac:
+        with self._slots.client.counting(), when_free(lambda: self.mac(hash, verifies=True, tag_size=tag_size)) as mac:
             for chunk in chunks_of(data):
                 mac.update(chunk)
             mac.verify(signature)
@@ -154,7 +154,7 @@ class SecretKey(Key):
 
     def encrypt_stream(self, data: Data, write: Callable[[bytes], object], *, aad: Data = b"") -> None:
         """`encrypt` in flat memory."""
-        with self._slots.client.counting(), _when_free(lambda: self.gcm_encryptor(aad=aad)) as encryptor:
+        with self._slots.client.counting(), when_free(lambda: self.gcm_encryptor(aad=aad)) as encryptor:
             write(encryptor.nonce)
             for chunk in chunks_of(data):
                 write(encryptor.update(chunk))
@@ -202,7 +202,7 @@ class SecretKey(Key):
             with self._slots.client.operation():
                 return GcmDecryptor(self._slots.contexts, self._start(Use.DECRYPT, parameters), tag_size)
 
-        with self._slots.client.counting(), _when_free(start) as decryptor:
+        with self._slots.client.counting(), when_free(start) as decryptor:
             decryptor.run(aad, sealed, write)
 
     def _require_aes(self) -> None:
@@ -227,7 +227,7 @@ class SecretKey(Key):
         return Operation(self._slots.client, started, bool((self._slot.handle or 0) & STORED_HANDLE))
 
 
-def _when_free(start: Callable[[], _ContextT]) -> _ContextT:
+def when_free(start: Callable[[], _ContextT]) -> _ContextT:
     deadline = time.monotonic() + WAIT_SECONDS
     while True:
         try:

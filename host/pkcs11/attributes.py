@@ -1,7 +1,7 @@
 """The attributes of each class of object: their types, their defaults, and who may set them."""
 
-from monpro.pkcs11.constants import CKA, CKC_X_509, CKO, CKR
-from monpro.pkcs11.protocol import ULONG, Template, pack
+from monpro.pkcs11.constants import CKA, CKC_X_509, CKM, CKO, CKR
+from monpro.pkcs11.protocol import ULONG, Malformed, Reader, Template, pack
 from monpro.pkcs11.refusals import Refusal, require
 
 Value = bool | int | bytes
@@ -16,41 +16,58 @@ def _all(names: str, value: Value) -> Attributes:
     return dict.fromkeys(_named(names), value)
 
 
-_OBJECT = _all("TOKEN PRIVATE", False) | _all("MODIFIABLE COPYABLE DESTROYABLE", True)
-_OBJECT |= _all("LABEL ID START_DATE END_DATE", b"")
-_KEY = _OBJECT | _all("DERIVE", False) | _all("ALLOWED_MECHANISMS", b"")
+_OBJECT = _all("TOKEN PRIVATE", False) | _all("MODIFIABLE COPYABLE DESTROYABLE", True) | _all("LABEL", b"")
+_DATED = _OBJECT | _all("ID START_DATE END_DATE", b"")
+_KEY = _DATED | _all("DERIVE", False) | _all("ALLOWED_MECHANISMS", b"")
 DEFAULTS: dict[int, Attributes] = {
-    CKO.CERTIFICATE: _OBJECT
+    CKO.DATA: _OBJECT | _all("APPLICATION OBJECT_ID VALUE", b""),
+    CKO.CERTIFICATE: _DATED
     | _all("TRUSTED", False)
     | _all("CERTIFICATE_CATEGORY JAVA_MIDP_SECURITY_DOMAIN", 0)
     | _all("SUBJECT ISSUER SERIAL_NUMBER URL HASH_OF_SUBJECT_PUBLIC_KEY HASH_OF_ISSUER_PUBLIC_KEY", b"")
-    | _all("CERTIFICATE_TYPE", CKC_X_509),
-    CKO.PUBLIC_KEY: _KEY | _all("SUBJECT", b"") | _all("ENCRYPT VERIFY VERIFY_RECOVER WRAP TRUSTED", False),
-    CKO.PRIVATE_KEY: _KEY | _all("SUBJECT", b"") | _all("DECRYPT SIGN SIGN_RECOVER UNWRAP WRAP_WITH_TRUSTED", False),
+    | _all("VALUE CHECK_VALUE PUBLIC_KEY_INFO", b"")
+    | {CKA.CERTIFICATE_TYPE: CKC_X_509, CKA.NAME_HASH_ALGORITHM: CKM.SHA_1.value},
+    CKO.PUBLIC_KEY: _KEY
+    | _all("SUBJECT WRAP_TEMPLATE", b"")
+    | _all("ENCRYPT VERIFY VERIFY_RECOVER WRAP ENCAPSULATE TRUSTED", False),
+    CKO.PRIVATE_KEY: _KEY
+    | _all("SUBJECT UNWRAP_TEMPLATE DERIVE_TEMPLATE", b"")
+    | _all("DECRYPT SIGN SIGN_RECOVER UNWRAP DECAPSULATE WRAP_WITH_TRUSTED EXTRACTABLE ALWAYS_AUTHENTICATE", False),
     CKO.SECRET_KEY: _KEY
-    | _all("SENSITIVE ENCRYPT DECRYPT SIGN VERIFY WRAP UNWRAP TRUSTED WRAP_WITH_TRUSTED", False)
-    | _all("EXTRACTABLE", True),
+    | _all("CHECK_VALUE WRAP_TEMPLATE UNWRAP_TEMPLATE DERIVE_TEMPLATE", b"")
+    | _all("ENCRYPT DECRYPT SIGN VERIFY WRAP UNWRAP TRUSTED WRAP_WITH_TRUSTED EXTRACTABLE", False)
+    | _all("SENSITIVE", True),
 }
 """Of the attributes that a template may choose."""
 
-GUARDED = _all("PRIVATE SENSITIVE", True) | _all("EXTRACTABLE", False)
+GUARDED = _all("PRIVATE SENSITIVE", True)
 """Every private key has these, whatever its template asked for."""
-HISTORY = _named("LOCAL ALWAYS_SENSITIVE NEVER_EXTRACTABLE KEY_GEN_MECHANISM")
+READABLE = _all("SENSITIVE", False) | _all("EXTRACTABLE", True)
+"""A secret key that has these gives its value."""
+HISTORY = _named("LOCAL ALWAYS_SENSITIVE NEVER_EXTRACTABLE KEY_GEN_MECHANISM UNIQUE_ID")
 RSA_SECRETS = _named("PRIVATE_EXPONENT PRIME_1 PRIME_2 EXPONENT_1 EXPONENT_2 COEFFICIENT")
-USES = {CKA.SIGN: "sign", CKA.DECRYPT: "decrypt", CKA.DERIVE: "derive"}
-"""The words of a stored key's policy."""
-_USE_FLAGS = _named("ENCRYPT DECRYPT SIGN SIGN_RECOVER VERIFY VERIFY_RECOVER WRAP UNWRAP DERIVE")
+POLICY_WORDS: dict[int, dict[CKA, str]] = {
+    CKO.PRIVATE_KEY: {name: name.name.lower() for name in _named("SIGN DECRYPT DERIVE UNWRAP")},
+    CKO.SECRET_KEY: {name: name.name.lower() for name in _named("SIGN ENCRYPT DECRYPT WRAP UNWRAP")}
+    | {CKA.VERIFY: "sign"},
+}
+"""The use in a stored key's policy that each attribute needs."""
+_USE_FLAGS = _named(
+    "ENCRYPT DECRYPT SIGN SIGN_RECOVER VERIFY VERIFY_RECOVER WRAP UNWRAP DERIVE ENCAPSULATE DECAPSULATE"
+)
 CHANGEABLE = _USE_FLAGS | _named("LABEL ID SUBJECT ISSUER SERIAL_NUMBER START_DATE END_DATE CERTIFICATE_CATEGORY")
+CHANGEABLE_IN_DATA = _named("APPLICATION OBJECT_ID VALUE")
 CHANGEABLE_IN_A_COPY = CHANGEABLE | _named("TOKEN PRIVATE")
 ONE_WAY = _all("SENSITIVE WRAP_WITH_TRUSTED", True) | _all("EXTRACTABLE MODIFIABLE COPYABLE DESTROYABLE", False)
 """These can change only to this value."""
 
 _FLAGS = {name for table in DEFAULTS.values() for name, value in table.items() if isinstance(value, bool)}
-_FLAGS |= _named("LOCAL ALWAYS_SENSITIVE NEVER_EXTRACTABLE ALWAYS_AUTHENTICATE")
+_FLAGS |= _named("LOCAL ALWAYS_SENSITIVE NEVER_EXTRACTABLE")
 _NUMBERS = _named(
     "CLASS KEY_TYPE CERTIFICATE_TYPE CERTIFICATE_CATEGORY JAVA_MIDP_SECURITY_DOMAIN MODULUS_BITS VALUE_LEN "
-    "KEY_GEN_MECHANISM"
+    "KEY_GEN_MECHANISM NAME_HASH_ALGORITHM"
 )
+_TEMPLATES = _named("WRAP_TEMPLATE UNWRAP_TEMPLATE DERIVE_TEMPLATE")
 _DATE_BYTES = 8
 BY_NUMBER = {name.value: name for name in CKA}
 
@@ -72,6 +89,18 @@ def decode(template: Template) -> Attributes:
     return attributes
 
 
+def inner_template(attributes: Attributes, name: CKA) -> Attributes:
+    """Of an attribute whose value is a template. The library sends that as its types and strings."""
+    reader, template = Reader(string({name: b""} | attributes, name)), Template()
+    try:
+        while not reader.is_at_end:
+            template.append((reader.number(), reader.string()))
+    except Malformed:
+        raise Refusal(CKR.ATTRIBUTE_VALUE_INVALID) from None
+    require(_TEMPLATES.isdisjoint(number for number, _ in template), CKR.ATTRIBUTE_VALUE_INVALID)
+    return decode(template)
+
+
 def string(attributes: Attributes, name: CKA) -> bytes:
     if not isinstance(value := attributes.get(name), bytes):
         raise Refusal(CKR.TEMPLATE_INCOMPLETE)
@@ -91,12 +120,11 @@ def choices(kind: CKO, template: Attributes, material: set[CKA]) -> Attributes:
     """
     require(template.get(CKA.CLASS, kind) == kind, CKR.TEMPLATE_INCONSISTENT)
     require(HISTORY.isdisjoint(template), CKR.ATTRIBUTE_READ_ONLY)
-    require(not template.get(CKA.ALWAYS_AUTHENTICATE), CKR.ATTRIBUTE_VALUE_INVALID)
-    fixed = {*GUARDED, CKA.ALWAYS_AUTHENTICATE} if kind == CKO.PRIVATE_KEY else set()
+    fixed = set(GUARDED) if kind == CKO.PRIVATE_KEY else set()
     chosen = {name: template[name] for name in template.keys() - material - fixed - {CKA.CLASS}}
     # Tools send one list of uses for both halves of a pair.
     foreign = chosen.keys() - DEFAULTS[kind].keys()
-    require((foreign <= _FLAGS and kind != CKO.CERTIFICATE) or not foreign, CKR.TEMPLATE_INCONSISTENT)
+    require((foreign <= _FLAGS and CKA.DERIVE in DEFAULTS[kind]) or not foreign, CKR.TEMPLATE_INCONSISTENT)
     uses = _USE_FLAGS & DEFAULTS[kind].keys()
     unasked: Attributes = dict.fromkeys(uses, False) if any(map(chosen.get, uses)) else {}
     return unasked | {name: value for name, value in chosen.items() if name not in foreign}
@@ -109,6 +137,8 @@ def _decode(name: CKA, raw: bytes) -> Value:
     if name in _NUMBERS:
         require(len(raw) == ULONG.size, CKR.ATTRIBUTE_VALUE_INVALID)
         return int(ULONG.unpack(raw)[0])
+    if name in _TEMPLATES:
+        inner_template({name: raw}, name)
     if name in (CKA.START_DATE, CKA.END_DATE):
         require(len(raw) in (0, _DATE_BYTES), CKR.ATTRIBUTE_VALUE_INVALID)
     require(name != CKA.ALLOWED_MECHANISMS or len(raw) % ULONG.size == 0, CKR.ATTRIBUTE_VALUE_INVALID)

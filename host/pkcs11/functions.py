@@ -1,12 +1,13 @@
 """The token as one program sees it. Each method that is marked with `@_function` is that function of PKCS #11."""
 
 import itertools
+import json
+import logging
 import os
 import secrets
-import struct
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, TypeVar
@@ -14,14 +15,15 @@ from typing import Any, TypeVar
 from monpro.device import Device
 from monpro.errors import DeviceError, Error, InputError
 from monpro.key import Key
-from monpro.keyfile import numbers
 from monpro.keyfile.limits import MAX_PASSPHRASE_BYTES
-from monpro.pkcs11 import constants, material, mechanisms, operations
-from monpro.pkcs11.attributes import BY_NUMBER, decode, encode, string
+from monpro.pkcs11 import constants, mechanisms, operations
+from monpro.pkcs11.attributes import BY_NUMBER, Attributes, decode, encode, inner_template, string
 from monpro.pkcs11.catalogue import BY_KIND, MECHANISMS, keys_like, row_for
 from monpro.pkcs11.constants import CKA, CKF, CKO, CKR, CKU
 from monpro.pkcs11.inventory import Caller, Inventory
-from monpro.pkcs11.objects import PERMISSIONS
+from monpro.pkcs11.key_types import TokenKeys
+from monpro.pkcs11.making import Maker
+from monpro.pkcs11.objects import PERMISSIONS, Object
 from monpro.pkcs11.operations import Operation
 from monpro.pkcs11.protocol import (
     MESSAGE_LIMIT,
@@ -35,20 +37,15 @@ from monpro.pkcs11.protocol import (
     pack,
     sized,
 )
-from monpro.pkcs11.refusals import Refusal, code_for, require
-from monpro.spec.algorithms import ALGORITHMS
-from monpro.store.pins import LEAST_NEW_CHARACTERS, LEAST_PIN_BYTES, new_secret_bytes
+from monpro.pkcs11.refusals import Refusal, code_for, meaning, require
+from monpro.pkcs11.token_info import TokenInfo
+from monpro.spec import commands
+from monpro.store.pins import LEAST_PIN_BYTES, new_secret_bytes
 
 SESSIONS = 4096
 RANDOM_BYTES = 1 << 20
 
-_TOKEN_INFO = struct.Struct("32s32s16s16s11L4B16s0L")
-_TOKEN_FLAGS = (
-    constants.CKF_RNG
-    | constants.CKF_LOGIN_REQUIRED
-    | constants.CKF_USER_PIN_INITIALIZED
-    | constants.CKF_TOKEN_INITIALIZED
-)
+_log = logging.getLogger("monpro")
 # Stretching a PIN takes a core and 32 MiB, and a server's workers all log in at once.
 _stretching = threading.Semaphore(os.cpu_count() or 1)
 
@@ -59,12 +56,19 @@ class Session:
     can_write: bool
     operations: dict[CKF, Operation] = field(default_factory=dict)
     found: list[int] | None = None
+    wrapped: tuple[object, bytes] | None = None
+    """A call of `C_WrapKey` that had no room, and its result. So asking for the size does not wrap the key twice."""
 
     def end(self, uses: int) -> None:
         for use in [use for use in self.operations if use & uses]:
-            self.operations.pop(use).close()
+            with suppress(Error):  # Then it has ended with the connection.
+                self.operations.pop(use).close()
         if uses & CKF.FIND_OBJECTS.value:
             self.found = None
+
+    def end_private(self) -> None:
+        self.end(sum(use for use, operation in self.operations.items() if operation.needs_login))
+        self.wrapped = None
 
 
 @dataclass(frozen=True)
@@ -127,6 +131,8 @@ class Token:
             code = CKR.FUNCTION_FAILED
         except Error as error:
             code = code_for(error, function.bad_input)
+            level = logging.WARNING if code == CKR.FUNCTION_REJECTED else logging.DEBUG
+            _log.log(level, "PKCS #11, as %s: %s", self._user, error)
             if code == CKR.USER_NOT_LOGGED_IN:
                 self._log_out()
         if session:
@@ -136,9 +142,9 @@ class Token:
     def close(self) -> None:
         for session in self._sessions.values():
             session.end(UNAVAILABLE)
-        if "_device" in vars(self):
+        for device in filter(None, map(vars(self).get, ("_device", "_doorkeeper"))):
             with suppress(Error):
-                self._device.close()
+                device.close()
 
     @cached_property
     def _device(self) -> Device:
@@ -149,27 +155,34 @@ class Token:
         return Inventory(self._device, self._user, self._shows_25519, self._handles)
 
     @cached_property
+    def _doorkeeper(self) -> Device:
+        """Tries a PIN, so that a wrong one does not end this login."""
+        return self._open_device()
+
+    @cached_property
+    def _info(self) -> TokenInfo:
+        return TokenInfo(self._device, self._user)
+
+    @cached_property
     def _mechanisms(self) -> list[int]:
-        info, rows = self._device.info(), (ALGORITHMS[kind] for kind in BY_KIND)
-        lacking = {BY_KIND[row.kind].key_type for row in rows if row.is_optional and not info.get(row.name)}
+        build = json.loads(self._device._call(commands.INFO).build)
+        lacking = {key_type for keys in BY_KIND.values() if not keys.is_built(build) for key_type in keys.key_types}
         return sorted(kind for kind, row in MECHANISMS.items() if lacking.isdisjoint(row.key_types))
+
+    def _maker(self, session: Session) -> Maker:
+        return Maker(self._objects, self._caller(session))
 
     def _caller(self, session: Session) -> Caller:
         return Caller(session.handle, session.can_write, self._is_logged_in)
 
-    def _require_token(self) -> None:
-        try:
-            require(self._device.store.info()["state"] == "ready", CKR.TOKEN_NOT_PRESENT)
-        except DeviceError:
-            raise Refusal(CKR.TOKEN_NOT_PRESENT) from None
+    @_function("require_token", "")
+    def require_token(self) -> None:
+        self._info.require_token()
 
     @_function("C_GetTokenInfo", "")
     def token_info(self) -> bytes:
-        self._require_token()
-        names = (self._user.encode()[:32].ljust(32), b"MonPro".ljust(32), b"MonPro".ljust(16), b"1".ljust(16))
-        counts = (SESSIONS, len(self._sessions), SESSIONS, sum(each.can_write for each in self._sessions.values()))
-        limits = (MAX_PASSPHRASE_BYTES, LEAST_NEW_CHARACTERS, *[UNAVAILABLE] * 4)
-        return _TOKEN_INFO.pack(*names, _TOKEN_FLAGS, *counts, *limits, 1, 0, 1, 0, b" " * 16)
+        writers = sum(each.can_write for each in self._sessions.values())
+        return self._info.describe(SESSIONS, len(self._sessions), SESSIONS, writers)
 
     @_function("C_GetMechanismList", "room")
     def mechanism_list(self, room: Room) -> bytes:
@@ -186,7 +199,7 @@ class Token:
         require(flags & constants.CKF_SERIAL_SESSION, CKR.SESSION_PARALLEL_NOT_SUPPORTED)
         require(len(self._sessions) < SESSIONS, CKR.SESSION_COUNT)
         if not self._sessions:
-            self._require_token()
+            self.require_token()
         handle = next(self._handles)
         self._sessions[handle] = Session(handle, bool(flags & constants.CKF_RW_SESSION))
         return pack(handle)
@@ -214,8 +227,17 @@ class Token:
         session.end(uses)
 
     @_function("C_Login", "session number string")
-    def login(self, _session: Session, user_type: int, pin: bytes) -> None:
-        require(user_type != CKU.CONTEXT_SPECIFIC, CKR.OPERATION_NOT_INITIALIZED)
+    def login(self, session: Session, user_type: int, pin: bytes) -> None:
+        if user_type == CKU.CONTEXT_SPECIFIC:
+            require(
+                waiting := [each for each in session.operations.values() if each.awaits_pin],
+                CKR.OPERATION_NOT_INITIALIZED,
+            )
+            self._log_in(self._doorkeeper, pin)
+            self._doorkeeper.logout()
+            for operation in waiting:
+                operation.awaits_pin = False
+            return
         require(user_type == CKU.USER, CKR.USER_TYPE_INVALID)
         require(not self._is_logged_in, CKR.USER_ALREADY_LOGGED_IN)
         self._log_in(self._device, pin)
@@ -238,10 +260,12 @@ class Token:
             new_secret_bytes(new, "a new PIN")
         except InputError:
             raise Refusal(CKR.PIN_LEN_RANGE) from None
-        with self._open_device() as other:  # So that a wrong PIN does not end this login.
-            self._log_in(other, old)
+        try:
+            self._log_in(self._doorkeeper, old)
             with _stretching:
-                (self._device if self._is_logged_in else other).store.change_pin(new)
+                (self._device if self._is_logged_in else self._doorkeeper).store.change_pin(new)
+        finally:
+            self._doorkeeper.logout()
 
     def _log_in(self, device: Device, pin: bytes) -> None:
         require(LEAST_PIN_BYTES <= len(pin) <= MAX_PASSPHRASE_BYTES, CKR.PIN_INCORRECT)
@@ -252,14 +276,14 @@ class Token:
         if self._is_logged_in:
             self._is_logged_in = False
             for session in self._sessions.values():
-                session.end(CKF.SIGN | CKF.DECRYPT)
+                session.end_private()
             with suppress(DeviceError):
                 self._objects.end_login()
             self._device.logout()
 
     @_function("C_CreateObject", "session template", CKR.ATTRIBUTE_VALUE_INVALID)
     def create_object(self, session: Session, template: Template) -> bytes:
-        return pack(self._objects.create(self._caller(session), decode(template)))
+        return pack(self._maker(session).create(decode(template)))
 
     @_function("C_CopyObject", "session number template")
     def copy_object(self, session: Session, handle: int, template: Template) -> bytes:
@@ -281,9 +305,9 @@ class Token:
         def answer(name: CKA | None) -> bytes:
             if name in item.secrets:
                 return pack(CKR.ATTRIBUTE_SENSITIVE, 0)
-            if name is None or name not in item.attributes:
+            if (value := self._objects.read(handle, item, name)) is None:
                 return pack(CKR.ATTRIBUTE_TYPE_INVALID, 0)
-            return pack(CKR.OK) + sized(encode(item.attributes[name]))
+            return pack(CKR.OK) + sized(encode(value))
 
         answers = {number: answer(BY_NUMBER.get(number)) for number in set(wanted)}
         require(sum(len(answers[number]) for number in wanted) < MESSAGE_LIMIT - ULONG.size, CKR.ARGUMENTS_BAD)
@@ -312,19 +336,61 @@ class Token:
 
     @_function("C_GenerateKeyPair", "session mechanism template template", CKR.ATTRIBUTE_VALUE_INVALID)
     def generate(self, session: Session, mechanism: Mechanism | None, public: Template, private: Template) -> bytes:
-        if mechanism is None:
-            raise Refusal(CKR.ARGUMENTS_BAD)
-        (key_type,) = row_for(mechanism, CKF.GENERATE_KEY_PAIR).key_types
+        (key_type,) = row_for(mechanism := _given(mechanism), CKF.GENERATE_KEY_PAIR).key_types
         mechanisms.no_parameter(mechanism)
-        return pack(*self._objects.generate(self._caller(session), key_type, decode(public), decode(private)))
+        return pack(*self._maker(session).generate_pair(key_type, decode(public), decode(private)))
+
+    @_function("C_GenerateKey", "session mechanism template", CKR.ATTRIBUTE_VALUE_INVALID)
+    def generate_secret(self, session: Session, mechanism: Mechanism | None, template: Template) -> bytes:
+        row = row_for(mechanism := _given(mechanism), CKF.GENERATE)
+        mechanisms.no_parameter(mechanism)
+        return pack(self._maker(session).generate_secret(mechanism.type, row, decode(template)))
 
     @_function("C_DeriveKey", "session mechanism number template", CKR.MECHANISM_PARAM_INVALID)
     def derive(self, session: Session, mechanism: Mechanism | None, handle: int, template: Template) -> bytes:
-        if mechanism is None:
-            raise Refusal(CKR.ARGUMENTS_BAD)
-        key, public = self._key_for(session, mechanism, handle, CKF.DERIVE)
-        peer = keys_like(public).key_at(mechanisms.ecdh_peer(mechanism), material.describe_key(public))
-        return pack(self._objects.keep_secret(self._caller(session), decode(template), lambda: key.exchange(peer)))
+        item, keys = self._key_for(session, mechanism := _given(mechanism), handle, CKF.DERIVE)
+        peer = keys.key_at(mechanisms.ecdh_peer(mechanism), item.attributes)
+        chosen, key = _joined(decode(template), item, CKA.DERIVE_TEMPLATE), self._objects.key_of(handle, item)
+        return pack(self._maker(session).derive(chosen, lambda: key.exchange(peer)))
+
+    @_function("C_WrapKey", "session mechanism number number room", CKR.KEY_NOT_WRAPPABLE)
+    def wrap(self, session: Session, mechanism: Mechanism | None, under: int, handle: int, room: Room) -> bytes:
+        wrapper, keys = self._key_for(session, mechanism := _given(mechanism), under, CKF.WRAP)
+        options, item = (
+            keys.wrapping(mechanism),
+            self._objects.get(self._caller(session), handle, CKR.KEY_HANDLE_INVALID),
+        )
+        require(not isinstance(item.content, bytes), CKR.KEY_HANDLE_INVALID)
+        require(item.holds_secret, CKR.KEY_NOT_WRAPPABLE)
+        require(item.attributes[CKA.EXTRACTABLE], CKR.KEY_UNEXTRACTABLE)
+        require(wrapper.attributes[CKA.TRUSTED] or not item.attributes[CKA.WRAP_WITH_TRUSTED], CKR.KEY_NOT_WRAPPABLE)
+        required = inner_template(wrapper.attributes, CKA.WRAP_TEMPLATE)
+        require(required.items() <= item.attributes.items(), CKR.KEY_HANDLE_INVALID)
+        call = mechanism.type, options, under, handle
+        if not session.wrapped or session.wrapped[0] != call:
+            with meaning(message_too_long=CKR.KEY_SIZE_RANGE), self._wrapping_key(under, wrapper) as key:
+                session.wrapped = call, key.wrap(self._objects.key_of(handle, item), **options)
+        room.require(len(wrapped := session.wrapped[1]))
+        session.wrapped = None
+        return sized(wrapped)
+
+    @_function("C_UnwrapKey", "session mechanism number string template", CKR.WRAPPED_KEY_INVALID)
+    def unwrap(
+        self, session: Session, mechanism: Mechanism | None, under: int, wrapped: bytes, template: Template
+    ) -> bytes:
+        item, keys = self._key_for(session, mechanism := _given(mechanism), under, CKF.UNWRAP)
+        options = {name: value for name, value in keys.wrapping(mechanism).items() if name != "aes_bits"}
+        require(wrapped, CKR.WRAPPED_KEY_LEN_RANGE)
+        chosen = _joined(decode(template), item, CKA.UNWRAP_TEMPLATE)
+        with meaning(invalid_ciphertext=CKR.WRAPPED_KEY_INVALID):
+            unwrap = partial(self._objects.key_of(under, item).unwrap, wrapped, **options)
+            return pack(self._maker(session).unwrap(chosen, unwrap))
+
+    def _wrapping_key(self, handle: int, item: Object) -> AbstractContextManager[Key]:
+        """The policy of a pair does not bind its public half, which anyone has."""
+        if item.kind == CKO.PUBLIC_KEY and "wrap" in item.bans:
+            return self._device.load_key(item.content)
+        return nullcontext(self._objects.key_of(handle, item))
 
     @_function("C_SeedRandom", "session string")
     def seed_random(self, _session: Session, _seed: bytes) -> None:
@@ -346,14 +412,21 @@ class Token:
             operation = Operation(row_for(mechanism, use).offer.hash)
             mechanisms.no_parameter(mechanism)
         else:
-            key, public = self._key_for(session, mechanism, handle, use)
-            operation = keys_like(public).start(key, public, mechanism, use)
+            item, keys = self._key_for(session, mechanism, handle, use)
+            operation = keys.start(self._objects.key_of(handle, item), item.content, mechanism, use)
+            operation.awaits_pin = bool(item.attributes.get(CKA.ALWAYS_AUTHENTICATE))
+            operation.needs_login = bool(item.attributes[CKA.PRIVATE] or (item.listing and item.holds_secret))
         session.operations[use] = operation
 
     def update(self, session: Session, part: bytes, *, use: CKF) -> None:
         operation = _active(session, use)
         operation.has_parts = True
         operation.update(part)
+
+    def transform(self, session: Session, part: bytes, room: Room, *, use: CKF) -> bytes:
+        result = (operation := _active(session, use)).transform(part, room)
+        operation.has_parts = True
+        return sized(result)
 
     def finish_whole(self, session: Session, data: bytes, room: Room, *, use: CKF) -> bytes:
         require(not _active(session, use).has_parts, CKR.OPERATION_ACTIVE)
@@ -376,20 +449,35 @@ class Token:
         operation.verify(last, signature)
         session.end(CKF.VERIFY)
 
-    def _key_for(self, session: Session, mechanism: Mechanism, handle: int, use: CKF) -> tuple[Key, numbers.PublicKey]:
-        row, (kind, permission) = row_for(mechanism, use), PERMISSIONS[use]
-        item = self._objects.get(self._caller(session), handle, CKR.KEY_HANDLE_INVALID)
-        require(item.kind != CKO.CERTIFICATE, CKR.KEY_HANDLE_INVALID)
-        if isinstance(item.content, bytes) or item.attributes[CKA.KEY_TYPE] not in row.key_types:
-            raise Refusal(CKR.KEY_TYPE_INCONSISTENT)
-        require(item.kind == kind and item.attributes[permission], CKR.KEY_FUNCTION_NOT_PERMITTED)
+    def _key_for(self, session: Session, mechanism: Mechanism, handle: int, use: CKF) -> tuple[Object, TokenKeys]:
+        row, prefix = row_for(mechanism, use), {CKF.WRAP: "WRAPPING_", CKF.UNWRAP: "UNWRAPPING_"}.get(use, "")
+        item = self._objects.get(self._caller(session), handle, missing := CKR[f"{prefix}KEY_HANDLE_INVALID"])
+        if isinstance(item.content, bytes):
+            raise Refusal(missing)
+        require(item.attributes[CKA.KEY_TYPE] in row.key_types, CKR[f"{prefix}KEY_TYPE_INCONSISTENT"])
+        is_able = item.holds_secret or use != CKF.DERIVE
+        require(is_able and item.attributes.get(PERMISSIONS[use]), CKR.KEY_FUNCTION_NOT_PERMITTED)
         allowed = string(item.attributes, CKA.ALLOWED_MECHANISMS)
         require(not allowed or (mechanism.type,) in ULONG.iter_unpack(allowed), CKR.MECHANISM_INVALID)
-        return self._objects.key_of(handle, item), item.content
+        return item, keys_like(item.content)
+
+
+def _given(mechanism: Mechanism | None) -> Mechanism:
+    if mechanism is None:
+        raise Refusal(CKR.ARGUMENTS_BAD)
+    return mechanism
+
+
+def _joined(template: Attributes, key: Object, name: CKA) -> Attributes:
+    """With what the key demands of the keys that it makes."""
+    demanded = inner_template(key.attributes, name)
+    require(template | demanded == demanded | template, CKR.TEMPLATE_INCONSISTENT)
+    return template | demanded
 
 
 def _active(session: Session, use: CKF) -> Operation:
     require(use in session.operations, CKR.OPERATION_NOT_INITIALIZED)
+    require(not session.operations[use].awaits_pin, CKR.USER_NOT_LOGGED_IN)
     return session.operations[use]
 
 
@@ -398,7 +486,10 @@ def _register_operation(use: CKF) -> None:
     name = f"C_{str(use.name).title()}"
     key = "" if use == CKF.DIGEST else " number"
     _function(f"{name}Init", f"session mechanism{key}")(partial(Token.start, use=use))
-    _function(f"{name}Update", "session string", ends=use)(partial(Token.update, use=use))
+    if use in CKF.ENCRYPT | CKF.DECRYPT:
+        _function(f"{name}Update", "session string room", ends=use)(partial(Token.transform, use=use))
+    else:
+        _function(f"{name}Update", "session string", ends=use)(partial(Token.update, use=use))
     if use != CKF.VERIFY:
         _function(name, "session string room", ends=use)(partial(Token.finish_whole, use=use))
         _function(f"{name}Final", "session room", ends=use)(partial(Token.finish, use=use))

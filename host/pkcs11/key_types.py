@@ -1,7 +1,8 @@
 """What an algorithm says of its keys in PKCS #11. The rest of the token names none."""
 
-from collections.abc import Mapping, Set
-from dataclasses import dataclass
+import hashlib
+from collections.abc import Callable, Collection, Mapping, Set
+from dataclasses import dataclass, field
 from typing import Any
 
 from asn1crypto import core
@@ -9,13 +10,17 @@ from asn1crypto import core
 from monpro.key import Key
 from monpro.keyfile.numbers import PrivateKey, PublicKey
 from monpro.keyfile.raw import RawKeyFiles
-from monpro.pkcs11.attributes import Attributes, string
+from monpro.pkcs11.attributes import Attributes, number, string
 from monpro.pkcs11.constants import CKA, CKF, CKK, CKM, CKR
 from monpro.pkcs11.operations import Operation
 from monpro.pkcs11.protocol import Mechanism
 from monpro.pkcs11.refusals import require
+from monpro.secret_key import SecretKey
 
 SIGNS = CKF.SIGN | CKF.VERIFY
+CRYPTS = CKF.ENCRYPT | CKF.DECRYPT
+WRAPS = CKF.WRAP | CKF.UNWRAP
+CHECK_VALUE_BYTES = 3
 
 
 @dataclass(frozen=True)
@@ -24,7 +29,11 @@ class Offer:
 
     uses: CKF
     hash: str | None = None
-    """With which the daemon hashes the data first."""
+    """With which the daemon hashes the data first, or the device makes a MAC."""
+    key_types: tuple[CKK, ...] = ()
+    """If not all of the algorithm's."""
+    sizes: tuple[int, int] | None = None
+    """If not the algorithm's `bits`."""
 
 
 class TokenKeys:
@@ -45,11 +54,31 @@ class TokenKeys:
     """Whether its curve has several names, so that a key keeps the one that it was given."""
     upsets_libp11 = False
 
+    @property
+    def generators(self) -> Mapping[int, Offer]:
+        """Each makes the first of its key types, unless a template names another."""
+        return {self.generator: Offer(CKF.GENERATE_KEY_PAIR)}
+
+    @property
+    def key_types(self) -> tuple[CKK, ...]:
+        return (self.key_type,)
+
+    def is_built(self, build: Mapping[str, Any]) -> bool:
+        """`build` is the device's description of itself."""
+        return True
+
     def describe(self, key: Any) -> Attributes:
         """What both halves of a pair show. That may deny a use which the mechanisms offer."""
         raise NotImplementedError
 
     def name_to_generate(self, template: Attributes) -> str:
+        raise NotImplementedError
+
+    def name_to_unwrap(self, template: Attributes) -> str:
+        raise NotImplementedError
+
+    def wrapping(self, mechanism: Mechanism) -> dict[str, Any]:
+        """For one of the `offers`, the options of `Key.wrap`."""
         raise NotImplementedError
 
     def public_key(self, template: Attributes) -> PublicKey:
@@ -84,6 +113,9 @@ class RawTokenKeys(TokenKeys):
         self._require_curve(template)
         return next(iter(self.files.curves))
 
+    def name_to_unwrap(self, template: Attributes) -> str:
+        return self.name_to_generate({CKA.EC_PARAMS: self._curve_names()[0]} | template)
+
     def private_key(self, template: Attributes) -> PrivateKey:
         self._require_curve(template)
         return self.files.private(string(template, CKA.VALUE))
@@ -98,6 +130,54 @@ class RawTokenKeys(TokenKeys):
 
     def _require_curve(self, template: Attributes) -> None:
         require(string(template, CKA.EC_PARAMS) in self._curve_names(), CKR.CURVE_NOT_SUPPORTED)
+
+
+class SecretTokenKeys(TokenKeys):
+    """`start` is given a `Secret` in place of a public key."""
+
+    sizes: Mapping[CKK, Collection[int]]
+    """The bytes that the device takes, for each key type."""
+    names = frozenset({CKA.VALUE, CKA.VALUE_LEN})
+    made_by_device = frozenset({CKA.VALUE})
+
+    @property
+    def key_types(self) -> tuple[CKK, ...]:
+        return tuple(self.sizes)
+
+    def algorithm(self, key_type: int) -> str:
+        """The library's name, for any of the sizes."""
+        raise NotImplementedError
+
+    def type_of(self, size: int) -> CKK:
+        """Of a key that no template made."""
+        return next(key_type for key_type, sizes in self.sizes.items() if size in sizes)
+
+    def size_asked(self, key_type: int, template: Attributes) -> int | None:
+        """None if neither the type nor the template says."""
+        only, *others = self.sizes[CKK(key_type)]
+        size = number({CKA.VALUE_LEN: 0} | template, CKA.VALUE_LEN)
+        return size or (None if others else only)
+
+    def may_wait_in_session(self, key_type: int, size: int) -> bool:
+        """Whether a session may hold such a value, be it only to read it."""
+        return size in self.sizes[CKK(key_type)]
+
+    def check_value(self, secret: "Secret", key: Callable[[], SecretKey]) -> bytes:
+        return key().check_value()
+
+
+@dataclass(frozen=True)
+class Secret:
+    """A secret key's content."""
+
+    key_type: int
+    size: int
+    value: bytes | None = field(default=None, repr=False)
+    """Only of a session key whose value the program gave, or that was agreed."""
+
+    @property
+    def hashed_check_value(self) -> bytes:
+        return hashlib.sha1(self.value).digest()[:CHECK_VALUE_BYTES] if self.value else b""
 
 
 def integer(template: Attributes, name: CKA) -> int:

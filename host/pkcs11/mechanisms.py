@@ -3,8 +3,8 @@
 import struct
 
 from monpro.pkcs11.constants import CKD_NULL, CKM, CKR
-from monpro.pkcs11.protocol import Mechanism
-from monpro.pkcs11.refusals import require
+from monpro.pkcs11.protocol import Malformed, Mechanism, Reader
+from monpro.pkcs11.refusals import Refusal, require
 
 HASHES: dict[int, str] = {
     CKM.SHA_1: "sha1",
@@ -27,6 +27,14 @@ def ecdh_peer(mechanism: Mechanism) -> bytes:
     kdf, shared_size, *_ = fields_of("LLPLP", mechanism)
     require(kdf == CKD_NULL and not shared_size, CKR.MECHANISM_PARAM_INVALID)
     return mechanism.string or b""
+
+
+def two_strings(mechanism: Mechanism) -> tuple[bytes, bytes]:
+    reader = Reader(mechanism.string or b"")
+    try:
+        return reader.string(), reader.string()
+    except Malformed:
+        raise Refusal(CKR.MECHANISM_PARAM_INVALID) from None
 
 
 def fields_of(layout: str, mechanism: Mechanism) -> tuple[int, ...]:

@@ -6,20 +6,17 @@ from functools import cached_property
 from monpro.key import Key
 from monpro.keyfile import numbers
 from monpro.pkcs11 import material
-from monpro.pkcs11.attributes import DEFAULTS, GUARDED, USES, Attributes
-from monpro.pkcs11.catalogue import KEY_TYPES, keys_like
+from monpro.pkcs11.attributes import DEFAULTS, GUARDED, POLICY_WORDS, READABLE, Attributes
+from monpro.pkcs11.catalogue import generator_of, keys_like
 from monpro.pkcs11.constants import CKA, CKF, CKO
+from monpro.pkcs11.key_types import Secret
 from monpro.pkcs11.protocol import UNAVAILABLE
 from monpro.store.listings import KeyEntry
 
-PERMISSIONS = {
-    CKF.SIGN: (CKO.PRIVATE_KEY, CKA.SIGN),
-    CKF.DECRYPT: (CKO.PRIVATE_KEY, CKA.DECRYPT),
-    CKF.DERIVE: (CKO.PRIVATE_KEY, CKA.DERIVE),
-    CKF.VERIFY: (CKO.PUBLIC_KEY, CKA.VERIFY),
-    CKF.ENCRYPT: (CKO.PUBLIC_KEY, CKA.ENCRYPT),
-}
-"""For each use, the half of a pair that has it, and the attribute that allows it."""
+PERMISSIONS = {use: CKA[str(use.name)] for use in CKF if use.name in CKA.__members__}
+"""For each use, the attribute that allows it. Of a pair, only one half has that attribute, but for `CKA_DERIVE`."""
+
+Content = numbers.PublicKey | Secret | bytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,58 +24,81 @@ class Object:
     """Its attributes are, each over the last: the defaults, its content's, the chosen ones, and the device's."""
 
     kind: CKO
-    chosen: Attributes
-    content: numbers.PublicKey | bytes = field(repr=False)
-    """A key's public half, a certificate's DER or a secret."""
+    chosen: Attributes = field(repr=False)
+    content: Content = field(default=b"", repr=False)
+    """A key's public half, a `Secret`, a certificate's DER, or a private data object's value as its `key` sealed it."""
     key: Key | None = None
     is_local: bool = False
     listing: KeyEntry | None = None
     """Of the entry in the store that holds it, or that holds the key of which it is a copy."""
     inherited: Attributes = field(default_factory=dict)
-    """The label and ID that it has unless others are chosen."""
+    """The label and IDs that it has unless others are chosen."""
+    bans: frozenset[str] = frozenset()
+    """The uses that the device's policy forbids."""
+    was_extractable: bool = False
+    """Of a session key: whether it was made so, and the device will wrap it."""
+    entry: int | None = None
+    """For the copy of a stored key, the number of that key's entry."""
 
     @cached_property
     def attributes(self) -> Attributes:
-        if self.kind == CKO.CERTIFICATE and isinstance(self.content, bytes):
-            own = material.describe_certificate(self.content) | self.inherited | self.chosen
-        elif isinstance(self.content, bytes):
-            own = {**self.chosen, CKA.VALUE: self.content, CKA.VALUE_LEN: len(self.content), **self._history(None)}
-        else:
+        """Without those for which the device has to be asked."""
+        if not isinstance(self.content, bytes):
             own = self._key_attributes(self.content)
+        elif self.kind == CKO.CERTIFICATE and self.content:
+            own = material.describe_certificate(self.content) | self.inherited | self.chosen
+        else:
+            own = self.inherited | self.chosen
+        if self.kind in (CKO.SECRET_KEY, CKO.DATA):
+            own.setdefault(CKA.PRIVATE, bool(own.get(CKA.TOKEN)))
+        if self.listing and self.listing.protected and self.key and own.get(CKA.TOKEN):
+            own[CKA.DESTROYABLE] = False
         return DEFAULTS[self.kind] | own | {CKA.CLASS: self.kind}
 
     @property
     def secrets(self) -> set[CKA]:
         """The attributes that it has and does not give."""
-        if self.kind == CKO.PRIVATE_KEY and not isinstance(self.content, bytes):
-            return set(keys_like(self.content).secrets)
-        is_guarded = self.attributes.get(CKA.SENSITIVE) or not self.attributes.get(CKA.EXTRACTABLE, True)
-        return {CKA.VALUE} if is_guarded else set()
+        if (
+            isinstance(self.content, bytes)
+            or self.kind == CKO.PUBLIC_KEY
+            or READABLE.items() <= self.attributes.items()
+        ):
+            return set()
+        return set(keys_like(self.content).secrets)
+
+    @property
+    def holds_secret(self) -> bool:
+        return self.kind in POLICY_WORDS
 
     @property
     def banned_uses(self) -> set[CKA]:
-        is_ruled = self.listing and self.kind == CKO.PRIVATE_KEY
-        return {use for use, word in USES.items() if is_ruled and self.listing and word not in self.listing.allow}
+        return {use for use, word in POLICY_WORDS.get(self.kind, {}).items() if word in self.bans}
 
-    def _key_attributes(self, public: numbers.PublicKey) -> Attributes:
-        offers, others = keys_like(public).offers.values(), {name for _, name in PERMISSIONS.values()}
-        abilities = {name for use, (_, name) in PERMISSIONS.items() if any(use in offer.uses for offer in offers)}
-        others -= DEFAULTS[self.kind].keys()
-        facts: Attributes = dict.fromkeys(abilities, True)
-        facts = {name: value for name, value in (facts | material.describe_key(public)).items() if name not in others}
-        facts |= self.inherited | self.chosen
-        facts |= self._history(facts[CKA.KEY_TYPE]) | dict.fromkeys(self.banned_uses, False)
+    def _key_attributes(self, content: numbers.PublicKey | Secret) -> Attributes:
+        offers, others = keys_like(content).offers.values(), set(PERMISSIONS.values()) - DEFAULTS[self.kind].keys()
+        facts: Attributes = {
+            name: True for use, name in PERMISSIONS.items() if any(use in each.uses for each in offers)
+        }
+        if isinstance(content, Secret):
+            facts |= {CKA.KEY_TYPE: content.key_type, CKA.VALUE_LEN: content.size}
+        else:
+            facts |= material.describe_key(content) | ({CKA.WRAP: False} if "wrap" in self.bans else {})
+        facts = {name: value for name, value in facts.items() if name not in others} | self.inherited | self.chosen
+        facts.setdefault(
+            CKA.KEY_GEN_MECHANISM, generator_of(int(facts[CKA.KEY_TYPE])) if self.is_local else UNAVAILABLE
+        )
+        facts[CKA.LOCAL] = self.is_local
         if self.kind == CKO.PRIVATE_KEY:
-            facts |= GUARDED | {CKA.ALWAYS_AUTHENTICATE: False}
-        if self.listing and self.listing.protected and self.key and facts.get(CKA.TOKEN):
-            facts[CKA.DESTROYABLE] = False
-        return facts
+            facts |= GUARDED
+        return facts | self._guards(facts) | dict.fromkeys(self.banned_uses, False) if self.holds_secret else facts
 
-    def _history(self, key_type: object) -> Attributes:
+    def _guards(self, facts: Attributes) -> Attributes:
         """An admin can read any key that a backup may hold, and a session's key can be copied to become one."""
-        generator = KEY_TYPES[key_type].generator if self.is_local else UNAVAILABLE
-        history: Attributes = {CKA.LOCAL: self.is_local, CKA.KEY_GEN_MECHANISM: generator}
-        if self.kind != CKO.PUBLIC_KEY:
-            history[CKA.ALWAYS_SENSITIVE] = self.is_local
-            history[CKA.NEVER_EXTRACTABLE] = bool(self.is_local and self.listing and not self.listing.backup)
-        return history
+        entry = self.listing
+        has_stayed = self.is_local and (
+            entry is None or (entry.generated and entry.ever_backed_up is False and entry.ever_wrapped is False)
+        )
+        is_sensitive = facts.get(CKA.SENSITIVE, True) and facts.get(CKA.ALWAYS_SENSITIVE, True)
+        guards: Attributes = {CKA.ALWAYS_SENSITIVE: bool(has_stayed and is_sensitive)}
+        guards[CKA.NEVER_EXTRACTABLE] = bool(has_stayed and entry and not entry.backup and not entry.exportable)
+        return guards | ({CKA.EXTRACTABLE: entry.exportable and facts.get(CKA.EXTRACTABLE, True)} if entry else {})

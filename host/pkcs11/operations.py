@@ -7,7 +7,7 @@ from typing import BinaryIO, cast
 from monpro.key import Key
 from monpro.pkcs11.constants import CKR
 from monpro.pkcs11.protocol import Room
-from monpro.pkcs11.refusals import require
+from monpro.pkcs11.refusals import Refusal, require
 from monpro.spec import wire
 
 _IN_MEMORY_BYTES = 1 << 20
@@ -20,6 +20,7 @@ class Operation:
         self._state = hashlib.new(hash_name) if hash_name else None
         self._data = b""
         self.has_parts = False
+        self.needs_login = self.awaits_pin = False
 
     def update(self, part: bytes) -> None:
         if self._state:
@@ -27,6 +28,10 @@ class Operation:
         else:
             require(len(self._data) + len(part) <= wire.BULK_BYTES, CKR.DATA_LEN_RANGE)
             self._data += part
+
+    def transform(self, part: bytes, room: Room) -> bytes:
+        """For a cipher that takes parts. Changes nothing if there is no room."""
+        raise Refusal(CKR.MECHANISM_INVALID)
 
     def finish(self, last: bytes, room: Room) -> bytes:
         """Changes nothing if there is no room."""

@@ -24,7 +24,10 @@ class Malformed(Exception):
 
 @dataclass(frozen=True)
 class Mechanism:
-    """`parameter` is as it lay in the caller's memory, and `string` is what that pointed to. None was unreadable."""
+    """`parameter` is as it lay in the caller's memory, and `string` is what that pointed to. None was unreadable.
+
+    Where it points to two things, `string` has each after its size.
+    """
 
     type: int
     parameter: bytes | None
@@ -54,6 +57,10 @@ class Room:
 class Reader:
     def __init__(self, message: bytes) -> None:
         self._message, self._position = message, 0
+
+    @property
+    def is_at_end(self) -> bool:
+        return self._position == len(self._message)
 
     def number(self) -> int:
         return int(ULONG.unpack(self._take(ULONG.size))[0])

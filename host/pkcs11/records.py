@@ -1,7 +1,9 @@
 """The stored format of an entry's attributes: JSON with a version, and a record for each of the entry's objects.
 
-A record's name is its role, `private`, `public` or `certificate`, then a dot and what tells it from others of that
-role. It maps the names of the chosen attributes to booleans, numbers, or bytes in hex.
+A record's name is its role, `private`, `public`, `secret`, `certificate` or `data`, then a dot and what tells it from
+others of that role. It maps the names of the chosen attributes to booleans, numbers, or bytes in hex. Two more roles
+are no objects: `ssh` has an OpenSSH certificate of the key, and the name of `awaits` says which key a lone certificate
+is for.
 
 `name` is the entry's name when this was written. If it has another now, the key's label is that new name. So a rename
 is one step on the device, and an admin can take it, who cannot write another user's attributes.
@@ -13,6 +15,8 @@ from monpro.pkcs11.attributes import Attributes, type_of
 from monpro.pkcs11.constants import CKA
 
 VERSION = 1
+NAME_MARK = b'"name":'
+"""Release 0.1.0 did not write it."""
 Records = dict[str, Attributes]
 
 
@@ -45,13 +49,26 @@ def for_entry(records: Records, has_private_key: bool) -> Records:
 
 
 def roles_of_key(records: Records) -> list[str]:
-    """Of the private key and then its copies, or if there is none, of the public key."""
-    private, public = (sorted(role for role in records if role.startswith(kind)) for kind in ("private", "public"))
-    return private or public
+    """Of the private or secret key and then its copies, or if there is none, of the public key."""
+    return roles(records, "private") or roles(records, "secret") or roles(records, "public")
+
+
+def roles(records: Records, kind: str) -> list[str]:
+    return sorted(role for role in records if role.startswith(kind))
+
+
+def term_for(value: bytes) -> bytes:
+    """What the format has wherever an attribute has this value."""
+    return b'"%s"' % value.hex().encode()
 
 
 def of_key(records: Records) -> list[Attributes]:
     return [records[role] for role in roles_of_key(records)]
+
+
+def is_from_template(records: Records) -> bool:
+    """Whether a program made or imported the key through PKCS #11."""
+    return any(each.get(CKA.TOKEN) for each in of_key(records)[:1])
 
 
 def _drop_label(records: Records, old_name: bytes) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from monpro.errors import DeviceError, Error, InputError
+from monpro.errors import DeviceError, Error
 from monpro.pkcs11.constants import CKR
 
 
@@ -28,28 +28,37 @@ _STATUSES = {
     CKR.PIN_INCORRECT: "wrong_pin",
     CKR.PIN_LOCKED: "user_locked must_wait",
     CKR.USER_PIN_NOT_INITIALIZED: "unknown_user",
-    CKR.DEVICE_MEMORY: "slots_full store_full",
+    CKR.DEVICE_MEMORY: "slots_full store_full operations_full",
+    CKR.KEY_UNEXTRACTABLE: "not_exportable",
+    CKR.WRAPPED_KEY_INVALID: "other_algorithm",
     CKR.TOKEN_NOT_PRESENT: "no_store store_absent not_lasting",
 }
 _CODES: dict[str | None, CKR] = {name: code for code, names in _STATUSES.items() for name in names.split()}
 
+_BAD_INPUT = """out_of_range unsupported_group unsupported_hash bad_key inconsistent_key bad_point wrong_subgroup
+    zero_secret bad_peer peer_mismatch wrong_key_kind not_private partial_block"""
+
 
 def code_for(error: Error, bad_input: CKR = CKR.FUNCTION_FAILED) -> CKR:
-    """`bad_input` is for an error of the caller's that has no value of its own."""
-    other = CKR.DEVICE_ERROR if isinstance(error, DeviceError) else bad_input
-    return _CODES.get(error.status, other)
+    """`bad_input` is for an error of the caller's that has no value of its own.
+
+    Any other refusal, such as for want of approvals, is a rejection.
+    """
+    refusal = bad_input if error.status in (None, *_BAD_INPUT.split()) else CKR.FUNCTION_REJECTED
+    return _CODES.get(error.status, CKR.DEVICE_ERROR if isinstance(error, DeviceError) else refusal)
+
+
+@contextmanager
+def meaning(**codes: CKR) -> Iterator[None]:
+    """Gives the device's statuses of these names another return value."""
+    try:
+        yield
+    except Error as error:
+        if error.status in codes:
+            raise Refusal(codes[error.status]) from None
+        raise
 
 
 def require(condition: object, code: CKR) -> None:
     if not condition:
         raise Refusal(code)
-
-
-@contextmanager
-def unless_gone_or_damaged() -> Iterator[None]:
-    """One entry must not hide the others."""
-    try:
-        yield
-    except Error as error:
-        if not isinstance(error, InputError) and error.status != "record_damaged":
-            raise

@@ -63,11 +63,10 @@ class _Conversation:
         return bytes([_IDENTITIES]) + number(count) + b"".join(listed[:count])
 
     def _sign(self, request: Reader) -> bytes:
-        """The keys are listed anew: one may have come, gone or got a certificate since the client's list."""
         blob, data, flags = request.string(), request.string(), request.number()
         request.end()
-        if self._is_forwarded and not is_ssh_message(data, blob):
-            raise InputError("did not sign for a forwarded connection: that was no SSH login and no SSH signature")
-        if (identity := next((each for each in self._identities.current() if each.blob == blob), None)) is None:
+        if (identity := self._identities.find(blob)) is None:
             raise InputError("did not sign: the client asked for a key that is not offered")
+        if self._is_forwarded and not is_ssh_message(data, identity.key_blob):
+            raise InputError("did not sign for a forwarded connection: that was no SSH login and no SSH signature")
         return bytes([_SIGNATURE]) + string(identity.sign(data, flags))

@@ -1,6 +1,7 @@
 """What a host to which the agent is forwarded may have signed: nothing that another protocol could take for its own."""
 
 from monpro.serve.channel import Malformed
+from monpro.ssh_agent.certificates import certifies
 from monpro.ssh_agent.encoding import Reader
 
 SESSION_BIND = b"session-bind@openssh.com"
@@ -9,7 +10,6 @@ _USERAUTH_REQUEST = 50
 _SESSION_BYTES = range(20, 65)
 """A session's identifier is a digest, from SHA-1's to SHA-512's."""
 _METHOD, _HOST_BOUND_METHOD = b"publickey", b"publickey-hostbound-v00@openssh.com"
-_CERTIFICATE_SUFFIX = b"-cert-v01@openssh.com"
 _SSHSIG = b"SSHSIG"
 _SSHSIG_DIGEST_BYTES = {b"sha256": 32, b"sha512": 64}
 
@@ -51,12 +51,5 @@ def _is_login(message: Reader, key_blob: bytes) -> bool:
         len(session) in _SESSION_BYTES
         and (kind, service, has_signature) == (_USERAUTH_REQUEST, b"ssh-connection", 1)
         and method in (_METHOD, _HOST_BOUND_METHOD)
-        and (offered == key_blob or _certifies(offered, key_blob))
+        and (offered == key_blob or certifies(offered, key_blob))
     )
-
-
-def _certifies(certificate_blob: bytes, key_blob: bytes) -> bool:
-    """An OpenSSH certificate starts with its type, a nonce, and the fields of its key."""
-    certificate, key = Reader(certificate_blob), Reader(key_blob)
-    certificate_type, _nonce = certificate.string(), certificate.string()
-    return certificate_type == key.string() + _CERTIFICATE_SUFFIX and certificate.rest.startswith(key.rest)

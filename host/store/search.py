@@ -85,8 +85,8 @@ class Record:
     def parts(self) -> list[bytes]:
         if not self.row.public or self.row.kind not in ALGORITHMS:
             return []
-        count = max(1, len(ALGORITHMS[self.row.kind].public))
-        return decode_strings(self.row.public, max(2, count))[:count]
+        given, stored = _part_counts(self.row.kind)
+        return decode_strings(self.row.public, stored)[:given]
 
     @cached_property
     def public(self) -> PublicKey | None:
@@ -117,13 +117,13 @@ class Record:
 
     def key_on(self, device: "Device") -> "Key":
         """For a stored key it takes no request."""
-        from monpro.key import Key
+        from monpro.secret_key import key_in
 
         with device._client.operation(counted=False):
             slot = device._slots.describe(self.row, self.row.name)
         if self.parts:
             slot.identity = PublicKeyReply(encode_strings(self.parts))
-        return Key(device._slots, slot)
+        return key_in(device._slots, slot)
 
 
 class _Refused(Exception):
@@ -277,8 +277,14 @@ def _with_public(caller: Caller, record: Record) -> Record:
         return record
     if (public := caller.run(commands.PUBLIC_KEY, {"handle": row.handle}).fields) is None:
         return replace(record, row=replace(row, is_damaged=True))
-    padding = encode_strings([b""]) * (len(ALGORITHMS[row.kind].public) < 2)
-    return replace(record, row=replace(row, public=public.parts + padding))
+    given, stored = _part_counts(row.kind)
+    return replace(record, row=replace(row, public=public.parts + encode_strings([b""] * (stored - given))))
+
+
+def _part_counts(kind: int) -> tuple[int, int]:
+    """How many public parts a key gives, and how many its record has. A secret key's one part is its identity."""
+    count = len(ALGORITHMS[kind].public)
+    return (count, max(2, count)) if count else (1, 1)
 
 
 def _encode_frames() -> bytes:

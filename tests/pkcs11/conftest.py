@@ -2,6 +2,7 @@ import os
 import shutil
 import tempfile
 from contextlib import ExitStack
+from ctypes import byref, c_ulong
 from pathlib import Path
 
 import pkcs11
@@ -9,6 +10,7 @@ import pytest
 
 from monpro.sim.simulator import Simulator
 from monpro.toolchain.pkcs11_library import build_library
+from tests.pkcs11.bare import Code, Library, Session
 from tests.pkcs11.rig import PIN, Rig, fill_flash, store_with_certificate
 from tests.serve.rig import NativeBoard, logged_in, serving
 
@@ -63,3 +65,18 @@ def token(rig):
 def session(token):
     with token.open(rw=True, user_pin=PIN) as opened:
         yield opened
+
+
+@pytest.fixture
+def library(rig, capfd):
+    loaded = Library(rig.module)
+    assert loaded.Initialize(None) == Code.OK
+    yield loaded
+    assert loaded.Finalize(None) == Code.OK
+    assert loaded.GetSlotList(0, None, byref(c_ulong())) == Code.CRYPTOKI_NOT_INITIALIZED
+    assert capfd.readouterr().out == ""
+
+
+@pytest.fixture
+def bare(library):
+    return Session(library)

@@ -11,6 +11,7 @@ from pkcs11 import Attribute, Mechanism, exceptions
 from monpro import InputError
 from monpro.pkcs11 import labels, records
 from monpro.pkcs11.constants import CKA
+from monpro.store.search import Query, search
 from tests.pkcs11.rig import KEYS, public_der
 from tests.pkcs11.test_token import PUBLIC, as_der, find, generate, names, pair
 
@@ -28,9 +29,8 @@ def test_the_host_sees_the_labels_and_ids_that_the_token_shows(rig, session):
     pair(session, "p256")[0].destroy()
     with rig.device("bob") as device:
         found = labels.identities(device)
-        made = {
-            found[entry.name].label for entry in device.store.entries() if labels.is_from_pkcs11(device.store, entry)
-        }
+        stored = search(device._caller, Query().of_everything)
+        made = {found[record.listing.name].label for record in stored if labels.is_from_pkcs11(record)}
     assert found["made"] == labels.Identity("made", b"\7")
     assert found["p256"] == labels.Identity("p256", b"\11")
     assert found["rsa"] == labels.Identity("rsa", hashlib.sha256(public_der(KEYS["rsa"])).digest()[:20])

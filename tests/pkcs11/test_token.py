@@ -9,9 +9,15 @@ import pytest
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, padding, x25519
 from cryptography.hazmat.primitives.asymmetric.utils import encode_dss_signature
-from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
+from cryptography.hazmat.primitives.serialization import (
+    Encoding,
+    NoEncryption,
+    PrivateFormat,
+    PublicFormat,
+    load_der_public_key,
+)
 from pkcs11 import KDF, MGF, Attribute, KeyType, Mechanism, ObjectClass, exceptions
-from pkcs11.util.ec import encode_named_curve_parameters
+from pkcs11.util.ec import encode_ec_public_key, encode_named_curve_parameters
 from pkcs11.util.rsa import decode_rsa_private_key
 from pkcs11.util.x509 import decode_x509_certificate
 
@@ -189,11 +195,12 @@ def test_policies_show_as_attributes(rig, session):
         assert "derive" not in next(entry.allow for entry in device.store.entries() if entry.name == "signs")
 
 
-def test_clearing_a_use_binds_the_device_until_an_admin_allows_it_again(rig, session):
+def test_a_use_that_every_copy_has_cleared_binds_the_device_until_an_admin_allows_it_again(rig, session):
     private = pair(session, "p256")[1]
     copy = private.copy({Attribute.LABEL: "copy", Attribute.SIGN: True})
     private[Attribute.SIGN] = False
-    assert not copy[Attribute.SIGN]
+    assert copy.sign(TEXT, mechanism=Mechanism.ECDSA_SHA256)
+    copy[Attribute.SIGN] = False
     with pytest.raises(exceptions.AttributeReadOnly):
         private[Attribute.SIGN] = True
     with rig.device() as device:
@@ -241,7 +248,7 @@ def test_each_object_of_an_entry_is_destroyed_alone(rig, session):
         find(session, value=chain[0])[0].destroy()
         public.destroy()
         assert [device.store.certificates(name) for name in names(device)] == [chain[1:]]
-        find(session, label="root")[0].destroy()
+        find(session, value=chain[1])[0].destroy()
         assert names(device) == set()
 
 
@@ -261,13 +268,19 @@ def test_labels_and_ids_last_whatever_they_are(rig, token):
     assert "ID:         37\n" in listed
 
 
-def test_session_keys_take_slots_until_their_session_ends(rig, token):
+def test_session_keys_outnumber_the_slots_and_end_with_their_session(rig, token):
     with rig.device() as device:
         free = device.info()["free_key_slots"]
         with token.open(rw=True, user_pin=PIN) as session:
-            public, private = [generate(session) for _ in range(free)][-1]
-            with pytest.raises(exceptions.DeviceMemory):
-                generate(session)
+            pairs = [generate(session) for _ in range(3 * free)]
+            with device.load_key(KEYS["p256"]) as other:
+                assert other.exchange(KEYS["p256"].public_key())
+            for public, private in pairs:
+                own = load_der_public_key(encode_ec_public_key(public))
+                own.verify(
+                    as_der(private.sign(TEXT, mechanism=Mechanism.ECDSA_SHA256)), TEXT, ec.ECDSA(hashes.SHA256())
+                )
+            public, private = pairs[0]
             stored = private.copy({Attribute.TOKEN: True, Attribute.LABEL: "copied"})
             private.destroy()
             assert public.verify(

@@ -117,7 +117,7 @@ def test_pkcs11_tool_gets_only_the_uses_that_it_asks_for(rig):
         "signs": ((*generate, "--usage-sign"), ("sign",)),
         "derives": ((*generate, "--usage-derive"), ("derive",)),
         "decrypts": ((*write, "--usage-decrypt"), ("decrypt",)),
-        "any": (write, ("sign", "derive", "decrypt")),
+        "any": (write, ("sign", "derive", "decrypt", "wrap", "unwrap")),
     }
     shown = {label: pkcs11_tool(rig, *options, "--label", label) for label, (options, _) in cases.items()}
     assert re.findall(r"Usage: +(.*)", shown["signs"]) == ["sign", "verify"]

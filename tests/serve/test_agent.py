@@ -119,6 +119,46 @@ def test_it_offers_only_what_the_user_can_sign_with_now(folder, serve, board, ag
     tool(folder, "ssh-add", "-T", "key.pub")
 
 
+def test_it_offers_a_keys_openssh_certificates_and_logs_in_with_them(folder, serve, as_alice, agent, keys):
+    def monpro_says(*arguments):
+        return run(*as_alice, *arguments, cwd=folder)
+
+    for name in ("ca", "me"):
+        tool(folder, "ssh-keygen", "-q", "-t", "ecdsa", "-N", "", "-f", name)
+    (folder / "rsa.pub").write_text(offered(folder)["rsa"])
+    tool(folder, "ssh-keygen", "-q", "-s", "ca", "-I", "alice", "-n", getpass.getuser(), "me.pub", "rsa.pub")
+    (folder / "trusted").write_text(f"cert-authority {(folder / 'ca.pub').read_text()}")
+    line = (folder / "rsa-cert.pub").read_text()
+    (folder / "cut").write_text(
+        " ".join(word[: len(word) // 8 * 4] if word[0] == "A" else word for word in line.split())
+    )
+    for file, cause in (("me-cert.pub", "for another key"), ("cut", "is damaged")):
+        result = monpro_says("import", "--cert", file, "--name", "rsa")
+        assert (result.returncode, result.stderr.count("\n"), cause in result.stderr) == (2, 1, True)
+    assert monpro_says("import", "--key", "me", "--cert", "rsa-cert.pub", "--name", "me").returncode == 2
+    assert monpro_says("import", "--key", "me", "--cert", "me-cert.pub", "--name", "me").returncode == 0
+    with logged_in(serve.url, "alice") as device:
+        device.key("rsa").set_certificate(certificate(keys["rsa"], "of both kinds"))
+        device.key("rsa").set_certificate(line.encode("utf-16"))
+        device.store.rename("rsa", "renamed")
+        assert b"BEGIN CERTIFICATE" in device.key("renamed").certificate()
+    shown = monpro_says("pubkey", "--key", "device:renamed", "--cert", "--format", "ssh").stdout
+    assert shown.split()[:2] == line.split()[:2]
+    listed = [each.split() for each in tool(folder, "ssh-add", "-L").stdout.splitlines()]
+    assert [name + "+" * ("-cert-" in kind) for kind, _, name in listed] == ["me", "me+", "p256", "renamed", "renamed+"]
+
+    for name in ("me", "renamed"):
+        (folder / "offered-cert.pub").write_text(offered(folder)[name])
+        there = [
+            *SSH,
+            "-i",
+            "offered-cert.pub",
+            f"-oProxyCommand={shlex.join(map(str, sshd_command(folder, 'trusted')))}",
+        ]
+        tool(folder, *there, "127.0.0.1", "true")
+        assert log_in_to_sshd(folder, "p256", "-A", command=f"cd {folder} && {shlex.join(there)} 127.0.0.1 true")
+
+
 def string(data):
     return struct.pack(">I", len(data)) + data
 

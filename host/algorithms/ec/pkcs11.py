@@ -37,6 +37,9 @@ class _EcKeys(TokenKeys):
     def name_to_generate(self, template: Attributes) -> str:
         return _curve(template).name
 
+    def name_to_unwrap(self, template: Attributes) -> str:
+        return _curve(template).name if CKA.EC_PARAMS in template else "ec"
+
     def private_key(self, template: Attributes) -> EcPrivate:
         return EcPrivate(_curve(template), integer(template, CKA.VALUE))
 

@@ -1,6 +1,8 @@
 """Ed25519 in PKCS #11."""
 
+from collections.abc import Mapping
 from types import MappingProxyType
+from typing import Any
 
 from monpro.algorithms.ed25519 import ALGORITHM, Ed25519Public
 from monpro.algorithms.ed25519.files import FILES
@@ -17,6 +19,9 @@ class _Ed25519Keys(RawTokenKeys):
     key_type, generator, bits = CKK.EC_EDWARDS, CKM.EC_EDWARDS_KEY_PAIR_GEN, (255, 255)
     offers = MappingProxyType({CKM.EDDSA.value: Offer(SIGNS)})
     files, other_oid = FILES, "1.3.6.1.4.1.11591.15.1"
+
+    def is_built(self, build: Mapping[str, Any]) -> bool:
+        return bool(build.get(ALGORITHM.row.name))
 
     def start(self, key: Key, public: Ed25519Public, mechanism: Mechanism, use: CKF) -> Operation:
         if mechanism.parameter != b"":  # Some callers spell out that there is no prehash and no context.

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from typing import Any
 
 from monpro.algorithms.rsa import ALGORITHM, RsaPrivate, RsaPublic, with_leading_zeros
 from monpro.algorithms.rsa.primes import complete
@@ -9,13 +10,14 @@ from monpro.arguments import big_endian
 from monpro.key import Key
 from monpro.pkcs11.attributes import RSA_SECRETS, Attributes, number
 from monpro.pkcs11.constants import CKA, CKF, CKK, CKM, CKR, CKZ_DATA_SPECIFIED
-from monpro.pkcs11.key_types import SIGNS, Offer, TokenKeys, integer
-from monpro.pkcs11.mechanisms import HASHES, SIGNING_HASHES, fields_of, no_parameter
+from monpro.pkcs11.key_types import CRYPTS, SIGNS, WRAPS, Offer, TokenKeys, integer
+from monpro.pkcs11.mechanisms import HASHES, SIGNING_HASHES, fields_of, no_parameter, two_strings
 from monpro.pkcs11.operations import Operation, Signature
 from monpro.pkcs11.protocol import Mechanism, Room, pack
 from monpro.pkcs11.refusals import require
 
 _EXPONENT = 65537
+_AES_BITS = (128, 192, 256)
 _PKCS1_LEAST_PADDING = 11
 _MASK_HASHES = {1: "sha1", 2: "sha256", 3: "sha384", 4: "sha512", 5: "sha224"}
 _PSS_MECHANISMS = [mechanism for mechanism in CKM if mechanism.name.endswith("_PSS")]
@@ -23,7 +25,8 @@ _SIZES = ALGORITHM.row.sizes
 _OFFERS: dict[int, Offer] = {
     CKM.RSA_PKCS: Offer(SIGNS | CKF.DECRYPT),
     CKM.RSA_PKCS_PSS: Offer(SIGNS),
-    CKM.RSA_PKCS_OAEP: Offer(CKF.ENCRYPT | CKF.DECRYPT),
+    CKM.RSA_PKCS_OAEP: Offer(CRYPTS | WRAPS),
+    CKM.RSA_AES_KEY_WRAP: Offer(WRAPS),
     **{CKM[f"{name.upper()}_RSA_PKCS{end}"]: Offer(SIGNS, name) for name in SIGNING_HASHES for end in ("", "_PSS")},
 }
 
@@ -37,7 +40,8 @@ class _RsaKeys(TokenKeys):
     def describe(self, key: RsaPublic) -> Attributes:
         facts: Attributes = {CKA.MODULUS: big_endian(key.n), CKA.PUBLIC_EXPONENT: big_endian(key.e)}
         if key.pss:
-            facts |= {CKA.ALLOWED_MECHANISMS: pack(*_PSS_MECHANISMS), CKA.ENCRYPT: False, CKA.DECRYPT: False}
+            facts |= dict.fromkeys((CKA.ENCRYPT, CKA.DECRYPT, CKA.WRAP, CKA.UNWRAP), False)
+            facts[CKA.ALLOWED_MECHANISMS] = pack(*_PSS_MECHANISMS)
         return facts | {CKA.MODULUS_BITS: key.n.bit_length()}
 
     def name_to_generate(self, template: Attributes) -> str:
@@ -46,6 +50,18 @@ class _RsaKeys(TokenKeys):
         if CKA.PUBLIC_EXPONENT in template:
             require(integer(template, CKA.PUBLIC_EXPONENT) == _EXPONENT, CKR.ATTRIBUTE_VALUE_INVALID)
         return f"rsa-{bits}"
+
+    def name_to_unwrap(self, template: Attributes) -> str:
+        return "rsa"
+
+    def wrapping(self, mechanism: Mechanism) -> dict[str, Any]:
+        options: dict[str, Any] = {"method": "oaep"}
+        if mechanism.type == CKM.RSA_AES_KEY_WRAP:
+            bits, _ = fields_of("LP", mechanism)
+            require(bits in _AES_BITS, CKR.MECHANISM_PARAM_INVALID)
+            options, mechanism = {"method": "rsa-aes", "aes_bits": bits}, Mechanism(0, *two_strings(mechanism))
+        how = _oaep(mechanism)
+        return options | {"hash": how.hash, "mgf1_hash": how.mask_hash, "label": how.label}
 
     def public_key(self, template: Attributes) -> RsaPublic:
         return RsaPublic(integer(template, CKA.MODULUS), integer(template, CKA.PUBLIC_EXPONENT))

@@ -18,7 +18,7 @@ _SIGNALLED = 128
 def register(commands: Commands) -> None:
     parser = commands.add("agent", agent, "be an SSH agent with the user's keys", "monpro agent -- git commit -S")
     parser.add_argument("--socket", metavar="PATH", help="(default: in a new temporary folder)")
-    keys = "offer only these keys (default: all but those that have a certificate or come from PKCS #11)"
+    keys = "offer only these keys (default: all but those that have an X.509 certificate or come from PKCS #11)"
     parser.add_argument("--key", dest="names", action="append", default=[], type=bare_name, metavar="NAME", help=keys)
     parser.add_argument("command", nargs="*", metavar="COMMAND", help="after --: run this with the agent, and then end")
 

@@ -47,7 +47,9 @@ def register(commands: Commands) -> None:
     names = ", ".join(name for row in ALGORITHMS.values() if row.is_secret for name in row.key_names)
     parser.add_argument("--alg", help=f"only for a secret key, whose file is raw or in hex: one of {names}")
     add_key_format(parser)
-    parser.add_argument("--cert", dest="certificate", metavar="FILE", help="a certificate or chain for a stored key")
+    parser.add_argument(
+        "--cert", dest="certificate", metavar="FILE", help="its certificate or chain, of X.509 or OpenSSH"
+    )
     parser.add_argument("--passphrase-file", metavar="FILE", help="its first line opens the key (default: ask)")
     parser.add_curve()
     parser.add_argument("--name", required=True, type=bare_name, help="what follows device: in a later --key")
@@ -124,11 +126,11 @@ def _import_secret(arguments: Arguments) -> None:
 
 
 def _read_chain(path: str) -> bytes:
-    from monpro.keyfile.certificates import read_certificates
+    from monpro.certified import Certificates
 
     content = read_input(path, MAX_FILE_BYTES, "a certificate")
     with naming(input_name(path), InputError):
-        read_certificates(content)
+        Certificates.read(content)
     return content
 
 
@@ -176,9 +178,9 @@ def _cells(entry: KeyEntry, identity: "Identity | None") -> tuple[str, ...]:
 def _certificate(key: Key, form: str) -> bytes:
     from monpro.keyfile.certificates import read_certificates
 
-    if form not in ("pem", "der"):
-        raise InputError("a certificate is written as pem, or without its chain as der")
-    return key.certificate() if form == "pem" else read_certificates(key.certificate())[0]
+    if form == "jwk":
+        raise InputError("a certificate is written as pem, without its chain as der, or if it is OpenSSH's as ssh")
+    return read_certificates(key.certificate())[0] if form == "der" else key.certificate(form)
 
 
 def delete(arguments: Arguments) -> None:

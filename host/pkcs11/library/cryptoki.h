@@ -22,7 +22,8 @@ enum {
     CKR_CRYPTOKI_ALREADY_INITIALIZED = 0x191,
 };
 enum { CKF_TOKEN_PRESENT = 1, CKF_REMOVABLE_DEVICE = 2, CKF_HW_SLOT = 4 };
-enum { CKM_RSA_PKCS_OAEP = 0x09, CKM_ECDH1_DERIVE = 0x1050 };
+enum { CKM_RSA_PKCS_OAEP = 0x09, CKM_ECDH1_DERIVE = 0x1050, CKM_RSA_AES_KEY_WRAP = 0x1054, CKM_AES_GCM = 0x1087 };
+enum { CKA_WRAP_TEMPLATE = 0x40000211, CKA_DERIVE_TEMPLATE = 0x40000213 }; /* CKA_UNWRAP_TEMPLATE lies between. */
 #define CK_UNAVAILABLE_INFORMATION (~0UL)
 
 struct ck_version {
@@ -81,6 +82,22 @@ struct ck_ecdh_parameters {
     const void *shared;
     ck_ulong peer_size;
     const void *peer;
+};
+
+struct ck_rsa_aes_parameters {
+    ck_ulong aes_bits;
+    const struct ck_oaep_parameters *oaep;
+};
+
+/* CK_GCM_PARAMS is these two. Its header has `ulIvBits` between them, and the text of version 2.40 does not. */
+struct ck_gcm_start {
+    const void *iv;
+    ck_ulong iv_size;
+};
+
+struct ck_gcm_end {
+    const void *aad;
+    ck_ulong aad_size, tag_bits;
 };
 
 struct ck_initialize_arguments {

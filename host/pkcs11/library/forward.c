@@ -5,6 +5,7 @@
 #include "connection.h"
 
 enum { TEMPLATE_LIMIT = 4096, VALUE_LIMIT = 1 << 20, PARAMETER_LIMIT = 256 };
+enum { GCM_BYTES = sizeof(struct ck_gcm_start) + sizeof(struct ck_gcm_end) };
 
 static void refuse(struct message *request, ck_rv status)
 {
@@ -32,6 +33,36 @@ static bool put_if_readable(struct message *request, const void *data, ck_ulong 
     return is_readable;
 }
 
+/* Both go into one string, which is missing if either is. */
+static void put_two(struct message *request, const void *one, ck_ulong one_size, const void *other, ck_ulong other_size)
+{
+    struct message both = {0};
+    if (put_if_readable(&both, one, one_size, VALUE_LIMIT) &&
+        put_if_readable(&both, other, other_size, MESSAGE_LIMIT / 2) && both.status == CKR_OK) {
+        message_put_string(request, both.data, both.size);
+    } else {
+        message_put_number(request, CK_UNAVAILABLE_INFORMATION);
+    }
+    message_free(&both);
+}
+
+static void put_gcm(struct message *request, const struct ck_mechanism *mechanism)
+{
+    struct ck_gcm_start start;
+    struct ck_gcm_end end;
+    memcpy(&start, mechanism->parameter, sizeof start);
+    memcpy(&end, (const char *)mechanism->parameter + mechanism->size - sizeof end, sizeof end);
+    put_two(request, start.iv, start.iv_size, end.aad, end.aad_size);
+}
+
+static void put_rsa_aes(struct message *request, const struct ck_mechanism *mechanism)
+{
+    struct ck_rsa_aes_parameters wrapping;
+    memcpy(&wrapping, mechanism->parameter, sizeof wrapping);
+    const struct ck_oaep_parameters *oaep = wrapping.oaep;
+    put_two(request, oaep, sizeof *oaep, oaep != NULL ? oaep->label : NULL, oaep != NULL ? oaep->label_size : 0);
+}
+
 /* The type, the parameter as it lies in memory, and the string that it points to. */
 static void put_mechanism(struct message *request, const struct ck_mechanism *mechanism)
 {
@@ -49,9 +80,47 @@ static void put_mechanism(struct message *request, const struct ck_mechanism *me
     } else if (is_readable && mechanism->type == CKM_ECDH1_DERIVE && mechanism->size == sizeof ecdh) {
         memcpy(&ecdh, mechanism->parameter, sizeof ecdh);
         put_if_readable(request, ecdh.peer, ecdh.peer_size, VALUE_LIMIT);
+    } else if (is_readable && mechanism->type == CKM_AES_GCM &&
+               (mechanism->size == GCM_BYTES || mechanism->size == GCM_BYTES + sizeof(ck_ulong))) {
+        put_gcm(request, mechanism);
+    } else if (is_readable && mechanism->type == CKM_RSA_AES_KEY_WRAP &&
+               mechanism->size == sizeof(struct ck_rsa_aes_parameters)) {
+        put_rsa_aes(request, mechanism);
     } else {
         message_put_number(request, 0);
     }
+}
+
+static bool is_template(ck_ulong type)
+{
+    return type >= CKA_WRAP_TEMPLATE && type <= CKA_DERIVE_TEMPLATE;
+}
+
+static void put_value(struct message *request, const struct ck_attribute *attribute)
+{
+    if (attribute->size > VALUE_LIMIT) {
+        refuse(request, CKR_ATTRIBUTE_VALUE_INVALID);
+    }
+    put_bytes(request, attribute->value, attribute->size);
+}
+
+/* An attribute whose value is a template goes as one string, of that template's types and strings. */
+static void put_inner_template(struct message *request, const struct ck_attribute *outer)
+{
+    const struct ck_attribute *attributes = outer->value;
+    const ck_ulong count = outer->size / sizeof *attributes;
+    struct message inner = {0};
+    if ((attributes == NULL && count != 0) || count > TEMPLATE_LIMIT || outer->size % sizeof *attributes != 0) {
+        refuse(request, CKR_ATTRIBUTE_VALUE_INVALID);
+        return;
+    }
+    for (ck_ulong i = 0; i < count; i++) {
+        message_put_number(&inner, attributes[i].type);
+        put_value(&inner, &attributes[i]);
+    }
+    refuse(request, inner.status);
+    message_put_string(request, inner.data, inner.size);
+    message_free(&inner);
 }
 
 static void put_attributes(struct message *request, const struct argument *argument)
@@ -65,10 +134,7 @@ static void put_attributes(struct message *request, const struct argument *argum
     for (ck_ulong i = 0; i < argument->count; i++) {
         message_put_number(request, attributes[i].type);
         if (argument->kind == ARGUMENT_TEMPLATE) {
-            if (attributes[i].size > VALUE_LIMIT) {
-                refuse(request, CKR_ATTRIBUTE_VALUE_INVALID);
-            }
-            put_bytes(request, attributes[i].value, attributes[i].size);
+            (is_template(attributes[i].type) ? put_inner_template : put_value)(request, &attributes[i]);
         }
     }
 }
@@ -109,6 +175,39 @@ static void put_argument(struct message *request, const struct argument *argumen
     }
 }
 
+static ck_rv give_value(struct ck_attribute *attribute, const void *value, ck_ulong size)
+{
+    const bool is_short = attribute->value != NULL && size > attribute->size;
+    if (attribute->value != NULL && !is_short) {
+        memcpy(attribute->value, value, size);
+    }
+    attribute->size = is_short ? CK_UNAVAILABLE_INFORMATION : size;
+    return is_short ? CKR_BUFFER_TOO_SMALL : CKR_OK;
+}
+
+/* Fills the caller's array of attributes, with the types and then as any query. */
+static ck_rv give_inner_template(struct ck_attribute *outer, const void *value, ck_ulong size)
+{
+    struct message inner = {.data = (unsigned char *)value, .size = size};
+    struct ck_attribute *attributes = outer->value;
+    ck_ulong count = 0;
+    ck_rv result = CKR_OK;
+    for (; inner.position != inner.size; count++) {
+        const ck_ulong type = message_take_number(&inner), part_size = message_take_number(&inner);
+        const void *part = message_take(&inner, part_size);
+        if (part == NULL) {
+            return CKR_DEVICE_ERROR;
+        }
+        if (attributes != NULL && count < outer->size / sizeof *attributes) {
+            attributes[count].type = type;
+            result = give_value(&attributes[count], part, part_size) == CKR_OK ? result : CKR_BUFFER_TOO_SMALL;
+        }
+    }
+    const bool is_short = attributes != NULL && count > outer->size / sizeof *attributes;
+    outer->size = is_short ? CK_UNAVAILABLE_INFORMATION : count * sizeof *attributes;
+    return is_short ? CKR_BUFFER_TOO_SMALL : result;
+}
+
 /* Goes on after an attribute that it cannot give. */
 static ck_rv take_attributes(struct message *reply, struct ck_attribute *attributes, ck_ulong count)
 {
@@ -120,14 +219,11 @@ static ck_rv take_attributes(struct message *reply, struct ck_attribute *attribu
         if (value == NULL) {
             return CKR_DEVICE_ERROR;
         }
-        if (status == CKR_OK && attribute->value != NULL) {
-            if (size > attribute->size) {
-                status = CKR_BUFFER_TOO_SMALL;
-            } else {
-                memcpy(attribute->value, value, size);
-            }
+        if (status == CKR_OK) {
+            status = (is_template(attribute->type) ? give_inner_template : give_value)(attribute, value, size);
+        } else {
+            attribute->size = CK_UNAVAILABLE_INFORMATION;
         }
-        attribute->size = status == CKR_OK ? size : CK_UNAVAILABLE_INFORMATION;
         result = result == CKR_OK ? status : result;
     }
     return result;

@@ -184,6 +184,17 @@ static ck_rv C_Encrypt(ck_ulong session, const unsigned char *data, ck_ulong dat
     FORWARD(NUMBER(session), BYTES(data, data_size), SIZED(ciphertext, ciphertext_size));
 }
 
+static ck_rv C_EncryptUpdate(ck_ulong session, const unsigned char *part, ck_ulong part_size, unsigned char *ciphertext,
+                             ck_ulong *ciphertext_size)
+{
+    FORWARD(NUMBER(session), BYTES(part, part_size), SIZED(ciphertext, ciphertext_size));
+}
+
+static ck_rv C_EncryptFinal(ck_ulong session, unsigned char *ciphertext, ck_ulong *ciphertext_size)
+{
+    FORWARD(NUMBER(session), SIZED(ciphertext, ciphertext_size));
+}
+
 static ck_rv C_DecryptInit(ck_ulong session, const struct ck_mechanism *mechanism, ck_ulong key)
 {
     FORWARD(NUMBER(session), MECHANISM(mechanism), NUMBER(key));
@@ -193,6 +204,17 @@ static ck_rv C_Decrypt(ck_ulong session, const unsigned char *ciphertext, ck_ulo
                        ck_ulong *data_size)
 {
     FORWARD(NUMBER(session), BYTES(ciphertext, ciphertext_size), SIZED(data, data_size));
+}
+
+static ck_rv C_DecryptUpdate(ck_ulong session, const unsigned char *part, ck_ulong part_size, unsigned char *data,
+                             ck_ulong *data_size)
+{
+    FORWARD(NUMBER(session), BYTES(part, part_size), SIZED(data, data_size));
+}
+
+static ck_rv C_DecryptFinal(ck_ulong session, unsigned char *data, ck_ulong *data_size)
+{
+    FORWARD(NUMBER(session), SIZED(data, data_size));
 }
 
 static ck_rv C_DigestInit(ck_ulong session, const struct ck_mechanism *mechanism)
@@ -258,6 +280,12 @@ static ck_rv C_VerifyFinal(ck_ulong session, const unsigned char *signature, ck_
     FORWARD(NUMBER(session), BYTES(signature, signature_size));
 }
 
+static ck_rv C_GenerateKey(ck_ulong session, const struct ck_mechanism *mechanism,
+                           const struct ck_attribute *attributes, ck_ulong count, ck_ulong *key)
+{
+    FORWARD(NUMBER(session), MECHANISM(mechanism), TEMPLATE(attributes, count), RESULT(key));
+}
+
 static ck_rv C_GenerateKeyPair(ck_ulong session, const struct ck_mechanism *mechanism,
                                const struct ck_attribute *public, ck_ulong public_count,
                                const struct ck_attribute *private, ck_ulong private_count, ck_ulong *public_key,
@@ -265,6 +293,20 @@ static ck_rv C_GenerateKeyPair(ck_ulong session, const struct ck_mechanism *mech
 {
     FORWARD(NUMBER(session), MECHANISM(mechanism), TEMPLATE(public, public_count), TEMPLATE(private, private_count),
             RESULT(public_key), RESULT(private_key));
+}
+
+static ck_rv C_WrapKey(ck_ulong session, const struct ck_mechanism *mechanism, ck_ulong wrapping_key, ck_ulong key,
+                       unsigned char *wrapped, ck_ulong *wrapped_size)
+{
+    FORWARD(NUMBER(session), MECHANISM(mechanism), NUMBER(wrapping_key), NUMBER(key), SIZED(wrapped, wrapped_size));
+}
+
+static ck_rv C_UnwrapKey(ck_ulong session, const struct ck_mechanism *mechanism, ck_ulong unwrapping_key,
+                         const unsigned char *wrapped, ck_ulong wrapped_size, const struct ck_attribute *attributes,
+                         ck_ulong count, ck_ulong *key)
+{
+    FORWARD(NUMBER(session), MECHANISM(mechanism), NUMBER(unwrapping_key), BYTES(wrapped, wrapped_size),
+            TEMPLATE(attributes, count), RESULT(key));
 }
 
 static ck_rv C_DeriveKey(ck_ulong session, const struct ck_mechanism *mechanism, ck_ulong base_key,
@@ -283,10 +325,15 @@ static ck_rv C_GenerateRandom(ck_ulong session, unsigned char *data, ck_ulong si
     FORWARD(NUMBER(session), NUMBER(size), FIXED(data, size));
 }
 
+/* It is no function of the standard's. It costs the device less than C_GetTokenInfo. */
+static ck_rv require_token(void)
+{
+    FORWARD(SLOT(0));
+}
+
 static bool has_token(void)
 {
-    struct ck_token_info info;
-    return C_GetTokenInfo(0, &info) == CKR_OK;
+    return require_token() == CKR_OK;
 }
 
 static ck_rv C_GetSlotList(unsigned char only_with_token, ck_ulong *slots, ck_ulong *count)
@@ -338,15 +385,15 @@ typedef void (*function)(void);
         LACKS(C_GetOperationState), LACKS(C_SetOperationState), HAS(C_Login), HAS(C_Logout), HAS(C_CreateObject),      \
         HAS(C_CopyObject), HAS(C_DestroyObject), HAS(C_GetObjectSize), HAS(C_GetAttributeValue),                       \
         HAS(C_SetAttributeValue), HAS(C_FindObjectsInit), HAS(C_FindObjects), HAS(C_FindObjectsFinal),                 \
-        HAS(C_EncryptInit), HAS(C_Encrypt), LACKS(C_EncryptUpdate), LACKS(C_EncryptFinal), HAS(C_DecryptInit),         \
-        HAS(C_Decrypt), LACKS(C_DecryptUpdate), LACKS(C_DecryptFinal), HAS(C_DigestInit), HAS(C_Digest),               \
+        HAS(C_EncryptInit), HAS(C_Encrypt), HAS(C_EncryptUpdate), HAS(C_EncryptFinal), HAS(C_DecryptInit),             \
+        HAS(C_Decrypt), HAS(C_DecryptUpdate), HAS(C_DecryptFinal), HAS(C_DigestInit), HAS(C_Digest),                   \
         HAS(C_DigestUpdate), LACKS(C_DigestKey), HAS(C_DigestFinal), HAS(C_SignInit), HAS(C_Sign), HAS(C_SignUpdate),  \
         HAS(C_SignFinal), LACKS(C_SignRecoverInit), LACKS(C_SignRecover), HAS(C_VerifyInit), HAS(C_Verify),            \
         HAS(C_VerifyUpdate), HAS(C_VerifyFinal), LACKS(C_VerifyRecoverInit), LACKS(C_VerifyRecover),                   \
         LACKS(C_DigestEncryptUpdate), LACKS(C_DecryptDigestUpdate), LACKS(C_SignEncryptUpdate),                        \
-        LACKS(C_DecryptVerifyUpdate), LACKS(C_GenerateKey), HAS(C_GenerateKeyPair), LACKS(C_WrapKey),                  \
-        LACKS(C_UnwrapKey), HAS(C_DeriveKey), HAS(C_SeedRandom), HAS(C_GenerateRandom), HAS(not_parallel),             \
-        HAS(not_parallel), LACKS(C_WaitForSlotEvent)
+        LACKS(C_DecryptVerifyUpdate), HAS(C_GenerateKey), HAS(C_GenerateKeyPair), HAS(C_WrapKey), HAS(C_UnwrapKey),    \
+        HAS(C_DeriveKey), HAS(C_SeedRandom), HAS(C_GenerateRandom), HAS(not_parallel), HAS(not_parallel),              \
+        LACKS(C_WaitForSlotEvent)
 #define FUNCTIONS_NEW_IN_3                                                                                             \
     HAS(C_GetInterfaceList), HAS(C_GetInterface), HAS(C_LoginUser), HAS(C_SessionCancel), LACKS(C_MessageEncryptInit), \
         LACKS(C_EncryptMessage), LACKS(C_EncryptMessageBegin), LACKS(C_EncryptMessageNext),                            \
