@@ -19,15 +19,19 @@ SECTIONS = dict(re.findall(r"(?ms)^## (.*?)\n.*?^```sh\n(.*?)^```", (ROOT / "doc
 SET_UP = SECTIONS.pop("Setting up")
 # What each must print, and how often.
 OUTCOMES = {
+    "Registering with p11-kit": {"object=demo": 1, "signed through p11-kit": 1},
     "A certificate authority": {"server.crt: OK": 1, "Digital Signature": 1, "certificate revoked": 1},
     "nginx": {"Verification: OK": 2},
     "SSH login": {"logged in": 1},
     "A signed JAR": {"jar verified": 1},
+    "A signed Windows program": {"Signature verification: ok": 1},
+    "DNSSEC with Knot": {"the zone's signatures are right": 1, "example.org. DS ": 1, "P-256": 2},
     "A LUKS volume": {"unlocked": 1, "Wiped slot 0": 1},
     "GnuPG": {"for my eyes only": 1, "Good signature": 1},
     "Encrypted mail and files with CMS": {"for my eyes only": 1},
     "Envelope encryption": {"the year's accounts": 1, "other.key: the ciphertext is not valid": 1},
     "Rotating a key": {"is under seal-2": 2, "allow=none": 1},
+    "Moving from SoftHSM": {"Verified OK": 1, "the same AES key": 1},
     "Recovering from a lost board": {"Verified OK": 1},
 }
 
@@ -76,8 +80,8 @@ def test_no_guide_gives_a_service_the_admins_pin():
 def test_guide_runs(guide):
     if guide == "SSH login" and os.getuid() == 0:
         Path("/run/sshd").mkdir(exist_ok=True)
-    script, wrapper = SET_UP + re.sub(r"\b(8443|2222)\b", free_port(), SECTIONS[guide]), ()
-    if guide == "A LUKS volume":  # It is root in a namespace of its own, and leaves the system's p11-kit alone.
+    script, wrapper = SET_UP + re.sub(r"\b(8443|2222|5353)\b", free_port(), SECTIONS[guide]), ()
+    if "/etc/pkcs11" in script:  # It is root in a namespace of its own, and leaves the system's p11-kit alone.
         modules, wrapper = "/usr/share/p11-kit/modules", ("unshare", "--map-root-user", "--mount")
         script = f"mount -t tmpfs none {modules}\n" + script.replace("/etc/pkcs11/modules", modules)
     output = output_of(script, wrapper)
