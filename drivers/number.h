@@ -22,6 +22,9 @@ struct modulus {
     uint32_t scale_bits;       /* Zero, or for a public modulus the length of -1/value mod 2^34. */
 };
 
+/* Added to `scale_bits` if the build has put the prime engine's first five registers after `r_squared`, packed. */
+#define MODULUS_IS_PREPARED 0x100u
+
 /* The 32 bits of high:low that start at bit `shift`, for shift < 32. */
 static inline uint32_t number_funnel(uint32_t low, uint32_t high, uint32_t shift)
 {

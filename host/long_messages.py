@@ -1,5 +1,6 @@
 """Messages that the device hashes itself, and that are too long for one request."""
 
+import hashlib
 import io
 import logging
 import tempfile
@@ -22,6 +23,7 @@ WAIT_SECONDS = 60.0
 
 _POLL_SECONDS = 0.25
 _TRIES = 3
+_READING_BYTES = 1 << 20
 _log = logging.getLogger("monpro")
 
 
@@ -48,9 +50,11 @@ def run(slots: Slots, slot: Slot, use: Use, message: LongMessage, parameters: by
     passes = long_data.signing_passes if long_data and use == Use.SIGN else 1
     with _seekable(message) as (file, start), slots.client.operation():
         for tries_left in reversed(range(_TRIES)):
+            # Before the start, since a large file would otherwise let the operation stall.
+            digest = _digest(file, start) if passes > 1 and slot.name else None
             operation = _start(slots, slot, use, parameters, signature)
             try:
-                return _send(operation, file, start, passes)
+                return _send(operation, file, start, passes, digest)
             except BaseException as error:
                 operation.abort()
                 if not (tries_left and isinstance(error, InputError) and error.status == "stale_handle"):
@@ -75,16 +79,28 @@ def _start(slots: Slots, slot: Slot, use: Use, parameters: bytes, signature: byt
         time.sleep(_POLL_SECONDS)
 
 
-def _send(operation: Operation, file: BinaryIO, start: int, passes: int) -> bytes:
+def _send(operation: Operation, file: BinaryIO, start: int, passes: int, digest: bytes | None) -> bytes:
+    """A key that hedges its nonces takes the message's digest for the first pass, and checks it in the last."""
+
     def all_but_last() -> bytes:
         file.seek(start)
         while len(piece := _read_piece(file)) == wire.PIECE_BYTES:
             operation.update(piece, Step.ADD)
         return piece
 
+    if digest and operation.update(digest, Step.DIGEST):
+        passes -= 1
     for _ in range(passes - 1):
         operation.update(all_but_last(), Step.END_PASS)
     return operation.finish(all_but_last())
+
+
+def _digest(file: BinaryIO, start: int) -> bytes:
+    file.seek(start)
+    digest = hashlib.sha512()
+    while piece := as_bytes(file.read(_READING_BYTES), "what the file gives"):
+        digest.update(piece)
+    return digest.digest()
 
 
 def _read_piece(file: BinaryIO) -> bytes:

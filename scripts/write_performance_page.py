@@ -7,6 +7,7 @@ import argparse
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from monpro.studies.bench.links import LINK_ROWS, LinkCount, WiredDevice
 from monpro.studies.bench.measure import SimulatedDevice, simulated_software
 from monpro.studies.bench.names import select
 from monpro.studies.bench.results import Result
-from monpro.studies.bench.rows import ROWS, WIDE_ROWS
+from monpro.studies.bench.rows import ROWS, WIDE_ROWS, Row
 from monpro.studies.bench.text import Table
 from scripts import openssl_speed
 from scripts.defences import DEFENCES, Defence, cycles_without_each
@@ -34,23 +35,26 @@ def recorded() -> Figures:
     return {part: {} for part in PARTS} | (json.loads(FIGURES.read_text()) if FIGURES.exists() else {})
 
 
-def measure(part: str, slow: Sequence[str]) -> Iterator[tuple[str, Any]]:
+def measure(part: str, slow: Sequence[str], patterns: Sequence[str]) -> Iterator[tuple[str, Any]]:
+    def chosen(rows: Iterable[Row]) -> list[Row]:
+        return [row for row in rows if any(fnmatchcase(row.name, pattern) for pattern in patterns)]
+
     if part == "engines":
         with SimulatedDevice(REFERENCE) as device:
-            yield from ((row.name, asdict(row.workload(device))) for row in ROWS)
+            yield from ((row.name, asdict(row.workload(device))) for row in chosen(ROWS))
     elif part == "links":
-        for row in LINK_ROWS:
+        for row in chosen(LINK_ROWS):
             with WiredDevice(REFERENCE, str(row.link)) as wired:
                 yield row.name, asdict(row.workload(wired))
     elif part == "wide":
         with SimulatedDevice(WIDE) as device:
-            yield from ((row.name, row.workload(device).cycles) for row in WIDE_ROWS)
+            yield from ((row.name, row.workload(device).cycles) for row in chosen(WIDE_ROWS))
     elif part == "openssl":
         yield "conditions", openssl_speed.conditions()
         yield from openssl_speed.rates()
     elif part == "software":
         with simulated_software() as software:
-            rows = select(slow)[0] if slow else [row for row in ROWS if not row.is_slow]
+            rows = select(slow)[0] if slow else chosen(row for row in ROWS if not row.is_slow)
             yield from ((row.name, software.cycles(row)) for row in rows)
     else:
         whole = recorded()["engines"]
@@ -119,9 +123,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="*", choices=PARTS, default=PARTS, help="what to measure (default: all)")
     parser.add_argument("--slow", nargs="+", default=[], metavar="ROW", help="measure only these rows' software")
+    parser.add_argument("--rows", nargs="+", default=["*"], metavar="PATTERN", help="measure only the rows that match")
     arguments = parser.parse_args()
     for part in ["software"] if arguments.slow else arguments.only:
-        for name, figure in measure(part, arguments.slow):
+        for name, figure in measure(part, arguments.slow, arguments.rows):
             print(part, name, figure, flush=True)
             figures = recorded()
             figures[part][name] = figure

@@ -164,6 +164,8 @@ class Step(IntEnum):
     """It is a piece of GCM's associated data."""
     LAST = 5
     """In a `finish`: it ends the data of GCM or of a MAC."""
+    DIGEST = 6
+    """It is the SHA-512 of a message to sign. Unless the output is empty, that stands for the first pass."""
 
 
 class Entropy(IntEnum):

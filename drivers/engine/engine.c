@@ -27,6 +27,16 @@ void engine_execute(const struct engine *engine, uint32_t instruction)
     poll(engine);
 }
 
+__attribute__((noinline)) void engine_execute_all(const struct engine *engine, const uint32_t *instructions,
+                                                  size_t count)
+{
+    const struct engine core = *engine;
+    for (const uint32_t *end = instructions + count; instructions != end; instructions++) {
+        set(&core, ENGINE(COMMAND_OFFSET), *instructions);
+        poll(&core);
+    }
+}
+
 void engine_run_beside(const struct engine *engine, uint32_t routine, uint32_t rounds,
                        const struct background_task *task)
 {

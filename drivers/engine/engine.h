@@ -48,6 +48,16 @@ void engine_await_idle(const struct engine *engine);
 /* Runs one instruction, and polls until it is done. */
 void engine_execute(const struct engine *engine, uint32_t instruction);
 
+/* The same for each of `count` instructions, in their order. */
+void engine_execute_all(const struct engine *engine, const uint32_t *instructions, size_t count);
+
+/* Runs a short routine, and polls until it is done. */
+static inline void engine_run_briefly(const struct engine *engine, uint32_t routine, uint32_t rounds)
+{
+    mmio_write(engine->registers + ENGINE(COUNT_OFFSET), rounds);
+    engine_execute(engine, routine);
+}
+
 /* Runs a routine, given by its RUN_ constant, with `rounds` for its loop, and the background task, if any, beside it.
  */
 void engine_run_beside(const struct engine *engine, uint32_t routine, uint32_t rounds,

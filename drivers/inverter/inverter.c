@@ -25,7 +25,7 @@ static uint32_t wait(uintptr_t registers)
     return status;
 }
 
-void inverter_invert(const struct inverter *core, uint32_t *out, const uint32_t *value, struct natural modulus)
+void inverter_start(const struct inverter *core, const uint32_t *value, struct natural modulus)
 {
     const uintptr_t registers = core->registers;
     const uint32_t count = WORDS_FOR(modulus.bits + INVERTER_EXTRA_BITS);
@@ -37,6 +37,12 @@ void inverter_invert(const struct inverter *core, uint32_t *out, const uint32_t 
     mmio_write(registers + INVERTER_CONTROL_OFFSET, INVERTER_CONTROL_START_MASK |
                                                         ((count - 1) << INVERTER_CONTROL_LAST_WORD_SHIFT) |
                                                         (PASSES(modulus.bits) << INVERTER_CONTROL_PASSES_SHIFT));
+}
+
+void inverter_finish(const struct inverter *core, uint32_t *out, struct natural modulus)
+{
+    const uintptr_t registers = core->registers;
+    const uint32_t count = WORDS_FOR(modulus.bits + INVERTER_EXTRA_BITS);
     const uint32_t negative = (wait(registers) >> INVERTER_STATUS_NEGATIVE_SHIFT) & 1u;
     const uint32_t flip = mask_from_bit(negative);
     uint64_t sum = negative;

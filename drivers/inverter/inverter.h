@@ -13,6 +13,8 @@ enum { INVERTER_EXTRA_BITS = 12, INVERTER_MAX_BITS = 640 };
 /* Bernstein and Yang's proven bound, when delta starts at one half. */
 #define INVERTER_STEPS(bits) ((9437u * (bits) / 4096u) + 1u)
 
-/* out = 1 / value, for an odd modulus and a smaller value that is zero or shares no factor with it. Zero gives a
- * multiple of the modulus. `out` may be `value`. Nothing stays in the core. */
-void inverter_invert(const struct inverter *core, uint32_t *out, const uint32_t *value, struct natural modulus);
+/* Starts on 1 / value, for an odd modulus and a smaller value that is zero or shares no factor with it. */
+void inverter_start(const struct inverter *core, const uint32_t *value, struct natural modulus);
+
+/* Waits for that. Zero gives a multiple of the modulus. Nothing stays in the core. */
+void inverter_finish(const struct inverter *core, uint32_t *out, struct natural modulus);

@@ -12,6 +12,9 @@ enum {
     WIDE_EXPONENT_BITS = 384,
 };
 
+_Static_assert(DIVISOR == 0 && PLAIN_ONE == 1 && R_SQUARED == 2 && ONE == 3 && ARGUMENT == 4,
+               "as a prepared modulus has them");
+
 /* -1/value mod 2^34. An odd number is its own inverse modulo 8, and each of Newton's steps doubles the good bits. */
 static uint64_t find_scale(struct natural value)
 {
@@ -24,13 +27,18 @@ static uint64_t find_scale(struct natural value)
     return -inverse & ((UINT64_C(1) << PRIME_SCALE_BITS) - 1);
 }
 
+static void lay_out_modulus(struct prime *prime, uint32_t bits, uint32_t scale_bits)
+{
+    prime_lay_out(prime, bits + scale_bits);
+    prime->modulus_bits = bits;
+    prime->divisor_shift = (scale_bits + 4) & ~3u; /* Above the scaled modulus, by whole nibbles. */
+}
+
 void prime_set_modulus(struct prime *prime, struct natural value, uint32_t scale_bits)
 {
     const uint64_t scale = find_scale(value);
     const uint32_t scale_words[] = {(uint32_t)scale, (uint32_t)(scale >> 32u)};
-    prime_lay_out(prime, value.bits + scale_bits);
-    prime->modulus_bits = value.bits;
-    prime->divisor_shift = (scale_bits + 4) & ~3u; /* Above the scaled modulus, by whole nibbles. */
+    lay_out_modulus(prime, value.bits, scale_bits);
     prime_write(prime, DIVISOR, value, prime->divisor_shift);
     prime_write(prime, ARGUMENT, (struct natural){scale_words, PRIME_SCALE_BITS},
                 prime_r_bits(prime) - PRIME_SCALE_BITS - prime->divisor_shift);
@@ -38,10 +46,10 @@ void prime_set_modulus(struct prime *prime, struct natural value, uint32_t scale
     engine_run_beside(prime->engine, PRIME_RUN_SCALE_MODULUS, 1, prime->background_task);
 }
 
-/* Needs |RESULT| < DIVISOR. Doubling it `divisor_shift` times modulo DIVISOR leaves its remainder, shifted likewise. */
-static void read_remainder(const struct prime *prime, uint32_t *out)
+/* Doubling RESULT `divisor_shift` times modulo DIVISOR leaves its remainder, shifted likewise. */
+void prime_read_result(const struct prime *prime, uint32_t *out)
 {
-    engine_run(prime->engine, PRIME_RUN_DOUBLE_MODULO, prime->divisor_shift);
+    engine_run_briefly(prime->engine, PRIME_RUN_DOUBLE_MODULO, prime->divisor_shift);
     prime_read(prime, out, prime->modulus_bits, RESULT, prime->divisor_shift);
 }
 
@@ -66,44 +74,70 @@ void prime_prepare(struct prime *prime, struct natural value, uint32_t *r_square
         digits.bits++;
     }
     prime_power_public(prime, RESULT, RESULT, digits);
-    read_remainder(prime, r_squared);
+    prime_read_result(prime, r_squared);
     prime_set_r_squared(prime, r_squared);
+}
+
+__attribute__((noinline)) void prime_enter_plain(struct prime *prime, const struct modulus *modulus)
+{
+    const uint32_t scale_bits = modulus->scale_bits % MODULUS_IS_PREPARED;
+    prime_set_modulus(prime, modulus->value, scale_bits != 0 ? scale_bits : PRIME_SCALE_BITS);
+    prime_write(prime, R_SQUARED, (struct natural){modulus->r_squared, prime->modulus_bits}, 0);
 }
 
 void prime_enter(struct prime *prime, const struct modulus *modulus)
 {
-    prime_set_modulus(prime, modulus->value, modulus->scale_bits != 0 ? modulus->scale_bits : PRIME_SCALE_BITS);
-    prime_set_r_squared(prime, modulus->r_squared);
+    if (modulus->scale_bits < MODULUS_IS_PREPARED) {
+        prime_enter_plain(prime, modulus);
+        prime_multiply(prime, ONE, R_SQUARED, PLAIN_ONE);
+        return;
+    }
+    const uint32_t bits = modulus->value.bits;
+    lay_out_modulus(prime, bits, modulus->scale_bits - MODULUS_IS_PREPARED);
+    prime_write_packed(prime, DIVISOR, ARGUMENT + 1, &modulus->r_squared[WORDS_FOR(bits)], bits + prime->divisor_shift);
+    prime_set_lane_modulus(prime, ARGUMENT);
+}
+
+/* Horner's rule, over pieces below R / 4. */
+__attribute__((noinline)) static void fold(const struct prime *prime, uint32_t target, struct natural number)
+{
+    const uint32_t piece_words = (prime_r_bits(prime) - 2) / 32u;
+    const uint32_t piece_bits = 32u * piece_words;
+    uint32_t lower_pieces = 1;
+    while (number.bits > (lower_pieces + 1) * piece_bits) {
+        lower_pieces++;
+    }
+    const uint32_t *piece = &number.words[lower_pieces * piece_words];
+    prime_write(prime, target, (struct natural){piece, number.bits - (lower_pieces * piece_bits)}, 0);
+    prime_write_power_of_two(prime, SPARE, piece_bits);
+    prime_multiply(prime, SPARE, SPARE, R_SQUARED);
+    for (; lower_pieces != 0; lower_pieces--) {
+        piece -= piece_words;
+        prime_multiply(prime, RESULT, target, SPARE);
+        prime_write(prime, target, (struct natural){piece, piece_bits}, 0);
+        prime_add(prime, target, target, RESULT);
+    }
+}
+
+void prime_load_plain(const struct prime *prime, uint32_t target, struct natural number)
+{
+    if (number.bits <= prime_r_bits(prime) - 2) {
+        prime_write(prime, target, number, 0);
+    } else {
+        fold(prime, target, number);
+    }
 }
 
 void prime_load(const struct prime *prime, uint32_t target, struct natural number)
 {
-    /* Horner's rule, over pieces below R / 4: times R^2 mod N, such a piece gives an ordinary product. */
-    const uint32_t piece_words = (prime_r_bits(prime) - 2) / 32u;
-    const uint32_t piece_bits = 32u * piece_words;
-    uint32_t lower_pieces = 0;
-    while (number.bits > (lower_pieces * piece_bits) + (lower_pieces == 0 ? prime_r_bits(prime) - 2 : piece_bits)) {
-        lower_pieces++;
-    }
-    const uint32_t *piece = &number.words[lower_pieces * piece_words];
-    prime_write(prime, ARGUMENT, (struct natural){piece, number.bits - (lower_pieces * piece_bits)}, 0);
-    if (lower_pieces != 0) {
-        prime_write_power_of_two(prime, SPARE, piece_bits);
-        prime_multiply(prime, SPARE, SPARE, R_SQUARED);
-    }
-    for (; lower_pieces != 0; lower_pieces--) {
-        piece -= piece_words;
-        prime_multiply(prime, RESULT, ARGUMENT, SPARE);
-        prime_write(prime, ARGUMENT, (struct natural){piece, piece_bits}, 0);
-        prime_add(prime, ARGUMENT, ARGUMENT, RESULT);
-    }
+    prime_load_plain(prime, ARGUMENT, number);
     prime_multiply(prime, target, ARGUMENT, R_SQUARED);
 }
 
 void prime_store(const struct prime *prime, uint32_t *out, uint32_t source)
 {
     prime_multiply(prime, RESULT, source, PLAIN_ONE);
-    read_remainder(prime, out);
+    prime_read_result(prime, out);
 }
 
 static void run_on_argument(const struct prime *prime, uint32_t target, uint32_t base, uint32_t routine,
@@ -152,12 +186,6 @@ void prime_multiply_by_power(const struct prime *prime, uint32_t target, uint32_
     run_on_argument(prime, target, base, PRIME_RUN_TIMES_POWER_PUBLIC, exponent.bits);
 }
 
-void prime_enter_plain(struct prime *prime, const struct modulus *modulus)
-{
-    prime_set_modulus(prime, modulus->value, modulus->scale_bits != 0 ? modulus->scale_bits : PRIME_SCALE_BITS);
-    prime_write(prime, R_SQUARED, (struct natural){modulus->r_squared, prime->modulus_bits}, 0);
-}
-
 /* A plain number times one in Montgomery form is plain, so the first factor saves converting the result. */
 void prime_raise_plain(const struct prime *prime, uint32_t *out, const uint32_t *in, struct natural odd_exponent)
 {
@@ -166,7 +194,7 @@ void prime_raise_plain(const struct prime *prime, uint32_t *out, const uint32_t 
     scan_from_bottom(prime, odd_exponent);
     mmio_write(prime->engine->memory + PRIME_SCALAR_START, odd_exponent.words[0] - 1);
     engine_run_beside(prime->engine, PRIME_RUN_TIMES_POWER_PUBLIC, odd_exponent.bits, prime->background_task);
-    read_remainder(prime, out);
+    prime_read_result(prime, out);
 }
 
 void prime_blend_plain(const struct prime *prime, uint32_t *out, struct natural a, struct natural b, struct natural c)
@@ -178,7 +206,7 @@ void prime_blend_plain(const struct prime *prime, uint32_t *out, struct natural 
     prime_multiply(prime, RESULT, RESULT, ARGUMENT);
     prime_multiply(prime, RESULT, RESULT, R_SQUARED);
     prime_add(prime, RESULT, RESULT, SPARE);
-    read_remainder(prime, out);
+    prime_read_result(prime, out);
 }
 
 void prime_invert(const struct prime *prime, uint32_t target, uint32_t source, const uint32_t *modulus)
@@ -200,7 +228,8 @@ void prime_remainder(struct prime *prime, uint32_t *out, struct natural number, 
     prime_lay_out(prime, divisor.bits + prime->divisor_shift);
     prime_write(prime, DIVISOR, divisor, prime->divisor_shift);
     prime_write(prime, RESULT, number, 0);
-    read_remainder(prime, out);
+    engine_run(prime->engine, PRIME_RUN_DOUBLE_MODULO, prime->divisor_shift);
+    prime_read(prime, out, divisor.bits, RESULT, prime->divisor_shift);
 }
 
 void prime_enter_low(struct prime *prime, uint32_t bits)

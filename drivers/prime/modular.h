@@ -17,7 +17,11 @@ void prime_set_r_squared(const struct prime *prime, const uint32_t *r_squared);
 /* Reduces a number of any length into Montgomery form. */
 void prime_load(const struct prime *prime, uint32_t target, struct natural number);
 
-/* The same for a number of as many words as the modulus has. */
+/* Leaves it plain, which is to say divided by R, and only about as small as R / 4. Times a product, or R^2, that gives
+ * an ordinary product. The target is not RESULT or SPARE. */
+void prime_load_plain(const struct prime *prime, uint32_t target, struct natural number);
+
+/* prime_load() for a number of as many words as the modulus has. */
 static inline void prime_load_element(const struct prime *prime, uint32_t target, const uint32_t *element)
 {
     prime_load(prime, target, (struct natural){element, 32u * WORDS_FOR(prime->modulus_bits)});
@@ -25,6 +29,9 @@ static inline void prime_load_element(const struct prime *prime, uint32_t target
 
 /* Writes a residue's least non-negative value, as long as the modulus. */
 void prime_store(const struct prime *prime, uint32_t *out, uint32_t source);
+
+/* The second half of that, after PRIME_REGISTER_RESULT has been made the product of a residue and a plain number. */
+void prime_read_result(const struct prime *prime, uint32_t *out);
 
 /* Overwrites the table registers. */
 void prime_power(const struct prime *prime, uint32_t target, uint32_t base, struct natural exponent);

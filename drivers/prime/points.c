@@ -2,6 +2,8 @@
 
 enum { COMB_ROWS = PRIME_COMBS * PRIME_COMB_TEETH, COMB_REGISTERS = PRIME_COMBS << PRIME_COMB_TEETH };
 enum { FIRST = PRIME_REGISTER_RESIDUES, SECOND, THIRD, FOURTH };
+enum { ARGUMENT = PRIME_REGISTER_ARGUMENT, RESULT = PRIME_REGISTER_RESULT, R_SQUARED = PRIME_REGISTER_R_SQUARED };
+enum { SUM = PRIME_REGISTER_SUM, A = PRIME_REGISTER_CURVE_CONSTANTS, THREE_B = A + 2 };
 
 void prime_set_curve(const struct prime *prime, const struct prime_curve *curve)
 {
@@ -45,15 +47,12 @@ bool prime_is_on_curve(const struct prime *prime, const uint32_t *x, const uint3
 
 bool prime_completes_point(const struct prime *prime, const uint32_t *x)
 {
-    prime_load_element(prime, FIRST, x);
-    prime_multiply(prime, THIRD, FIRST, FIRST);
-    prime_add(prime, THIRD, THIRD, PRIME_REGISTER_CURVE_CONSTANTS);
-    prime_multiply(prime, THIRD, THIRD, FIRST);
-    prime_multiply(prime, SECOND, SECOND, SECOND);
-    prime_subtract(prime, THIRD, THIRD, SECOND);
-    prime_add(prime, FIRST, THIRD, PRIME_REGISTER_CURVE_CONSTANTS + 2); /* That is 3b. */
-    prime_add(prime, FIRST, FIRST, THIRD);
-    prime_add(prime, FIRST, FIRST, THIRD);
+    prime_write(prime, ARGUMENT, (struct natural){x, 32u * WORDS_FOR(prime->modulus_bits)}, 0);
+    /* 3 (x^3 + ax - y^2) + 3b */
+    PRIME_EXECUTE(prime, PRIME_MULTIPLY(FIRST, ARGUMENT, R_SQUARED), PRIME_MULTIPLY(SECOND, SECOND, SECOND),
+                  PRIME_MULTIPLY(THIRD, FIRST, FIRST), PRIME_ADD(THIRD, THIRD, A), PRIME_MULTIPLY(THIRD, THIRD, FIRST),
+                  PRIME_SUBTRACT(THIRD, THIRD, SECOND), PRIME_ADD(FIRST, THIRD, THREE_B),
+                  PRIME_ADD(FIRST, FIRST, THIRD), PRIME_ADD(FIRST, FIRST, THIRD));
     return prime_is_zero(prime, FIRST);
 }
 
@@ -61,8 +60,8 @@ bool prime_completes_point(const struct prime *prime, const uint32_t *x)
 bool prime_is_zero(const struct prime *prime, uint32_t source)
 {
     uint32_t value[WORDS_FOR(PRIME_CURVE_BITS)];
-    prime_add(prime, PRIME_REGISTER_RESULT, source, PRIME_REGISTER_ONE);
-    prime_store(prime, value, PRIME_REGISTER_RESULT);
+    prime_add(prime, RESULT, source, PRIME_REGISTER_ONE);
+    prime_store(prime, value, RESULT);
     value[0] ^= 1u;
     return number_is_zero(value, WORDS_FOR(prime->modulus_bits));
 }
@@ -70,12 +69,16 @@ bool prime_is_zero(const struct prime *prime, uint32_t source)
 /* An odd k below 2^bits is the sum of +-2^i for i < bits, with plus where (k >> 1) + 2^(bits - 1) has a one. */
 static void write_signs(const struct prime *prime, struct natural odd_scalar, uint32_t bits)
 {
-    const uint32_t last = WORDS_FOR(bits) - 1;
-    for (uint32_t i = 0; i <= last; i++) {
-        const uint32_t half = number_funnel(number_word(odd_scalar, i), number_word(odd_scalar, i + 1), 1);
-        const uint32_t top = i == last ? 1u << ((bits - 1) % 32u) : 0;
-        mmio_write(prime->engine->memory + PRIME_SCALAR_START + (4u * i), half | top);
+    uintptr_t address = prime->engine->memory + PRIME_SCALAR_START;
+    const uintptr_t last = address + (4u * (WORDS_FOR(bits) - 1));
+    const uint32_t *word = odd_scalar.words, *const end = word + WORDS_FOR(odd_scalar.bits);
+    uint32_t low = *word++;
+    for (; address != last; address += 4) {
+        const uint32_t high = word != end ? *word++ : 0;
+        mmio_write(address, number_funnel(low, high, 1));
+        low = high;
     }
+    mmio_write(address, (low >> 1u) | (1u << ((bits - 1) % 32u)));
 }
 
 static uint32_t windows_for(struct natural scalar)
@@ -111,9 +114,8 @@ void prime_run_comb(const struct prime *prime, uint32_t routine, const uint32_t 
 void prime_comb_multiply(const struct prime *prime, const struct prime_curve *curve, struct natural odd_scalar,
                          uint32_t factor)
 {
-    prime_zero(prime, PRIME_REGISTER_SUM + PRIME_X);
-    prime_copy(prime, PRIME_REGISTER_SUM + PRIME_Y, factor);
-    prime_zero(prime, PRIME_REGISTER_SUM + PRIME_Z);
+    prime_copy(prime, SUM + PRIME_Y, factor);
+    PRIME_EXECUTE(prime, PRIME_ZERO(SUM + PRIME_X), PRIME_ZERO(SUM + PRIME_Z));
     prime_run_comb(prime, PRIME_RUN_COMB_MULTIPLY, curve->comb, curve->comb_columns, odd_scalar);
 }
 

@@ -188,8 +188,11 @@ void prime_write_packed(const struct prime *prime, uint32_t first, uint32_t coun
     uintptr_t start = address_of(prime, first);
     const uintptr_t end = opaque(start + (count * stride));
     const uintptr_t packed_end = opaque((uintptr_t)(packed + (count * (1 + (2 * filled_bytes / PRIME_WORD_BYTES)))));
-    if (filled_bytes == 4 * PRIME_WORD_BYTES && register_bytes == filled_bytes) { /* P-256, which signs the most. */
+    /* Curves of 256 bits sign the most. Their numbers have four words, and a register has perhaps a fifth. */
+    if (filled_bytes == 4 * PRIME_WORD_BYTES && register_bytes <= 5 * PRIME_WORD_BYTES) {
+        const uint32_t last = register_bytes - PRIME_WORD_BYTES;
         for (; start != end; start = opaque(start + stride), packed += 1 + 8) {
+            store_zero(start + last);
             store_four(start, packed + 1, packed[0]);
         }
     }

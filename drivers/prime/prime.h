@@ -49,6 +49,22 @@ void prime_write_packed(const struct prime *prime, uint32_t first, uint32_t coun
 /* out = (register >> shift) mod 2^bits. */
 void prime_read(const struct prime *prime, uint32_t *out, uint32_t bits, uint32_t source, uint32_t shift);
 
+/* Instructions as constants, for a list that PRIME_EXECUTE runs with less code and time than as many calls. */
+#define PRIME_STEP(opcode, target, left, right, immediate)                                                             \
+    ((uint32_t)PRIME_OPCODE_##opcode << PRIME_OPCODE_SHIFT | (uint32_t)(target) << PRIME_TARGET_SHIFT |                \
+     (uint32_t)(left) << PRIME_LEFT_SHIFT | (uint32_t)(right) << PRIME_RIGHT_SHIFT |                                   \
+     (immediate) << PRIME_IMMEDIATE_SHIFT)
+#define PRIME_MULTIPLY(target, left, right) PRIME_STEP(MULTIPLY, target, left, right, 0)
+#define PRIME_ADD(target, left, right) PRIME_STEP(SUM, target, left, right, PRIME_SUM_ADD)
+#define PRIME_SUBTRACT(target, left, right) PRIME_STEP(SUM, target, left, right, PRIME_SUM_SUBTRACT)
+#define PRIME_COPY(target, source) PRIME_STEP(SUM, target, source, source, PRIME_SUM_COPY)
+#define PRIME_ZERO(target) PRIME_STEP(SUM, target, target, target, PRIME_SUM_ZERO)
+#define PRIME_EXECUTE(prime, ...)                                                                                      \
+    do {                                                                                                               \
+        static const uint32_t steps[] = {__VA_ARGS__};                                                                 \
+        engine_execute_all((prime)->engine, steps, sizeof steps / sizeof *steps);                                      \
+    } while (0)
+
 void prime_copy(const struct prime *prime, uint32_t target, uint32_t source);
 void prime_zero(const struct prime *prime, uint32_t target);
 void prime_add(const struct prime *prime, uint32_t target, uint32_t left, uint32_t right);

@@ -19,7 +19,8 @@
 struct key {
     uint32_t kind;
     uint32_t domain; /* The code of the curve or group, or the key's bits. */
-    uint32_t is_private;
+    uint16_t is_private;
+    uint16_t is_hedged; /* By its record's policy. */
     uint32_t note;
     union key_material material;
 };

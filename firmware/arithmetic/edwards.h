@@ -8,6 +8,7 @@ enum { EDWARDS_BITS = 255, EDWARDS_WORDS = WORDS_FOR(EDWARDS_BITS), EDWARDS_ORDE
 /* The `field` of `edwards25519`. */
 struct edwards {
     const uint32_t *d;
+    const uint32_t *two_d; /* Packed, as the comb is. */
     const uint32_t *root_of_minus_one;
     const uint32_t *root_exponent; /* (p + 3) / 8 */
     const uint32_t *comb;
@@ -25,13 +26,15 @@ enum status edwards_decode(struct edwards_point *point, const uint32_t encoded[E
 
 void edwards_encode(uint32_t encoded[EDWARDS_WORDS], const struct edwards_point *point);
 
-/* result = scalar * B, for a secret scalar that curve_blind() has blinded. Follow with edwards_check(). */
-void edwards_multiply(struct edwards_point *result, const struct curve_blinding *blinding);
+/* result = scalar * B, for a secret scalar that curve_blind() has blinded. The task runs beside the engine, if
+ * there is time. Follow with edwards_check(). */
+void edwards_multiply(struct edwards_point *result, const struct curve_blinding *blinding,
+                      const struct background_task *task);
 
 /* Whether the last of those took that scalar. Any other gives a point that passes edwards_check() too. */
 bool edwards_has_taken(const uint32_t *blinded_scalar);
 
-/* STATUS_FAULT unless the point that was just computed is on the curve. */
+/* STATUS_FAULT unless the point that the engine has just computed is on the curve. */
 enum status edwards_check(const struct edwards_point *point);
 
 /* result = base_scalar * B - scalar * point, for public scalars below the order and a point of any order.

@@ -4,14 +4,14 @@
 
 #include "arithmetic/inverse.h"
 
-/* The caller sets the first two members. The modulus is a prime of at most CURVE_MAX_BITS, and 0 < value < modulus. */
+/* The modulus is a prime of at most CURVE_MAX_BITS. */
 struct masked_inverse {
-    const uint32_t *value;
-    struct natural modulus;
-    bool is_done;
-    enum status status;
+    uint32_t mask[CURVE_MAX_WORDS];
     uint32_t result[INVERSE_MAX_WORDS];
 };
 
-/* Sets the other members. Nothing has checked the result, which is as long as the modulus. */
-void masked_inverse_find(struct masked_inverse *inverse);
+/* For 0 < value < modulus. The inverter then works while the caller does something else, such as random_settle(). */
+enum status masked_inverse_start(struct masked_inverse *inverse, const uint32_t *value, struct natural modulus);
+
+/* Nothing has checked the `result`, which is below twice the modulus and has a word more. */
+void masked_inverse_finish(struct masked_inverse *inverse, struct natural modulus);

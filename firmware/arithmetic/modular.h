@@ -8,8 +8,9 @@
 #include "arithmetic/verdict.h"
 #include "background_task.h"
 
-/* The variables that hold residues. A result may replace an operand. */
-enum residue { RESIDUE_A, RESIDUE_B, RESIDUE_C, RESIDUE_D };
+/* The variables that hold residues. A result may replace an operand. The last three are there only under the order of a
+ * curve, and only for loading and for formula.h. */
+enum residue { RESIDUE_A, RESIDUE_B, RESIDUE_C, RESIDUE_D, RESIDUE_E, RESIDUE_F, RESIDUE_G };
 
 /* Computes the constant that `struct modulus` keeps for an odd value above 1, and enters that modulus. */
 void modular_prepare(struct natural value, uint32_t *r_squared);
@@ -25,8 +26,8 @@ enum status modular_finish(void);
 /* Reduces a number of any length. */
 void modular_load(enum residue out, struct natural number);
 
-/* Quicker, for a number of at most two bits more than an odd modulus. The residue is off by a constant factor, and
- * serves only as a factor. That does for an equation in which each term has one such. */
+/* Quicker, under an odd modulus. The residue is off by a constant factor, and serves only in a product with another
+ * product; see formula.h. */
 void modular_load_scaled(enum residue out, struct natural number);
 
 /* Writes the least non-negative value, as long as the modulus. */

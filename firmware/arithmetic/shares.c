@@ -38,7 +38,7 @@ static enum status renew(const struct share_area *area)
     uint32_t *const words = area->words;
     uint32_t fresh[area->width + area->seed_words];
     uint32_t twin[count];
-    const enum status status = random_fill(fresh, sizeof fresh);
+    const enum status status = random_fill_early(fresh, sizeof fresh);
     memcpy(twin, words, sizeof twin);
     mix(area, words, fresh);
     words[count] = add_up(-add_up(-words[count], words, count), twin, count);
@@ -47,6 +47,7 @@ static enum status renew(const struct share_area *area)
     /* Every store reads the cache at its own index, so a copy left there could follow the other share's word. */
     bytes_erase(fresh, sizeof fresh);
     bytes_erase(twin, sizeof twin);
+    random_settle();
     return verdict(status, agree, STATUS_FAULT);
 }
 
@@ -69,8 +70,8 @@ __attribute__((noinline)) void shares_renew(struct share_area *area)
 
 bool shares_renew_beside(void *area)
 {
-    random_settle();
     shares_renew(area);
+    random_settle();
     return false;
 }
 

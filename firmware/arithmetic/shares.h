@@ -53,7 +53,7 @@ enum status shares_split(struct share_area area);
  * words stays, and so a record's checksum, unless a fault has struck. */
 void shares_renew(struct share_area *area);
 
-/* The step of a background task whose context is a `struct share_area`: random_settle() and shares_renew(). */
+/* The step of a background task whose context is a `struct share_area`: shares_renew() and random_settle(). */
 bool shares_renew_beside(void *area);
 
 /* To a number that has the sum's lower `count` words in it, adds the top one and takes the mask away. */

@@ -46,6 +46,7 @@ static uint32_t sum_of(const struct record *record, size_t size)
 
 void record_seal(struct record *record)
 {
+    record_apply_policy(record);
     record->size = (uint32_t)(offsetof(struct record, key) + key_size(&record->key) + RECORD_UNIT - 1) & -RECORD_UNIT;
     record->checksum = 0;
     record->checksum = 0 - sum_of(record, record->size);

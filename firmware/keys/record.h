@@ -43,6 +43,12 @@ bool record_may_have_name(struct bytes name);
 /* Names a record that has no name. An empty name is none. */
 enum status record_start(struct record *record, struct bytes name, uint32_t connection);
 
+/* Tells the key what its algorithm must know of the policy. Sealing does this too. */
+static inline void record_apply_policy(struct record *record)
+{
+    record->key.is_hedged = (record->policy & POLICY_HEDGED) != 0;
+}
+
 /* Sets the size and the checksum, once all else is filled in. */
 void record_seal(struct record *record);
 

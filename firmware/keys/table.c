@@ -166,6 +166,7 @@ void keys_mark(uint32_t handle, uint32_t policy)
 
 enum status keys_cache(struct record *record)
 {
+    record_apply_policy(record);
     algorithm_share *const share = record->key.is_private ? algorithm_find(record->key.kind)->share : NULL;
     const enum status status = share != NULL && !WEAKENED(NO_SHARES) ? share(&record->key) : STATUS_OK;
     last_cached.size = 0;

@@ -62,7 +62,7 @@ const struct background_task random_settling = {settle_in_background, NULL};
 
 enum status random_fill_early(void *out, size_t size)
 {
-    if (size > sizeof reserve - taken) {
+    if (size > sizeof reserve - taken && size <= sizeof reserve) {
         random_settle();
     }
     if (size > sizeof reserve - taken) {

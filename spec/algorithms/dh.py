@@ -15,4 +15,5 @@ ALGORITHM = Algorithm(
     # OpenSSL keeps keys in the form of X9.42 apart from those of PKCS #3.
     note={"is_x942": range(1)},
     can_generate=False,
+    has_shares=True,
 )

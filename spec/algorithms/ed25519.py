@@ -23,4 +23,5 @@ ALGORITHM = Algorithm(
     signature_bytes=2 * KEY_BYTES,
     long_data=LongData(Use.SIGN | Use.VERIFY, places=3, signing_passes=2),
     is_optional=True,
+    has_shares=True,
 )

@@ -5,12 +5,12 @@ import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from cryptography.hazmat.decrepit.ciphers.algorithms import TripleDES
-from cryptography.hazmat.primitives.asymmetric import ec, padding
 from cryptography.hazmat.primitives.ciphers import Cipher, modes
-from cryptography.hazmat.primitives.hashes import SHA256
 
 from monpro.device import Device
 from monpro.errors import InputError
@@ -20,7 +20,7 @@ from monpro.link.udp import Udp
 from monpro.sim.simulator import Simulator
 from monpro.soc.config import Config
 from monpro.spec import wire
-from monpro.studies.bench import workloads
+from monpro.studies.bench import stored, workloads
 from monpro.studies.bench.count import Count, counted
 from monpro.studies.bench.rows import Row
 
@@ -29,6 +29,7 @@ BULK_BYTES = 1 << 20
 
 _Result = TypeVar("_Result")
 _DES_BLOCK = 8
+_MESSAGE_BYTES = 64
 # A simulator is so slow that a host would probe during every request, as it never does with a board.
 _RETRY_SECONDS = 20.0
 _PATIENCE_SECONDS = 120.0
@@ -64,11 +65,17 @@ class PinUart(SocketUart):
 
 
 class WiredDevice(Device):
-    """A private simulator over `udp` or `uart`, at the wire's real rate."""
+    """A private simulator over `udp` or `uart`, at the wire's real rate, with an empty flash."""
 
     def __init__(self, config: Config, link: str) -> None:
         key = secrets.token_bytes(wire.LINK_KEY_BYTES)
-        self.simulator = Simulator(config, udp_port=0, link_key=key) if link == "udp" else Simulator(config)
+        self._folder = TemporaryDirectory()
+        flash = Path(self._folder.name, "flash")
+        self.simulator = (
+            Simulator(config, udp_port=0, link_key=key, flash=flash)
+            if link == "udp"
+            else Simulator(config, flash=flash)
+        )
         transport: Transport = (
             Udp(self.simulator.urls[0], key, _PATIENCE_SECONDS)
             if link == "udp"
@@ -80,6 +87,7 @@ class WiredDevice(Device):
     def close(self) -> None:
         super().close()
         self.simulator.close()
+        self._folder.cleanup()
 
 
 def require_link(row: Row, device: Device) -> None:
@@ -111,25 +119,28 @@ def _timed(device: Device, operations: int, run: Callable[[], _Result]) -> tuple
     return result, LinkCount(total / operations, 0, 0, *each)
 
 
-def _messages(count: int) -> list[bytes]:
-    return [number.to_bytes(4) for number in range(count)]
+def _signatures(private: stored.SigningKey, device: Device, count: int) -> LinkCount:
+    """With a stored key under a login. A board's store is its user's, so there the key is not stored."""
+    messages = [number.to_bytes(_MESSAGE_BYTES) for number in range(count)]
+    if is_simulated := isinstance(device, WiredDevice):
+        stored.log_in_to_new_store(device)
+    with stored.key_in_ram(device, private) if is_simulated else device.load_key(private) as key:
+        signatures, cycles = _timed(device, count, lambda: key.sign_many(messages))
+    for signature, message in zip(signatures, messages, strict=True):
+        stored.require_valid(private, signature, message)
+    return cycles
 
 
 def p256_signatures(device: Device, count: int = SIGNATURES) -> LinkCount:
-    private, messages = workloads._ec_key("P-256"), _messages(count)
-    with device.load_key(private) as key:
-        signatures, cycles = _timed(device, count, lambda: key.sign_many(messages))
-    expected = [private.sign(message, ec.ECDSA(SHA256(), deterministic_signing=True)) for message in messages]
-    workloads.require_right(signatures == expected)
-    return cycles
+    return _signatures(workloads._ec_key("P-256"), device, count)
+
+
+def ed25519_signatures(device: Device, count: int = SIGNATURES) -> LinkCount:
+    return _signatures(workloads._ED25519_KEY, device, count)
 
 
 def rsa_signatures(bits: int, device: Device, count: int = SIGNATURES) -> LinkCount:
-    private, messages = workloads._rsa_key(bits), _messages(count)
-    with device.load_key(private) as key:
-        signatures, cycles = _timed(device, count, lambda: key.sign_many(messages))
-    workloads.require_right(signatures == [private.sign(each, padding.PKCS1v15(), SHA256()) for each in messages])
-    return cycles
+    return _signatures(workloads._rsa_key(bits), device, count)
 
 
 def triple_des(device: Device, size: int = BULK_BYTES) -> LinkCount:
@@ -146,9 +157,10 @@ def triple_des(device: Device, size: int = BULK_BYTES) -> LinkCount:
     return LinkCount(count.cycles, 0, 0, count.serving, (lengths[1] - lengths[0]) / 256, count.asleep)
 
 
-_SIGNING = f"one of {SIGNATURES} signatures, with the link"
+_SIGNING = f"one of {SIGNATURES} signatures with a stored key, with the link"
 LINK_ROWS = (
     Row("p256-sign-udp", _SIGNING, p256_signatures, link="udp"),
+    Row("ed25519-sign-udp", _SIGNING, ed25519_signatures, link="udp", has_software=False),
     Row("p256-sign-uart", _SIGNING, p256_signatures, link="uart"),
     Row("rsa-2048-sign-udp", _SIGNING, partial(rsa_signatures, 2048), link="udp"),
     Row("3des-cbc-udp", "per block, over 1 MiB, with the link", triple_des, engine="des", link="udp"),

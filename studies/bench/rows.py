@@ -167,7 +167,8 @@ ROWS = (
         has_software=False,
     ),
     Row("p256-sign-stored", "a stored key, logged in, with the audit log", stored.p256_sign),
-    Row("rsa-2048-sign-stored", "the same", partial(stored.rsa_sign, 2048)),
+    Row("ed25519-sign-stored", "the same, for a message of 64 bytes", stored.ed25519_sign, has_software=False),
+    Row("rsa-2048-sign-stored", "a stored key, logged in, with the audit log", partial(stored.rsa_sign, 2048)),
     Row("rsa-2048-load", "loading and checking a private key", partial(workloads.rsa_load, 2048)),
     Row("rsa-4096-load", "loading and checking a private key", partial(workloads.rsa_load, 4096)),
     Row(

@@ -9,11 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric import ec, padding, rsa
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, padding, rsa
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.hashes import SHA256
 
 from monpro.device import Device
+from monpro.key import Key
 from monpro.known_answers import MESSAGE
 from monpro.link.transport import read_patience
 from monpro.link.uart import SimulatorUart
@@ -24,6 +25,13 @@ from monpro.spec.store import FIRST_USER
 from monpro.studies.bench import workloads
 from monpro.studies.bench.count import Count, counted
 
+SigningKey = rsa.RSAPrivateKey | ec.EllipticCurvePrivateKey | ed25519.Ed25519PrivateKey
+
+
+def log_in_to_new_store(device: Device) -> None:
+    device.store.init(pin := secrets.token_bytes())
+    device.login(FIRST_USER, pin)
+
 
 @contextmanager
 def _logged_in(like: Device) -> Iterator[Device]:
@@ -32,26 +40,20 @@ def _logged_in(like: Device) -> Iterator[Device]:
         device = Device.__new__(Device)
         device._attach("sim", uart)
         with device:
-            device.store.init(pin := secrets.token_bytes())
-            device.login(FIRST_USER, pin)
+            log_in_to_new_store(device)
             yield device
 
 
 def p256_sign(like: Device) -> Count:
-    private = workloads._ec_key("P-256")
-    signature, count = _sign(private, like)
-    try:
-        private.public_key().verify(signature, MESSAGE, ec.ECDSA(SHA256()))
-    except InvalidSignature:
-        workloads.require_right(False)
-    return count
+    return _sign(workloads._ec_key("P-256"), MESSAGE, like)
+
+
+def ed25519_sign(like: Device) -> Count:
+    return _sign(workloads._ED25519_KEY, workloads._ED25519_MESSAGE, like)
 
 
 def rsa_sign(bits: int, like: Device) -> Count:
-    private = workloads._rsa_key(bits)
-    signature, count = _sign(private, like)
-    workloads.require_right(signature == private.sign(MESSAGE, padding.PKCS1v15(), SHA256()))
-    return count
+    return _sign(workloads._rsa_key(bits), MESSAGE, like)
 
 
 def aes_gcm(size: int, like: Device) -> Count:
@@ -65,14 +67,33 @@ def aes_gcm(size: int, like: Device) -> Count:
     return Count(cycles / (size // BLOCK_BYTES))
 
 
-def _sign(private: rsa.RSAPrivateKey | ec.EllipticCurvePrivateKey, like: Device) -> tuple[bytes, Count]:
+def require_valid(private: SigningKey, signature: bytes, message: bytes) -> None:
+    try:
+        if isinstance(private, rsa.RSAPrivateKey):
+            private.public_key().verify(signature, message, padding.PKCS1v15(), SHA256())
+        elif isinstance(private, ec.EllipticCurvePrivateKey):
+            private.public_key().verify(signature, message, ec.ECDSA(SHA256()))
+        else:
+            private.public_key().verify(signature, message)
+    except InvalidSignature:
+        workloads.require_right(False)
+
+
+def key_in_ram(device: Device, private: SigningKey) -> Key:
+    """A stored key that has been used, and whose next use starts an entry of the log."""
+    key = device.load_key(private, name="bench")
+    key.sign(MESSAGE)
+    device.store.audit()
+    return key
+
+
+def _sign(private: SigningKey, message: bytes, like: Device) -> Count:
     """The mean over a batch of the log: its entry is written before the first use, and settled by the logout."""
     with _logged_in(like) as device:
-        key = device.load_key(private, name="bench")
-        key.sign(MESSAGE)
-        device.store.audit()  # Ends that batch.
-        key.sign(MESSAGE)
+        key = key_in_ram(device, private)
+        key.sign(message)
         first = device.last_cycles
-        signature, usual = counted(device, lambda: key.sign(MESSAGE))
+        signature, usual = counted(device, lambda: key.sign(message))
         logout = device._client.run(store_commands.LOGOUT, {}, None, device._caller._login).cycles
-    return signature, replace(usual, cycles=round(usual.cycles + (first - usual.cycles + logout) / wire.BATCH_USES))
+    require_valid(private, signature, message)
+    return replace(usual, cycles=round(usual.cycles + (first - usual.cycles + logout) / wire.BATCH_USES))

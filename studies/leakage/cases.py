@@ -4,6 +4,7 @@ Each function draws a secret from `secrets` and what is public from `constants`,
 trace. With `same_result`, the result is what stays the same, and the input is worked out from it and the secret.
 """
 
+import hashlib
 import hmac
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,7 +14,6 @@ from random import Random
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.decrepit.ciphers.algorithms import TripleDES
 from cryptography.hazmat.primitives.asymmetric import ec, utils
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from cryptography.hazmat.primitives.hashes import SHA256
@@ -21,9 +21,11 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from monpro.keyfile.objects import curve_object
 from monpro.spec.algorithm import Algorithm
 from monpro.spec.algorithms import ALGORITHMS, des3
+from monpro.spec.algorithms.ed25519 import BASE as ED25519_BASE
 from monpro.spec.algorithms.ed25519 import ORDER as ED25519_ORDER
+from monpro.spec.algorithms.ed25519 import D as ED25519_D
 from monpro.spec.algorithms.rsa import Scheme
-from monpro.spec.domains import Curve, Group
+from monpro.spec.domains import X25519_PRIME, Curve, Group
 from monpro.spec.wire import CipherMode, Hash
 from monpro.studies.leakage.rig import Case, Routine
 from monpro.studies.methods import gf2
@@ -72,10 +74,30 @@ def loading(curve: Curve, secrets: Random, constants: Random, same_result: bool)
 
 
 def ed25519(secrets: Random, constants: Random, same_result: bool) -> Case:
-    """The public key and the signature follow from the secret, and so count with it."""
-    key, message = Ed25519PrivateKey.from_private_bytes(secrets.randbytes(32)), constants.randbytes(64)
-    given = _KINDS["ed25519"], 0, key.public_key().public_bytes_raw(), message
-    return Case(Routine.SIGN, given, [key.private_bytes_raw()], lambda reply: reply == [key.sign(message)])
+    """The nonce is hedged. The image gives every key a public half of zeros, so the check takes the secret scalar."""
+    seed, message = secrets.randbytes(32), constants.randbytes(64)
+    scalar = int.from_bytes(hashlib.sha512(seed).digest()[:32], "little") % 2**254 & ~7 | 1 << 254
+
+    def accepts(reply: list[bytes]) -> bool:
+        commitment, response = reply[0][:32], int.from_bytes(reply[0][32:], "little")
+        challenge = int.from_bytes(hashlib.sha512(commitment + bytes(32) + message).digest(), "little")
+        return commitment == _edwards_multiple((response - challenge * scalar) % ED25519_ORDER)
+
+    return Case(Routine.SIGN, [_KINDS["ed25519"], 0, b"", message], [seed], accepts)
+
+
+def _edwards_multiple(scalar: int) -> bytes:
+    """Of the base point, encoded."""
+    x, y = 0, 1
+    for bit in f"{scalar:b}":
+        for other_x, other_y in [(x, y), *[ED25519_BASE] * int(bit)]:
+            cross = ED25519_D * x * other_x * y * other_y
+            inverse = pow(1 - cross * cross, -1, X25519_PRIME)
+            x, y = (
+                (x * other_y + other_x * y) * (1 - cross) * inverse % X25519_PRIME,
+                (y * other_y + x * other_x) * (1 + cross) * inverse % X25519_PRIME,
+            )
+    return (y | x % 2 << 255).to_bytes(32, "little")
 
 
 def diffie_hellman(group: Group, secrets: Random, constants: Random, same_result: bool) -> Case:

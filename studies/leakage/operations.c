@@ -37,6 +37,10 @@ static enum status store_key(struct reader *given, struct reader *secret)
     read_call(algorithm, given);
 
     enum status status = algorithm->restore(key, &parts, secret);
+    if (key->kind == ED25519_KIND) { /* It derives its public key, and a signature only hashes that. */
+        memset(&key->material.ed25519, 0, offsetof(struct ed25519_key, decodes));
+        key_in_use.policy = POLICY_HEDGED;
+    }
     key_in_use.handle = HANDLE;
     keys_forget_cached();
     status = status != STATUS_OK ? status : keys_cache(&key_in_use);

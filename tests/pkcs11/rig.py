@@ -61,7 +61,9 @@ def fill_flash(path):
 
 
 def store_with_certificate(device, name):
-    device.load_key(KEYS[name], name=name).set_certificate(certificate(KEYS[name], name))
+    device.load_key(KEYS[name], name=name, deterministic=name == "ed25519").set_certificate(
+        certificate(KEYS[name], name)
+    )
 
 
 def free_port():

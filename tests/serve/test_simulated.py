@@ -149,7 +149,7 @@ def test_long_ed25519_messages_share_the_places_and_start_again_on_another_board
         serve = stack.enter_context(serving(folder / "serve", *(board.urls[0] for board in boards)))
         for board in boards:
             with logged_in(serve.url, "bob", board=board.urls[0]) as device:
-                device.load_key(private, name="edwards")
+                device.load_key(private, name="edwards", deterministic=True)
         signatures = stack.enter_context(ThreadPoolExecutor(places + 1)).map(sign, range(places + 1))
         assert set(signatures) == {private.sign(message)}
         key = stack.enter_context(logged_in(serve.url, "bob")).key("edwards")

@@ -235,7 +235,7 @@ def test_ed25519_key_is_stored_and_each_signature_counts_once(kept_flash):
     private = Ed25519PrivateKey.generate()
     with probed(kept_flash) as (device, _):
         device.login("admin", PINS["admin"])
-        key = device.load_key(private, name="edwards")
+        key = device.load_key(private, name="edwards", deterministic=True)
         for message in (b"", bytes(wire.PIECE_BYTES + 1)):
             assert key.sign(message) == private.sign(message)
         assert [(it.action, it.count) for it in device.store.audit()][-1] == ("sign", 2)

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MIN_EXPONENT_BITS = 256, EXPONENT_STEP_BITS = 64 };
+enum { MIN_EXPONENT_BITS = 256, EXPONENT_STEP_BITS = 64, BLINDING_WORDS = 2 };
 
 static const struct group *group_of(const struct dh_key *key)
 {
@@ -30,7 +30,7 @@ static enum status start(struct dh_key *key, uint32_t group_code)
     if (group_code >= GROUP_CODES || groups[group_code].generator == 0) {
         return STATUS_UNSUPPORTED_GROUP;
     }
-    key->group_code = group_code;
+    key->group_code = (uint16_t)group_code;
     return STATUS_OK;
 }
 
@@ -62,13 +62,57 @@ enum status dh_load(struct dh_key *key, uint32_t group_code, struct bytes expone
     return erase_unless_ok(key, sizeof *key, in_range ? STATUS_OK : STATUS_BAD_KEY);
 }
 
-/* A result of 1 can only come from an exponent that is the subgroup's order. */
-static enum status exponentiate(const struct dh_key *key, struct natural base, uint8_t *out)
+static struct share_area share_area(struct dh_key *key)
+{
+    return (struct share_area){key->is_shared ? key->shares : NULL, WORDS_FOR(key->bits) + 1, 0, shares_mix_sum};
+}
+
+enum status dh_share(struct dh_key *key)
+{
+    key->is_shared = true;
+    return shares_split(share_area(key));
+}
+
+/* Raises RESIDUE_A to sum + r (p - 1) - mask, formed in that order. */
+static enum status raise_to_shares(const struct dh_key *key, const struct background_task *task)
+{
+    const struct natural prime = group_of(key)->prime.value;
+    const size_t count = WORDS_FOR(prime.bits), width = WORDS_FOR(key->bits) + 1;
+    uint32_t factor[BLINDING_WORDS];
+    const enum status status = random_fill_early(factor, sizeof factor);
+    if (status != STATUS_OK) {
+        return status;
+    }
+    uint32_t exponent[NATURAL_MAX_WORDS + BLINDING_WORDS] = {0};
+    for (size_t i = 0; i < BLINDING_WORDS; i++) {
+        exponent[count + i] = natural_add_product(&exponent[i], prime.words, factor[i], count);
+    }
+    const size_t rest = count + BLINDING_WORDS - width;
+    natural_decrease(&exponent[BLINDING_WORDS], natural_subtract(exponent, exponent, factor, BLINDING_WORDS), count);
+    natural_increase(&exponent[width], natural_add(exponent, exponent, key->shares, width), rest);
+    natural_decrease(&exponent[width], natural_subtract(exponent, exponent, &key->shares[width], width), rest);
+    modular_set_background_task(task);
+    modular_power(RESIDUE_A, RESIDUE_A, (struct natural){exponent, prime.bits + (32u * BLINDING_WORDS)});
+    modular_set_background_task(NULL);
+    task->step(task->context);
+    return STATUS_OK;
+}
+
+/* A result of 1 can only come from an exponent that is the subgroup's order. The task is for a key in shares. */
+static enum status exponentiate(const struct dh_key *key, struct natural base, uint8_t *out,
+                                const struct background_task *task)
 {
     uint32_t result[NATURAL_MAX_WORDS];
     modular_enter(&group_of(key)->prime);
     modular_load(RESIDUE_A, base);
-    modular_power(RESIDUE_A, RESIDUE_A, (struct natural){key->exponent, key->bits});
+    if (SHARES_ARE_BUILT && key->is_shared) {
+        const enum status status = raise_to_shares(key, task);
+        if (status != STATUS_OK) {
+            return status;
+        }
+    } else {
+        modular_power(RESIDUE_A, RESIDUE_A, (struct natural){key->exponent, key->bits});
+    }
     modular_store(result, RESIDUE_A);
     const bool above_one = natural_bit_length(result, WORDS_FOR(group_of(key)->prime.value.bits)) > 1;
     return write_if_ok(out, dh_size(key), result, modular_verdict(above_one, STATUS_BAD_KEY));
@@ -76,14 +120,21 @@ static enum status exponentiate(const struct dh_key *key, struct natural base, u
 
 enum status dh_export_public(const struct dh_key *key, uint8_t *out)
 {
-    return exponentiate(key, (struct natural){&group_of(key)->generator, 32}, out);
+    if (SHARES_ARE_BUILT && key->has_own_value) {
+        memcpy(out, key->own_value, dh_size(key));
+        return STATUS_OK;
+    }
+    return exponentiate(key, (struct natural){&group_of(key)->generator, 32}, out, &random_settling);
 }
 
-enum status dh_derive(const struct dh_key *key, struct bytes peer, uint8_t *secret)
+enum status dh_derive(struct dh_key *key, struct bytes peer, uint8_t *secret)
 {
     uint32_t value[NATURAL_MAX_WORDS];
     if (!read_in_range(group_of(key), value, peer, 2)) {
         return STATUS_BAD_PEER;
     }
-    return exponentiate(key, (struct natural){value, group_of(key)->prime.value.bits}, secret);
+    struct share_area area = share_area(key);
+    const struct background_task renewal = {shares_renew_beside, &area};
+    return exponentiate(key, (struct natural){value, group_of(key)->prime.value.bits}, secret,
+                        SHARES_ARE_BUILT ? &renewal : NULL);
 }

@@ -1,8 +1,12 @@
 #include "algorithms/ec/ecdsa.h"
 
+#include "algorithms/algorithm.h"
 #include "algorithms/ec/nonce.h"
+#include "arithmetic/formula.h"
 #include "arithmetic/masked_inverse.h"
 #include "random/random.h"
+
+_Static_assert((int)EC_SEED_WORDS == NONCE_SEED_WORDS, "the seed is the nonces'");
 
 /* A number modulo the curve's order. */
 typedef uint32_t scalar[CURVE_MAX_WORDS];
@@ -29,8 +33,11 @@ static void read_digest(const struct curve *curve, scalar out, const volatile st
 }
 
 struct signing {
+    /* For the check alone, which so shares no pointer with what it checks. */
+    const struct ec_key *volatile key_again;
+    const struct bytes *volatile digest_again;
+
     const struct curve *curve;
-    const struct bytes *digest;
     struct writer *reply;
     uint8_t *signature;
     struct shares d;
@@ -39,44 +46,40 @@ struct signing {
     scalar z;
     /* Of one attempt. */
     struct curve_blinding blinding;
-    struct masked_inverse inversion;
+    struct masked_inverse inverse;
     scalar z_again;
-    bool is_blinding_right;
+    enum status inversion;
+    bool has_worked_beside, is_blinding_right;
 };
 
 /* What the CPU does while the engine multiplies. The blinding is checked last, so it is of the k that was inverted. */
 static bool work_beside(void *context)
 {
     struct signing *signing = context;
-    if (!signing->inversion.is_done) {
-        masked_inverse_find(&signing->inversion);
-        shares_renew(&signing->area);
-        read_digest(signing->curve, signing->z_again, signing->digest);
-        signing->is_blinding_right = curve_is_blinding_of(signing->curve, signing->k, &signing->blinding);
+    if (!signing->has_worked_beside) {
+        const struct curve *curve = signing->curve;
+        signing->inversion = masked_inverse_start(&signing->inverse, signing->k, curve->order.value);
+        shares_renew_beside(&signing->area);
+        masked_inverse_finish(&signing->inverse, curve->order.value);
+        read_digest(curve, signing->z_again, signing->digest_again);
+        signing->is_blinding_right = curve_is_blinding_of(curve, signing->k, &signing->blinding);
+        signing->has_worked_beside = true;
     }
     return false;
 }
 
-/* RESIDUE_A = c z + (c r) d, with c in RESIDUE_C. As that is secret, no value on the way follows from d and public
- * ones. */
-static void combine(const struct signing *signing, struct natural r, const scalar z,
-                    void (*load_factor)(enum residue, struct natural))
+/* RESIDUE_A = c z + (c r) d, with c in RESIDUE_C, which is rescaled once more than it needs. As c is secret, no value
+ * on the way follows from d and public ones. The shares take different ports, so neither follows the other. */
+static void combine(struct natural r, struct natural z, struct shares d)
 {
-    const struct curve *curve = signing->curve;
-    const struct shares d = signing->d;
-    const uint32_t bits = d.mask != NULL ? 32u * signing->area.width : curve->order.value.bits;
-    load_factor(RESIDUE_B, r);
-    modular_multiply(RESIDUE_D, RESIDUE_B, RESIDUE_C);
-    modular_load(RESIDUE_B, (struct natural){d.sum, bits});
-    modular_multiply(RESIDUE_A, RESIDUE_B, RESIDUE_D);
-    load_factor(RESIDUE_B, (struct natural){z, curve->order.value.bits});
-    modular_multiply(RESIDUE_B, RESIDUE_B, RESIDUE_C);
-    modular_add(RESIDUE_A, RESIDUE_A, RESIDUE_B);
-    if (SHARES_ARE_BUILT && d.mask != NULL) {
-        modular_load(RESIDUE_B, (struct natural){d.mask, bits});
-        modular_multiply(RESIDUE_B, RESIDUE_B, RESIDUE_D);
-        modular_subtract(RESIDUE_A, RESIDUE_A, RESIDUE_B);
-    }
+    const uint32_t bits = d.mask != NULL ? 32u * (WORDS_FOR(z.bits) + 1) : z.bits;
+    modular_load_scaled(RESIDUE_F, (struct natural){d.sum, bits});
+    modular_load_scaled(RESIDUE_D, r);
+    modular_load_scaled(RESIDUE_E, z);
+    modular_load_scaled(RESIDUE_G, (struct natural){d.mask, d.mask != NULL ? bits : 0});
+    FORMULA_RUN(FORMULA_STEP(MULTIPLY, D, D, C), FORMULA_STEP(MULTIPLY, E, E, C), FORMULA_RESCALE(D),
+                FORMULA_STEP(MULTIPLY, A, F, D), FORMULA_STEP(MULTIPLY, B, D, G), FORMULA_STEP(ADD, A, A, E),
+                FORMULA_STEP(SUBTRACT, A, A, B));
 }
 
 /* Writes a half of the signature, and reads it back from where the host will find it. */
@@ -88,14 +91,13 @@ static void publish(const struct signing *signing, size_t half, scalar number)
     natural_from_bytes(number, WORDS_FOR(signing->curve->order.value.bits), written);
 }
 
-/* s = (z + r d) / k counts only if that equals (k / k) s, with every input taken a second time. */
+/* With c = 1 / k, s = c z + c r d. It counts only if (c k) s is the same sum, with every input taken a second time and
+ * s from the reply. That also shows c k = 1, since nothing else has checked the inverse. */
 static enum status sign_with_nonce(struct signing *signing, bool *has_zero)
 {
     const struct curve *curve = signing->curve;
     const struct natural order = curve->order.value;
-    signing->inversion.value = signing->k;
-    signing->inversion.modulus = order;
-    signing->inversion.is_done = false;
+    signing->has_worked_beside = false;
     scalar r, x, s;
     enum status status = curve_blind(curve, (struct shares){signing->k, NULL}, &signing->blinding);
     if (status == STATUS_OK) {
@@ -104,23 +106,24 @@ static enum status sign_with_nonce(struct signing *signing, bool *has_zero)
         work_beside(signing);
         status = verdict(status, curve->arithmetic->has_committed(curve, &signing->blinding), STATUS_FAULT);
     }
-    if (status != STATUS_OK || signing->inversion.status != STATUS_OK) {
-        return status != STATUS_OK ? status : signing->inversion.status;
+    if (status != STATUS_OK || signing->inversion != STATUS_OK) {
+        return status != STATUS_OK ? status : signing->inversion;
     }
     curve_reduce_x(curve, r);
     publish(signing, 0, r);
     modular_enter(&curve->order);
-    load(RESIDUE_C, curve, signing->inversion.result);
-    combine(signing, (struct natural){r, order.bits}, signing->z, modular_load);
+    modular_load_scaled(RESIDUE_C, (struct natural){signing->inverse.result, order.bits + 1});
+    FORMULA_RUN(FORMULA_RESCALE(C), FORMULA_RESCALE(C));
+    combine((struct natural){r, order.bits}, (struct natural){signing->z, order.bits}, signing->d);
     modular_store(s, RESIDUE_A);
     publish(signing, 1, s);
 
-    combine(signing, (struct natural){x, curve->field_bits}, signing->z_again, modular_load_scaled);
-    modular_load_scaled(RESIDUE_B, (struct natural){signing->k, order.bits});
-    modular_multiply(RESIDUE_C, RESIDUE_C, RESIDUE_B);
-    load(RESIDUE_B, curve, s);
-    modular_multiply(RESIDUE_B, RESIDUE_B, RESIDUE_C);
-    modular_subtract(RESIDUE_A, RESIDUE_A, RESIDUE_B);
+    combine((struct natural){x, curve->field_bits}, (struct natural){signing->z_again, order.bits},
+            ec_scalar(signing->key_again, curve));
+    modular_load_scaled(RESIDUE_D, (struct natural){signing->k, order.bits});
+    modular_load_scaled(RESIDUE_E, (struct natural){s, order.bits});
+    FORMULA_RUN(FORMULA_STEP(MULTIPLY, D, D, C), FORMULA_RESCALE(E), FORMULA_STEP(MULTIPLY, D, D, E),
+                FORMULA_STEP(SUBTRACT, A, A, D));
     modular_store(x, RESIDUE_A);
     const size_t count = WORDS_FOR(order.bits);
     *has_zero = natural_is_zero(r, count) || natural_is_zero(s, count);
@@ -146,12 +149,17 @@ static enum status start_plain_nonces(struct nonce *nonce, struct signing *signi
 
 enum status ecdsa_sign(struct ec_key *key, enum hash_id hash, const struct bytes *digest, struct writer *reply)
 {
-    const struct curve *curve = ec_curve(key);
+    struct signing signing;
+    signing.key_again = key;
+    signing.digest_again = digest;
+    enum status status = algorithm_check_digest(hash, *signing.digest_again);
+    if (status != STATUS_OK) {
+        return status;
+    }
+    const struct curve *curve = ec_curve(signing.key_again);
     const struct natural order = curve->order.value;
     const size_t size = ec_order_size(curve);
-    struct signing signing;
     signing.curve = curve;
-    signing.digest = digest;
     signing.reply = reply;
     signing.signature = write_space(reply, 2 * size);
     signing.d = ec_scalar(key, curve);
@@ -160,14 +168,15 @@ enum status ecdsa_sign(struct ec_key *key, enum hash_id hash, const struct bytes
     read_digest(curve, signing.z, digest);
 
     struct nonce nonce;
-    const bool is_shared = signing.d.mask != NULL;
-    enum status status = is_shared ? STATUS_OK : start_plain_nonces(&nonce, &signing, hash, key->is_hedged);
+    const bool is_shared = SHARES_ARE_BUILT && signing.d.mask != NULL;
+    status = is_shared ? STATUS_OK : start_plain_nonces(&nonce, &signing, hash, key->is_hedged);
     bool must_retry = true;
     for (uint32_t attempt = 0; status == STATUS_OK && must_retry; attempt++) {
         if (is_shared) {
-            const uint32_t *words = &key->scalar[shares_seed_index(&signing.area)];
-            const struct bytes seed = {(const uint8_t *)words, 4 * EC_SEED_WORDS};
-            status = nonce_hedged(signing.k, seed, signing.z, attempt, order.bits);
+            struct hedge hedge;
+            status = nonce_draw_hedge(&hedge, attempt);
+            nonce_hedged(signing.k, order.bits, &signing.d.sum[shares_seed_index(&signing.area)], &hedge,
+                         (struct bytes){(const uint8_t *)signing.z, WORDS_FOR(order.bits) * sizeof *signing.z});
         } else {
             _Alignas(uint32_t) uint8_t octets[CURVE_MAX_BYTES];
             nonce_next(&nonce, octets, size);

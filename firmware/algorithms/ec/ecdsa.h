@@ -1,12 +1,12 @@
-/* ECDSA. A signature is r then s, each ec_order_size() bytes. A digest may have any length. */
+/* ECDSA. A signature is r then s, each ec_order_size() bytes. */
 #pragma once
 
 #include "algorithms/ec/ec.h"
 #include "message.h"
 
-/* For a private key: adds the signature to the reply, which the caller erases after an error. A plain key's nonce is
- * RFC 6979's, under `hash`. Time depends only on the curve, the hash and the rejected nonces.
- * The signature is checked where it lies, against the digest as read a second time. */
+/* For a private key and a digest of `hash`: adds the signature to the reply, which the caller erases after an error. A
+ * plain key's nonce is RFC 6979's, under `hash`. Time depends only on the curve, the hash and the rejected nonces. The
+ * signature is checked where it lies, against the digest as read a second time. */
 enum status ecdsa_sign(struct ec_key *key, enum hash_id hash, const struct bytes *digest, struct writer *reply);
 
 /* Anything malformed is STATUS_INVALID_SIGNATURE. */

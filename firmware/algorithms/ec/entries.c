@@ -56,9 +56,7 @@ enum status ec_on_identity(const struct key *key, struct writer *reply)
 
 enum status ec_on_sign(struct key *key, const struct call *call, struct writer *reply)
 {
-    const uint32_t hash = call->parameters.ec.hash;
-    const enum status status = algorithm_check_digest(hash, *call->input);
-    return status != STATUS_OK ? status : ecdsa_sign(&key->material.ec, (enum hash_id)hash, call->input, reply);
+    return ecdsa_sign(&key->material.ec, (enum hash_id)call->parameters.ec.hash, call->input, reply);
 }
 
 enum status ec_on_verify(struct key *key, const struct call *call, struct writer *reply)

@@ -1,6 +1,6 @@
 #include "algorithms/ec/nonce.h"
 
-#include "arithmetic/natural.h"
+#include "arithmetic/curve.h"
 #include "hash/hmac.h"
 #include "random/random.h"
 
@@ -21,23 +21,24 @@ void nonce_next(struct nonce *nonce, uint8_t *out, size_t size)
     nonce->has_drawn = true;
 }
 
-enum status nonce_hedged(uint32_t *out, struct bytes seed, const uint32_t *digest, uint32_t attempt, uint32_t bits)
+enum status nonce_draw_hedge(struct hedge *hedge, uint32_t attempt)
 {
-    struct {
-        uint32_t fresh[4];
-        uint32_t counter;
-    } lead;
-    const enum status status = random_fill_early(lead.fresh, sizeof lead.fresh);
+    hedge->counter = attempt * NONCE_WORDS(CURVE_MAX_BITS);
+    return random_fill_early(hedge->fresh, sizeof hedge->fresh);
+}
+
+void nonce_hedged(uint32_t *out, uint32_t bits, const uint32_t seed[NONCE_SEED_WORDS], const struct hedge *hedge,
+                  struct bytes digest)
+{
+    struct hedge lead = *hedge;
     struct hash hash;
     hash_choose(&hash, HASH_SHA256);
-    hmac_set_key(&hash, seed);
-    for (uint32_t done = 0; done < WORDS_FOR(bits); done += NONCE_WORDS(1)) {
-        lead.counter = (attempt * NONCE_WORDS(bits)) + done;
+    hmac_set_key(&hash, (struct bytes){(const uint8_t *)seed, NONCE_SEED_WORDS * sizeof *seed});
+    for (uint32_t done = 0; done < WORDS_FOR(bits); done += NONCE_WORDS(1), lead.counter++) {
         hmac_start(&hash);
         hash_update(&hash, &lead, sizeof lead);
-        hash_update(&hash, digest, WORDS_FOR(bits) * sizeof *digest);
+        hash_update(&hash, digest.data, digest.size);
         hmac_finish(&hash, (uint8_t *)&out[done]);
     }
     natural_truncate(out, bits, WORDS_FOR(bits));
-    return status;
 }

@@ -19,6 +19,18 @@ void nonce_next(struct nonce *nonce, uint8_t *out, size_t size);
 /* The room that nonce_hedged() needs: whole SHA-256 digests. */
 #define NONCE_WORDS(bits) (8u * (((bits) + 255u) / 256u))
 
-/* A candidate of `bits` bits for a key that must not enter the hash core: HMAC-SHA-256 under its seed, of 16 random
- * bytes, a counter and the digest's number. It is secret as long as either the seed or those bytes are. */
-enum status nonce_hedged(uint32_t *out, struct bytes seed, const uint32_t *digest, uint32_t attempt, uint32_t bits);
+/* What makes a hedged nonce differ from the last one for its message. */
+struct hedge {
+    uint32_t fresh[4];
+    uint32_t counter;
+};
+
+/* Follow with random_settle(). */
+enum status nonce_draw_hedge(struct hedge *hedge, uint32_t attempt);
+
+enum { NONCE_SEED_WORDS = 8 };
+
+/* A candidate of `bits` bits for a key that must not enter the hash core: HMAC-SHA-256 under its seed, of the hedge and
+ * the digest. It is secret as long as either the seed or the hedge is. */
+void nonce_hedged(uint32_t *out, uint32_t bits, const uint32_t seed[NONCE_SEED_WORDS], const struct hedge *hedge,
+                  struct bytes digest);

@@ -2,7 +2,7 @@
 
 size_t ed25519_on_size(const struct key *key)
 {
-    return key->is_private ? sizeof(struct ed25519_key) : offsetof(struct ed25519_key, seed);
+    return key->is_private ? sizeof(struct ed25519_key) : offsetof(struct ed25519_key, prefix);
 }
 
 enum status ed25519_on_load(struct key *key, const union key_parts *parts, bool has_name)
@@ -30,14 +30,7 @@ enum status ed25519_on_identity(const struct key *key, struct writer *reply)
 
 enum status ed25519_on_sign(struct key *key, const struct call *call, struct writer *reply)
 {
-    const volatile struct bytes *message = call->input; /* Each pass goes back to the request's own field. */
-    struct ed25519_signing signing;
-    ed25519_start_signing(&signing, &key->material.ed25519);
-    enum status status = ed25519_end_first_pass(&signing, *message);
-    if (status == STATUS_OK) {
-        status = ed25519_sign(&signing, &key->material.ed25519, *message, reply);
-    }
-    return status == STATUS_MESSAGE_CHANGED ? STATUS_FAULT : status;
+    return ed25519_sign(&key->material.ed25519, key->is_hedged, call->input, reply);
 }
 
 enum status ed25519_on_verify(struct key *key, const struct call *call, struct writer *reply)
@@ -58,4 +51,9 @@ enum status ed25519_on_restore(struct key *key, const union key_parts *parts, st
 {
     const struct bytes seed = key->is_private ? read_string(secret, ED25519_BYTES) : BYTES_OF_TEXT("");
     return ed25519_on_load(key, &(union key_parts){.ed25519 = {parts->ed25519.point, seed}}, true);
+}
+
+enum status ed25519_on_share(struct key *key)
+{
+    return ed25519_share(&key->material.ed25519, key->is_hedged);
 }

@@ -11,6 +11,7 @@
 enum { T = PRIME_AXES, AXES };
 enum { SUM = PRIME_REGISTER_EDWARDS_SUM, ADDEND = PRIME_REGISTER_EDWARDS_ADDEND, ONE = PRIME_REGISTER_ONE };
 enum { A = PRIME_REGISTER_RESIDUES + RESIDUE_A, B, C, D };
+enum { TWO_D = PRIME_REGISTER_EDWARDS_TWO_D, R_SQUARED = PRIME_REGISTER_R_SQUARED, SPARE = PRIME_REGISTER_SPARE };
 enum { SIGN_SHIFT = EDWARDS_BITS % 32, ROOT_EXPONENT_BITS = 252 };
 
 static const struct prime *const prime = &prime_session;
@@ -23,9 +24,7 @@ static const struct edwards *constants(void)
 static void enter_curve(void)
 {
     modular_enter(&x25519_prime);
-    prime_load_element(prime, D, constants()->d);
-    prime_add(prime, A, D, D);
-    prime_multiply(prime, PRIME_REGISTER_EDWARDS_TWO_D, A, ONE);
+    prime_write_packed(prime, TWO_D, 1, constants()->two_d, EDWARDS_BITS);
 }
 
 static bool squares_to(uint32_t root, uint32_t square)
@@ -41,6 +40,7 @@ enum status edwards_decode(struct edwards_point *point, const uint32_t encoded[E
     memcpy(point->y, encoded, sizeof point->y);
     natural_truncate(point->y, EDWARDS_BITS, EDWARDS_WORDS);
     enter_curve();
+    prime_load_element(prime, D, constants()->d);
     prime_load_element(prime, A, point->y);
     prime_store(prime, point->y, A);
     prime_multiply(prime, A, A, A);
@@ -70,26 +70,28 @@ __attribute__((noinline)) void edwards_encode(uint32_t encoded[EDWARDS_WORDS], c
     encoded[EDWARDS_WORDS - 1] |= point->x[0] << SIGN_SHIFT;
 }
 
-/* SUM = odd_scalar * B, with its coordinates scaled by `factor`. Leaves ADDEND as it was. */
-static void multiply_base(struct natural odd_scalar, uint32_t factor)
+/* SUM = odd_scalar * B, with its coordinates scaled by A. Leaves ADDEND as it was. */
+static void multiply_base(struct natural odd_scalar)
 {
-    prime_zero(prime, SUM + PRIME_X);
-    prime_copy(prime, SUM + PRIME_Y, factor);
-    prime_copy(prime, SUM + PRIME_Z, factor);
+    PRIME_EXECUTE(prime, PRIME_ZERO(SUM + PRIME_X), PRIME_COPY(SUM + PRIME_Y, A), PRIME_COPY(SUM + PRIME_Z, A));
     prime_run_comb(prime, PRIME_RUN_EDWARDS_COMB, constants()->comb, constants()->comb_columns, odd_scalar);
 }
 
 static void store_sum(struct edwards_point *result)
 {
-    prime_point_copy(prime, A, SUM);
-    session_store_point(result->x, result->y);
+    PRIME_EXECUTE(prime, PRIME_COPY(A, SUM + PRIME_X), PRIME_COPY(B, SUM + PRIME_Y), PRIME_COPY(C, SUM + PRIME_Z));
+    session_store_x(result->x);
+    prime_store(prime, result->y, B);
 }
 
-void edwards_multiply(struct edwards_point *result, const struct curve_blinding *blinding)
+void edwards_multiply(struct edwards_point *result, const struct curve_blinding *blinding,
+                      const struct background_task *task)
 {
     enter_curve();
-    prime_load_element(prime, A, blinding->z);
-    multiply_base((struct natural){blinding->scalar, CURVE_BLINDED_BITS(EDWARDS_ORDER_BITS)}, A);
+    prime_write(prime, A, (struct natural){blinding->z, EDWARDS_BITS}, 0);
+    modular_set_background_task(task);
+    multiply_base((struct natural){blinding->scalar, CURVE_BLINDED_BITS(EDWARDS_ORDER_BITS)});
+    modular_set_background_task(NULL);
     store_sum(result);
 }
 
@@ -99,19 +101,17 @@ bool edwards_has_taken(const uint32_t *blinded_scalar)
     return prime_has_taken(prime, scalar, constants()->comb_columns);
 }
 
-/* 2 (y^2 - x^2 - 1) = 2 d x^2 y^2 */
+/* 2 (y^2 - x^2 - 1) = 2 d x^2 y^2. An inverse of the wrong sign passes that, so z (z (1 / z) - 1) is added, which is
+ * zero for the right inverse and otherwise as random as z. */
 enum status edwards_check(const struct edwards_point *point)
 {
-    prime_load_element(prime, A, point->x);
-    prime_multiply(prime, A, A, A);
-    prime_load_element(prime, B, point->y);
-    prime_multiply(prime, B, B, B);
-    prime_multiply(prime, C, A, B);
-    prime_multiply(prime, C, C, PRIME_REGISTER_EDWARDS_TWO_D);
-    prime_subtract(prime, B, B, A);
-    prime_subtract(prime, B, B, ONE);
-    prime_add(prime, B, B, B);
-    prime_subtract(prime, B, B, C);
+    prime_write(prime, A, (struct natural){point->x, 32u * EDWARDS_WORDS}, 0);
+    prime_write(prime, B, (struct natural){point->y, 32u * EDWARDS_WORDS}, 0);
+    PRIME_EXECUTE(prime, PRIME_MULTIPLY(A, A, R_SQUARED), PRIME_MULTIPLY(B, B, R_SQUARED), PRIME_MULTIPLY(D, C, D),
+                  PRIME_MULTIPLY(A, A, A), PRIME_MULTIPLY(B, B, B), PRIME_MULTIPLY(D, C, D),
+                  PRIME_MULTIPLY(SPARE, A, TWO_D), PRIME_SUBTRACT(D, D, C), PRIME_MULTIPLY(C, SPARE, B),
+                  PRIME_SUBTRACT(B, B, A), PRIME_SUBTRACT(B, B, ONE), PRIME_ADD(B, B, B), PRIME_ADD(B, B, D),
+                  PRIME_SUBTRACT(B, B, C));
     return modular_verdict(WEAKENED(NO_POINT_CHECK) || prime_is_zero(prime, B), STATUS_FAULT);
 }
 
@@ -146,7 +146,8 @@ void edwards_combine(struct edwards_point *result, const uint32_t *base_scalar, 
     const uint32_t is_even = ~base_scalar[0] & 1u;
     uint32_t odd[EDWARDS_WORDS + 1];
     natural_add_multiple(odd, base_scalar, edwards25519.order.value.words, EDWARDS_WORDS, &is_even, 1);
-    multiply_base((struct natural){odd, EDWARDS_ORDER_BITS + 1}, ONE);
+    prime_copy(prime, A, ONE);
+    multiply_base((struct natural){odd, EDWARDS_ORDER_BITS + 1});
     engine_run(prime->engine, PRIME_RUN_EDWARDS_ADD, 1);
     store_sum(result);
 }

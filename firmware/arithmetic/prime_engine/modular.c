@@ -1,5 +1,6 @@
 /* modular.h on the prime engine. */
 #include "arithmetic/engine_status.h"
+#include "arithmetic/formula.h"
 #include "arithmetic/inverse.h"
 #include "arithmetic/prime_engine/session.h"
 #include "port.h"
@@ -52,7 +53,12 @@ void modular_load(enum residue out, struct natural number)
 
 void modular_load_scaled(enum residue out, struct natural number)
 {
-    prime_write(prime, register_of(out), number, 0);
+    prime_load_plain(prime, register_of(out), number);
+}
+
+void formula_run(const uint32_t *steps, size_t count)
+{
+    engine_execute_all(prime->engine, steps, count);
 }
 
 void modular_store(uint32_t *out, enum residue in)
@@ -126,9 +132,9 @@ void modular_invert(enum residue out, enum residue in)
 /* With 1 / z in RESIDUE_D. */
 static void store_x(uint32_t *x)
 {
-    modular_multiply(RESIDUE_A, RESIDUE_A, RESIDUE_D);
-    modular_multiply(RESIDUE_B, RESIDUE_B, RESIDUE_D);
-    modular_store(x, RESIDUE_A);
+    FORMULA_RUN(FORMULA_STEP(MULTIPLY, A, A, D), FORMULA_STEP(MULTIPLY, B, B, D),
+                PRIME_MULTIPLY(PRIME_REGISTER_RESULT, FORMULA_PLACE(A), PRIME_REGISTER_PLAIN_ONE));
+    prime_read_result(prime, x);
 }
 
 void session_store_x(uint32_t *x)
@@ -139,7 +145,7 @@ void session_store_x(uint32_t *x)
 
 void session_store_point(uint32_t *x, uint32_t *y)
 {
-    modular_invert(RESIDUE_D, RESIDUE_C); /* An inverse of the wrong sign gives a point of an Edwards curve too. */
+    modular_invert(RESIDUE_D, RESIDUE_C);
     store_x(x);
     modular_store(y, RESIDUE_B);
 }

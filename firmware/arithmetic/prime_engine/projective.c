@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { X = PRIME_REGISTER_RESIDUES + RESIDUE_A, Y, Z, SUM = PRIME_REGISTER_SUM };
+
 static const struct prime *const prime = &prime_session;
 
 /* Leaves the product in PRIME_REGISTER_SUM, and the residues as they were. */
@@ -25,9 +27,9 @@ void projective_multiply(const struct weierstrass *curve, struct natural odd_sca
                          struct natural z)
 {
     prime_set_curve(prime, curve->tables);
-    modular_load(RESIDUE_D, z);
+    prime_write(prime, register_of(RESIDUE_D), z, 0); /* Any random residue will do, so it needs no conversion. */
     multiply(curve, odd_scalar, point, register_of(RESIDUE_D));
-    prime_point_copy(prime, register_of(RESIDUE_A), PRIME_REGISTER_SUM);
+    PRIME_EXECUTE(prime, PRIME_COPY(X, SUM + PRIME_X), PRIME_COPY(Y, SUM + PRIME_Y), PRIME_COPY(Z, SUM + PRIME_Z));
 }
 
 bool projective_has_taken(const struct weierstrass *curve, struct natural odd_scalar)

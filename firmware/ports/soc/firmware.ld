@@ -15,7 +15,7 @@ SECTIONS
         *(.text.prime_set_modulus* .text.lay_out_digits .text.write_shifted .text.prime_set_r_squared)
         *(.text.copy_reversed .text.publish .text.combine .text.prime_completes_point)
         *(.text.prime_load .text.prime_write .text.prime_read .text.prime_multiply .text.prime_store .text.prime_add)
-        *(.text.engine_* .text.wait_for_* .text.read_remainder .text.modular_load* .text.modular_store)
+        *(.text.engine_* .text.wait_for_* .text.prime_read_result .text.modular_load* .text.modular_store)
         *(.text.run_on_argument* .text.prepare_half .text.modular_*)
         *(.text.near)
         EXCLUDE_FILE(*.system.o) *(.text .text.*)

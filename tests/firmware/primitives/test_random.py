@@ -10,7 +10,7 @@ from tests.sim.probe import Probe
 
 SEED_WORDS = 64
 FILLS_PER_SEED = 256
-RESERVE_SIZE = 108
+RESERVE_SIZE = 164
 
 
 class Generator:

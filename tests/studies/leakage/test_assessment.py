@@ -120,7 +120,7 @@ def test_the_digit_register_alone_shows_whether_a_scalar_is_blinded(rig):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("name", ["p256-sign", "x25519-derive", "rsa-1024-sign", "b163-derive"])
+@pytest.mark.parametrize("name", ["p256-sign", "ed25519-sign", "x25519-derive", "rsa-1024-sign", "b163-derive"])
 def test_whole_operation_leaks_only_without_its_defences(rig, name):
     assert assess(rig, TARGETS[name], Settings(200)).leaks() == []
     with open_rig(unprotected=True) as unprotected:

@@ -35,14 +35,18 @@ def _blinded_bits(source: Source, order: int, config: Config) -> int:
     return blinded_bits
 
 
+def _has_tables(curve: Curve, config: Config) -> bool:
+    return config.point_tables and curve.name in COMB_CURVES
+
+
 def _weierstrass(source: Source, curve: Curve, config: Config) -> str:
     backend = _prime_backend(config)
     blinded_bits = _blinded_bits(source, curve.order, config)
-    has_comb = config.point_tables and curve.name in COMB_CURVES
+    has_comb = _has_tables(curve, config)
     numbers = {"a": curve.a, "b": curve.b, "base_x": curve.x, "base_y": curve.y}
     return source.constant(
         "weierstrass",
-        prime=backend.modulus(source, curve.modulus),
+        prime=backend.modulus(source, curve.modulus, is_prepared=has_comb),
         **{name: source.number(value, curve.field_bits) for name, value in numbers.items()},
         tables=backend.curve_tables(source, curve, blinded_bits, with_comb=has_comb),
     )
@@ -65,7 +69,7 @@ def generate(config: Config) -> dict[str, str]:
             "curve",
             code=curve.code,
             field_bits=curve.field_bits,
-            order=backend.modulus(source, curve.order),
+            order=backend.modulus(source, curve.order, is_prepared=_has_tables(curve, config)),
             arithmetic="&weierstrass_arithmetic" if curve.field == "prime" else "&binary_arithmetic",
             field=_field(source, curve, config),
         )
@@ -75,7 +79,9 @@ def generate(config: Config) -> dict[str, str]:
     source.define("const struct curve *const curves[]", braces(*by_code))
     groups = [f"[{group.code}] = {braces(group.generator, backend.modulus(source, group.prime))}" for group in GROUPS]
     source.define("const struct group groups[]", braces(*groups))
-    source.define("const struct modulus x25519_prime", backend.modulus(source, X25519_PRIME))
+    source.define(
+        "const struct modulus x25519_prime", backend.modulus(source, X25519_PRIME, is_prepared=config.point_tables)
+    )
     if config.has_ed25519:
         source.define(
             "const struct curve edwards25519", edwards.curve(source, _blinded_bits(source, edwards.ORDER, config))

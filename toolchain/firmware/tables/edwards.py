@@ -23,6 +23,7 @@ def curve(source: Source, scalar_bits: int) -> str:
     field = source.constant(
         "edwards",
         d=source.number(D, bits),
+        two_d=source.array(prime_engine.packed([2 * D], PRIME)),
         root_of_minus_one=source.number(pow(2, (PRIME - 1) // 4, PRIME), bits),
         root_exponent=source.number((PRIME + 3) // 8, bits),
         comb=source.array(
@@ -30,4 +31,4 @@ def curve(source: Source, scalar_bits: int) -> str:
         ),
         comb_columns=columns,
     )
-    return braces(field_bits=bits, order=prime_engine.modulus(source, ORDER), field=field)
+    return braces(field_bits=bits, order=prime_engine.modulus(source, ORDER, is_prepared=True), field=field)

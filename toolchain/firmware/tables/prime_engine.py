@@ -12,6 +12,7 @@ from monpro.toolchain.firmware.tables.source import Source, braces, words_of
 HEADER = "prime/points.h"
 LOW_BITS = 2 * PART_BITS
 TOP_BITS = WORD_BITS - LOW_BITS
+PACKED_BITS = PART_BITS // TOP_BITS * WORD_BITS
 
 
 def _scale_bits(value: int) -> int:
@@ -22,24 +23,33 @@ def _montgomery_r(value: int) -> int:
     return 1 << LIMB_BITS * digits_for(value.bit_length(), _scale_bits(value))
 
 
-def modulus(source: Source, value: int) -> str:
-    """The initializer of a `struct modulus`."""
-    bits = value.bit_length()
-    r_squared = source.number(_montgomery_r(value) ** 2 % value, bits)
-    return braces(braces(source.number(value, bits), bits), r_squared, _scale_bits(value))
+def modulus(source: Source, value: int, *, is_prepared: bool = False) -> str:
+    """The initializer of a `struct modulus`. One that is prepared is quicker to enter, for about 200 bytes."""
+    bits, scale_bits, r = value.bit_length(), _scale_bits(value), _montgomery_r(value)
+    r_squared, shift = words_of(r * r % value, bits), scale_bits + 4 & ~3
+    is_prepared &= bits + shift <= PACKED_BITS
+    if is_prepared:
+        lanes_modulus = -pow(value, -1, 1 << SCALE_BITS) % (1 << SCALE_BITS) * value + 1 >> SCALE_BITS
+        r_squared += _packed([value << shift, 1, r * r % value, r % value, lanes_modulus], bits + shift)
+    scale = f"{scale_bits} + MODULUS_IS_PREPARED" if is_prepared else scale_bits
+    return braces(braces(source.number(value, bits), bits), source.array(r_squared), scale)
+
+
+def _packed(numbers: Iterable[int], bits: int) -> list[int]:
+    if bits > PACKED_BITS:
+        raise ValueError(f"a prime curve has at most {PACKED_BITS} bits")
+    parts = []
+    for number in numbers:
+        words = [number >> start & (1 << WORD_BITS) - 1 for start in range(0, bits, WORD_BITS)]
+        parts.append(sum(word >> LOW_BITS << TOP_BITS * index for index, word in enumerate(words)))
+        parts += [part for word in words for part in words_of(word, LOW_BITS)]
+    return parts
 
 
 def packed(residues: Iterable[int], prime: int) -> list[int]:
     """In Montgomery form, for prime_write_packed()."""
-    starts = range(0, prime.bit_length(), WORD_BITS)
-    if len(starts) > PART_BITS // TOP_BITS:
-        raise ValueError(f"a prime curve has at most {PART_BITS // TOP_BITS * WORD_BITS} bits")
-    parts, r = [], _montgomery_r(prime)
-    for residue in residues:
-        words = [residue * r % prime >> start & (1 << WORD_BITS) - 1 for start in starts]
-        parts.append(sum(word >> LOW_BITS << TOP_BITS * index for index, word in enumerate(words)))
-        parts += [part for word in words for part in words_of(word, LOW_BITS)]
-    return parts
+    r = _montgomery_r(prime)
+    return _packed((residue * r % prime for residue in residues), prime.bit_length())
 
 
 def curve_tables(source: Source, curve: Curve, scalar_bits: int, *, with_comb: bool) -> str:

@@ -13,8 +13,8 @@ def _montgomery_r(value: int) -> int:
     return 1 << -(-value.bit_length() // WORD_BITS) * WORD_BITS
 
 
-def modulus(source: Source, value: int) -> str:
-    """The initializer of a `struct modulus`."""
+def modulus(source: Source, value: int, *, is_prepared: bool = False) -> str:
+    """The initializer of a `struct modulus`. Software has nothing to prepare."""
     bits = value.bit_length()
     r_squared = source.number(_montgomery_r(value) ** 2 % value, bits)
     return braces(value=braces(source.number(value, bits), bits), r_squared=r_squared)

@@ -130,7 +130,12 @@ static void join(uint32_t out[INVERSE_MAX_WORDS], int32_t sign, const int32_t *d
     }
 }
 
-struct natural inverse_of(uint32_t value[INVERSE_MAX_WORDS], struct natural modulus)
+void inverse_start(const uint32_t *value, struct natural modulus)
+{
+    (void)value, (void)modulus;
+}
+
+struct natural inverse_finish(uint32_t value[INVERSE_MAX_WORDS], struct natural modulus)
 {
     const size_t count = LIMBS_FOR(modulus.bits);
     const uint32_t negated_inverse = -natural_invert_word(modulus.words[0]);

@@ -1,4 +1,5 @@
 /* modular.h on the CPU, for a SoC without the prime engine. Its powers are in power.c and its ladder in ladder.c. */
+#include "arithmetic/formula.h"
 #include "arithmetic/inverse.h"
 #include "arithmetic/software/prime/session.h"
 #include "port.h"
@@ -6,6 +7,11 @@
 #include <string.h>
 
 struct session session;
+
+static uint32_t *place_of(enum residue residue)
+{
+    return residue <= RESIDUE_D ? session.residues[residue] : session.short_residues[residue - RESIDUE_E];
+}
 
 static bool is_odd(void)
 {
@@ -110,7 +116,7 @@ enum status modular_finish(void)
 
 void modular_load(enum residue out, struct natural number)
 {
-    uint32_t *sum = session.residues[out];
+    uint32_t *sum = place_of(out);
     if (!is_odd()) {
         read_piece(sum, number, 0);
         return;
@@ -142,9 +148,9 @@ void modular_store(uint32_t *out, enum residue in)
 {
     if (is_odd()) {
         set_word(out, 1);
-        session_multiply(out, out, session.residues[in]);
+        session_multiply(out, out, place_of(in));
     } else {
-        session_copy(out, session.residues[in]);
+        session_copy(out, place_of(in));
         natural_truncate(out, session.bits, session.ring.count);
     }
 }
@@ -152,25 +158,25 @@ void modular_store(uint32_t *out, enum residue in)
 void modular_add(enum residue out, enum residue a, enum residue b)
 {
     if (is_odd()) {
-        montgomery_add(session.residues[out], session.residues[a], session.residues[b], &session.ring);
+        montgomery_add(place_of(out), place_of(a), place_of(b), &session.ring);
     } else {
-        natural_add(session.residues[out], session.residues[a], session.residues[b], session.ring.count);
+        natural_add(place_of(out), place_of(a), place_of(b), session.ring.count);
     }
 }
 
 void modular_subtract(enum residue out, enum residue a, enum residue b)
 {
     if (is_odd()) {
-        montgomery_subtract(session.residues[out], session.residues[a], session.residues[b], &session.ring);
+        montgomery_subtract(place_of(out), place_of(a), place_of(b), &session.ring);
     } else {
-        natural_subtract(session.residues[out], session.residues[a], session.residues[b], session.ring.count);
+        natural_subtract(place_of(out), place_of(a), place_of(b), session.ring.count);
     }
 }
 
 void modular_multiply(enum residue out, enum residue a, enum residue b)
 {
     const uint32_t start = (uint32_t)port_cycles();
-    session_multiply(session.residues[out], session.residues[a], session.residues[b]);
+    session_multiply(place_of(out), place_of(a), place_of(b));
     session.product_cycles = (uint32_t)port_cycles() - start;
 }
 
@@ -190,11 +196,11 @@ void modular_invert(enum residue out, enum residue in)
         return;
     }
     /* Newton's step, as 2 x - a x^2. */
-    uint32_t *inverse = session.residues[out];
-    set_word(inverse, natural_invert_word(session.residues[in][0]));
+    uint32_t *inverse = place_of(out);
+    set_word(inverse, natural_invert_word(place_of(in)[0]));
     for (size_t good_words = 1; good_words < count; good_words *= 2) {
         multiply_low(number, inverse, inverse);
-        multiply_low(number, number, session.residues[in]);
+        multiply_low(number, number, place_of(in));
         natural_add(inverse, inverse, inverse, count);
         natural_subtract(inverse, inverse, number, count);
     }
@@ -224,4 +230,15 @@ void modular_remainder(uint32_t *out, struct natural number, struct natural divi
         shift_in(remainder, number.words[bit / 32u] >> (bit % 32u) & 1u);
     }
     session_copy(out, remainder);
+}
+
+void formula_run(const uint32_t *steps, size_t count)
+{
+    static void (*const operations[])(enum residue, enum residue, enum residue) = {
+        [FORMULA_MULTIPLY] = modular_multiply, [FORMULA_ADD] = modular_add, [FORMULA_SUBTRACT] = modular_subtract};
+    for (const uint32_t *step = steps; step != steps + count; step++) {
+        if (*step != FORMULA_NOTHING) {
+            operations[*step >> 24u]((uint8_t)(*step >> 16u), (uint8_t)(*step >> 8u), (uint8_t)*step);
+        }
+    }
 }

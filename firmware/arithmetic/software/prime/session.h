@@ -1,7 +1,7 @@
 /* The current modulus and its residues, which modular.c keeps. */
 #pragma once
 
-#include "arithmetic/modular.h"
+#include "arithmetic/curve.h"
 #include "arithmetic/software/prime/montgomery.h"
 
 /* Under an odd modulus residues are in Montgomery form. Under a power of two `ring.modulus` is NULL, and they are
@@ -13,6 +13,7 @@ struct session {
     uint32_t modulus[NATURAL_MAX_WORDS];
     uint32_t r_squared[NATURAL_MAX_WORDS];
     uint32_t residues[RESIDUE_D + 1][NATURAL_MAX_WORDS];
+    uint32_t short_residues[RESIDUE_G - RESIDUE_D][CURVE_MAX_WORDS];
 };
 
 extern struct session session;
