@@ -43,7 +43,7 @@ test: lint test-tools
 	$(BIN)/pytest --numprocesses auto -m "not full and not zephyr"
 
 test-tools: setup
-	@scripts/install_tools.sh openssl ssh-keygen sshd dtc iverilog git cryptopp pkcs11-tool p11tool libp11
+	@scripts/install_tools.sh openssl openssl-pq ssh-keygen sshd dtc iverilog git cryptopp pkcs11-tool p11tool libp11
 
 PROTOCOL_TESTS := $(patsubst %,tests/system/test_%.py,binary_curves cipher ecdsa integers key_agreement rsa)
 SMALL_PROFILE_TESTS := $(PROTOCOL_TESTS) $(patsubst %,tests/system/test_%.py,binary_fields blinding constant_time erasure \

@@ -1,6 +1,9 @@
 """A key on the device."""
 
 from collections.abc import Iterable
+from functools import cache
+from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, Self
 
 from monpro import long_messages
@@ -8,6 +11,7 @@ from monpro.algorithms import algorithm_of
 from monpro.algorithms.base import Options, Plan, digest_size
 from monpro.arguments import Bytes, Data, as_bytes, digest_of
 from monpro.errors import InputError
+from monpro.gcm import chunks_of
 from monpro.key_fields import KeyType, type_to_unwrap
 from monpro.keyfile import numbers
 from monpro.link.message import decode_strings, encode_fields, error_named
@@ -26,7 +30,7 @@ class Key:
     """Comes from a `Device`, and lasts until it is closed or dropped, or the device is. A named key stays there.
 
     `hash` is SHA-256 unless an RSA-PSS key names its own. `data` is bytes, or a binary file that is read in pieces.
-    A key that `signs_messages` takes no hash and no digest: the message itself goes to the device.
+    A key that `signs_messages` takes no hash and no digest. `context` is ML-DSA's, of up to 255 bytes.
     """
 
     def __init__(self, slots: Slots, slot: Slot) -> None:
@@ -60,29 +64,55 @@ class Key:
 
     @property
     def signs_messages(self) -> bool:
-        """Whether the device hashes what it signs."""
-        return bool(self._row.long_data and self._row.long_data.signing_passes)
+        """Whether it signs a message itself, and takes no hash and no digest."""
+        return self._host.signs_messages
 
     @property
     def is_stored(self) -> bool:
         """Whether it is in the key store, and so outlasts the power."""
         return self._slot.is_stored
 
-    def sign(self, data: Data, hash: str | None = None, *, pss: bool = False, raw: bool = False) -> bytes:
-        """RSA is PKCS #1 v1.5, or with `pss` PSS. ECDSA is DER, or with `raw` fixed-width r and s."""
-        return self.sign_many([data], hash, pss=pss, raw=raw)[0]
+    def sign(
+        self,
+        data: Data,
+        hash: str | None = None,
+        *,
+        pss: bool = False,
+        raw: bool = False,
+        context: Bytes = b"",
+        deterministic: bool = False,
+    ) -> bytes:
+        """RSA is PKCS #1 v1.5, or with `pss` PSS. ECDSA is DER, or with `raw` fixed-width r and s.
+
+        ML-DSA is hedged, unless the key is not stored and the call is `deterministic`.
+        """
+        return self.sign_many([data], hash, pss=pss, raw=raw, context=context, deterministic=deterministic)[0]
 
     def sign_many(
-        self, messages: Iterable[Data], hash: str | None = None, *, pss: bool = False, raw: bool = False
+        self,
+        messages: Iterable[Data],
+        hash: str | None = None,
+        *,
+        pss: bool = False,
+        raw: bool = False,
+        context: Bytes = b"",
+        deterministic: bool = False,
     ) -> list[bytes]:
         """What `sign` gives for each message, in order. The device works on one while the next are on their way."""
-        plan = self._plan(Options(hash, pss, raw), signs=True)
+        options = Options(hash, pss, raw, context=as_bytes(context, "the context"), deterministic=deterministic)
+        plan = self._plan(options, signs=True)
         messages = self._each_of(messages)
         if plan.hash:
             return self._sign(plan, (digest_of(message, plan.hash) for message in messages))
         signatures: list[bytes] = []
         short: list[bytes] = []
         with self._slots.client.counting():
+            if plan.condense:
+                public = cache(self.public_numbers)
+                condensed = [plan.condense(public, chunks_of(message)) for message in messages]
+                for own_plan, alike in groupby(condensed, itemgetter(0)):
+                    signatures += self._sign(own_plan, map(itemgetter(1), alike))
+                return signatures
             for message in map(long_messages.read_message, messages):
                 if isinstance(message, bytes):
                     short.append(message)
@@ -93,12 +123,23 @@ class Key:
             return signatures + self._sign(plan, short)
 
     def verify(
-        self, signature: Bytes, data: Data, hash: str | None = None, *, pss: bool = False, raw: bool = False
+        self,
+        signature: Bytes,
+        data: Data,
+        hash: str | None = None,
+        *,
+        pss: bool = False,
+        raw: bool = False,
+        context: Bytes = b"",
     ) -> None:
         """Raises `InvalidSignature` unless the signature is right. PSS takes any salt length."""
-        plan = self._plan(Options(hash, pss, raw), signs=False)
-        message = digest_of(data, plan.hash) if plan.hash else long_messages.read_message(data)
-        self._verify(plan, signature, message)
+        plan = self._plan(Options(hash, pss, raw, context=as_bytes(context, "the context")), signs=False)
+        if plan.condense:
+            with self._slots.client.counting():
+                plan, condensed = plan.condense(self.public_numbers, chunks_of(data))
+                self._verify(plan, signature, condensed)
+        else:
+            self._verify(plan, signature, digest_of(data, plan.hash) if plan.hash else long_messages.read_message(data))
 
     def sign_digest(
         self,
@@ -186,6 +227,8 @@ class Key:
 
         if Use.DERIVE not in self._row.uses:
             raise InputError(f"an {self._row.title} key cannot agree a secret")
+        if self._host.encapsulated_size(self._slot.description):
+            raise InputError(f"an {self._row.title} key takes no peer: use encapsulate and decapsulate")
         parsed = parse_key(peer.public_numbers() if isinstance(peer, Key) else peer, curve=curve)
         if (peer_type := KeyType.of(parsed)) != self._slot.key_type:
             raise InputError(f"the peer's key is {peer_type.algorithm}, but this key is {self.algorithm}")
@@ -193,6 +236,19 @@ class Key:
         with self._slots.client.operation():
             (value,) = algorithm_of(parsed).parts_of(self._public_half(parsed))
             return self._slots.use(self._slot, commands.DERIVE, parameters=parameters, input=value).secret
+
+    def encapsulate(self) -> tuple[bytes, bytes]:
+        """A new secret of 32 bytes, and its ciphertext for this ML-KEM key."""
+        size = self._encapsulated_size()
+        both = self._slots.use(self._slot, commands.ENCRYPT, parameters=b"", input=b"").ciphertext
+        return both[:-size], both[-size:]
+
+    def decapsulate(self, ciphertext: Bytes) -> bytes:
+        """Only a wrong length is an error. An altered ciphertext gives a secret that nobody else knows."""
+        size, ciphertext = self._encapsulated_size(), as_bytes(ciphertext, "the ciphertext")
+        if len(ciphertext) != size:
+            raise InputError(f"an {self.algorithm} ciphertext has {size} bytes, not {len(ciphertext)}", "out_of_range")
+        return self._slots.use(self._slot, commands.DERIVE, parameters=b"", input=ciphertext).secret
 
     def wrap(
         self,
@@ -339,9 +395,16 @@ class Key:
         plan = self._host.plan_signature(self._slot.description, options, signs=signs)
         if signs and not self.is_private:
             raise InputError("signing needs a private key, and this one is public")
+        if options.deterministic and self.is_stored:
+            raise InputError("a stored key always hedges its signatures", "forbidden")
         if self.signs_messages and options.hash is not None:
             self._digest_hash(plan)
         return plan
+
+    def _encapsulated_size(self) -> int:
+        if size := self._host.encapsulated_size(self._slot.description):
+            return size
+        raise InputError(f"encapsulation needs an ML-KEM key, and this one is {self.algorithm}", "wrong_key_kind")
 
     def _digest_hash(self, plan: Plan) -> str:
         if plan.hash is None:

@@ -60,7 +60,7 @@ def type_to_unwrap(name: str, size: int | None = None) -> KeyType:
     """Its domain is 0 for a family's name, and a secret key's size is 0 unless the name or `size` gives it."""
     if size is not None:
         return secret_type(name, size)
-    family = next((row for row in ALGORITHMS.values() if row.name == fold(str(name))), None)
+    family = next((row for row in ALGORITHMS.values() if fold(row.name) == fold(str(name))), None)
     if family and (not family.is_secret or all(secret_size(domain) == domain for domain in family.domains)):
         return KeyType(family.kind)
     key_type = _type_named(name, each_algorithm())

@@ -88,18 +88,33 @@ class SecretKey(Key):
             return Mac(self._slots.contexts, started, verifies, size)
 
     def sign(
-        self, data: Data, hash: str | None = None, *, pss: bool = False, raw: bool = False, tag_size: int | None = None
+        self,
+        data: Data,
+        hash: str | None = None,
+        *,
+        pss: bool = False,
+        raw: bool = False,
+        context: Bytes = b"",
+        deterministic: bool = False,
+        tag_size: int | None = None,
     ) -> bytes:
-        self._host.refuse_others_options(self._slot.description, Options(pss=pss, raw=raw))
+        self._refuse_options(pss, raw, context, deterministic)
         with self._slots.client.counting(), when_free(lambda: self.mac(hash, tag_size=tag_size)) as mac:
             for chunk in chunks_of(data):
                 mac.update(chunk)
             return mac.finish()
 
     def sign_many(
-        self, messages: Iterable[Data], hash: str | None = None, *, pss: bool = False, raw: bool = False
+        self,
+        messages: Iterable[Data],
+        hash: str | None = None,
+        *,
+        pss: bool = False,
+        raw: bool = False,
+        context: Bytes = b"",
+        deterministic: bool = False,
     ) -> list[bytes]:
-        self._host.refuse_others_options(self._slot.description, Options(pss=pss, raw=raw))
+        self._refuse_options(pss, raw, context, deterministic)
         self._host.plan_mac(self._slot.description, hash)
         with self._slots.client.counting():
             return [self.sign(message, hash) for message in self._each_of(messages)]
@@ -112,10 +127,11 @@ class SecretKey(Key):
         *,
         pss: bool = False,
         raw: bool = False,
+        context: Bytes = b"",
         tag_size: int | None = None,
     ) -> None:
         """Raises `InvalidSignature` unless the tag is right, and whole or of `tag_size` bytes."""
-        self._host.refuse_others_options(self._slot.description, Options(pss=pss, raw=raw))
+        self._refuse_options(pss, raw, context, False)
         with self._slots.client.counting(), when_free(lambda: self.mac(hash, verifies=True, tag_size=tag_size)) as mac:
             for chunk in chunks_of(data):
                 mac.update(chunk)
@@ -216,6 +232,10 @@ class SecretKey(Key):
         if tag_size not in aes.GCM_TAG_SIZES:
             raise InputError(f"a GCM tag has 4, 8 or 12 to 16 bytes, not {tag_size!r}", "unsupported_size")
         return self._with_tag({"mode": CipherMode.GCM, "iv": nonce or b""}, tag_size)
+
+    def _refuse_options(self, pss: bool, raw: bool, context: Bytes, deterministic: bool) -> None:
+        options = Options(pss=pss, raw=raw, context=as_bytes(context, "the context"), deterministic=deterministic)
+        self._host.refuse_others_options(self._slot.description, options)
 
     def _with_tag(self, parameters: Fields, tag_size: int) -> bytes:
         return encode_fields(self._row.parameters, parameters | {"tag_size": tag_size})

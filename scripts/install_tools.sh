@@ -26,6 +26,7 @@ usable() {
     libp11) openssl engine pkcs11 >/dev/null 2>&1 ;;
     pkcs11-provider) test -f "$(openssl info -modulesdir)/pkcs11.so" ;;
     sshd | nginx | cryptsetup | knotd) have "$1" || test -x "/usr/sbin/$1" ;;
+    openssl-pq) openssl-pq list -kem-algorithms 2>/dev/null | grep -q ML-KEM ;; # OpenSSL 3.5 or later.
     verilator) have verilator && ! verilator --version | grep -q '^Verilator [0-4]\.' ;;
     *) have "$1" ;;
     esac
@@ -57,6 +58,8 @@ package() {
     ensurepip:apt-get) "${PYTHON:-python3}" -c 'import sys; print("python%d.%d-venv" % sys.version_info[:2])' ;;
     riscv64-unknown-elf-gcc:apt-get) echo gcc-riscv64-unknown-elf ;;
     iverilog:brew) echo icarus-verilog ;;
+    openssl-pq:conda) echo "openssl>=3.5" ;;
+    openssl-pq:*) echo openssl ;;
     pkcs11-tool:*) echo opensc ;;
     p11tool:apt-get) echo gnutls-bin ;;
     p11tool:dnf) echo gnutls-utils ;;
@@ -93,8 +96,25 @@ from_backports() {
     rm "$list"
 }
 
+# install_new_openssl MANAGER: the system's if that is new enough. It stays what `openssl` means.
+install_new_openssl() {
+    ln -sf "$(command -v openssl)" .venv/bin/openssl-pq
+    case "$1" in
+    *mamba | conda)
+        usable openssl-pq && return
+        prefix="$PWD/.venv/tools/openssl-pq"
+        "$1" create -q -y -p "$prefix" --override-channels -c conda-forge "$(package openssl-pq conda)" &&
+            ln -sf "$prefix/bin/openssl" .venv/bin/openssl-pq
+        ;;
+    esac
+}
+
 # install PROGRAM MANAGER
 install() {
+    if [ "$1" = openssl-pq ]; then
+        install_new_openssl "$2"
+        return
+    fi
     case "$2" in
     apt-get)
         set -- env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$(package "$1" apt-get)"
@@ -121,6 +141,7 @@ for program in "$@"; do
     done
     if ! usable "$program"; then
         [ "$program" = verilator ] && needed="Verilator 5" || needed="$program"
+        [ "$program" = openssl-pq ] && needed="OpenSSL 3.5 or later, or micromamba,"
         echo "Please install $needed and run this again. Debian's package is $(package "$program" apt-get)." >&2
         exit 1
     fi

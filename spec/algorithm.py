@@ -78,6 +78,8 @@ class Algorithm:
     can_generate: bool = True
     is_slow: bool = False
     """Whether making a key may take minutes, and a signature long enough that batches gain nothing."""
+    is_large: bool = False
+    """Whether its keys may be so large that the device holds fewer than it has slots."""
     has_shares: bool = False
     """Whether a stored key is in RAM only as shares."""
     has_rules: bool = False

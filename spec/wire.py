@@ -267,7 +267,7 @@ STATUSES = (
     Status(0x43, "no_connection", 3, "the connection has ended (reset, wipe or long silence) and its keys are erased"),
     Status(0x44, "too_many_connections", 3, "the device has no room for another network connection"),
     Status(0x45, "reply_lost", 3, "the request ran, but its reply was not collected in time"),
-    Status(0x46, "slots_full", 3, f"all {KEY_SLOTS} key slots are in use; close or delete a key"),
+    Status(0x46, "slots_full", 3, f"all {KEY_SLOTS} key slots are in use, or their memory is; close or delete a key"),
     Status(0x47, "fault", 3, "the device detected a fault and withheld the result"),
     Status(0x48, "key_damaged", 3, "the key was damaged in the device's memory and has been erased"),
     Status(0x49, "engine_hung", 3, "an engine did not finish and was reset"),

@@ -8,7 +8,7 @@ from pathlib import Path
 from monpro.spec.domains import CURVES, GROUPS
 
 
-def run(*arguments, stdin=b""):
+def run(*arguments, stdin=b"", program="openssl"):
     """Gives the command's output. An argument of bytes is passed as a file that holds them."""
     with tempfile.TemporaryDirectory() as folder:
         words = []
@@ -17,7 +17,7 @@ def run(*arguments, stdin=b""):
                 Path(folder, str(position)).write_bytes(argument)
                 argument = Path(folder, str(position))
             words.append(str(argument))
-        result = subprocess.run(["openssl", *words], input=stdin, capture_output=True)
+        result = subprocess.run([program, *words], input=stdin, capture_output=True)
     assert result.returncode == 0, result.stderr.decode() + result.stdout.decode(errors="replace")
     return result.stdout
 

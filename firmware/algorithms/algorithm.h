@@ -30,6 +30,7 @@ struct call {
     union parameters parameters;
     const struct bytes *input;
     const struct bytes *signature; /* Only to verify. */
+    bool is_stored;                /* Whether the key is in the flash. */
 };
 
 /* The bytes of the material that are in use. */

@@ -9,7 +9,8 @@ enum der_tag {
     DER_BIT_STRING = 0x03,
     DER_OCTET_STRING = 0x04,
     DER_SEQUENCE = 0x30,
-    DER_EXPLICIT = 0xA0, /* Plus the field's number. */
+    DER_IMPLICIT = 0x80, /* This and the next, plus the field's number. */
+    DER_EXPLICIT = 0xA0,
 };
 
 /* It writes backwards, from `end` down to `start`, so that each length is known in time. */

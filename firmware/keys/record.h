@@ -17,9 +17,12 @@ struct record {
     struct key key;
 };
 
-/* The most that one takes whose key is not in shares. */
-#define RECORD_MAX_PLAIN_SIZE                                                                                          \
-    ((offsetof(struct record, key.material) + sizeof(union plain_key_material) + RECORD_UNIT - 1) & -RECORD_UNIT)
+#define RECORD_SIZE_FOR(content)                                                                                       \
+    ((offsetof(struct record, key.material) + sizeof(content) + RECORD_UNIT - 1) & -RECORD_UNIT)
+
+/* The most that one takes whose key is not in shares, and the same without the algorithms of large keys. */
+#define RECORD_MAX_PLAIN_SIZE RECORD_SIZE_FOR(union plain_key_material)
+#define RECORD_MAX_USUAL_SIZE RECORD_SIZE_FOR(union usual_key_material)
 
 static inline bool record_may_have_size(size_t size)
 {

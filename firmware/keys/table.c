@@ -10,7 +10,8 @@
 #define ALL_SLOTS ((1u << WIRE_KEY_SLOTS) - 1)
 
 /* The records, with no gaps between them, then zeros, and at the end the cached ones. */
-static _Alignas(struct record) uint8_t key_store[WIRE_KEY_SLOTS * RECORD_MAX_PLAIN_SIZE];
+static _Alignas(
+    struct record) uint8_t key_store[((WIRE_KEY_SLOTS - 1) * RECORD_MAX_USUAL_SIZE) + RECORD_MAX_PLAIN_SIZE];
 
 /* In one line of the cache, so that every slot is as quick to look up. A free slot has size 0. */
 static _Alignas(RECORD_UNIT) struct place {
@@ -80,7 +81,7 @@ static bool is_used(unsigned slot)
 
 bool keys_are_full(void)
 {
-    return used_slots == ALL_SLOTS;
+    return used_slots == ALL_SLOTS || used_bytes + RECORD_MAX_PLAIN_SIZE > sizeof key_store;
 }
 
 /* The first free slot is found without a branch on which that is. */

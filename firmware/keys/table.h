@@ -4,6 +4,7 @@
 
 #include "keys/record.h"
 
+/* Whether there is no slot, or no room for the largest key. Only large keys use up the room first. */
 bool keys_are_full(void);
 
 /* The handle that the next key will get. It is never given out again. */

@@ -14,6 +14,8 @@ static enum status take_parameters(struct request *request, const struct intent 
     if (!read_all(&reader)) {
         return STATUS_MALFORMED;
     }
+    request->call.is_stored =
+        is_stored_handle(request->record->handle) && (request->record->policy & POLICY_VOLATILE) == 0;
     return algorithm->rules != NULL ? algorithm->rules(&request->record->key, intent->use, &request->call.parameters)
                                     : STATUS_OK;
 }

@@ -29,12 +29,9 @@ static bool may_give_way(const struct record *record)
            (exchange_idle_milliseconds(record->owner) > FIRST_USE_MS || !is_newest(record->handle));
 }
 
-enum status slots_make_room(const struct request *request)
+/* Gives STATUS_OK if it has erased a key, or found a damaged one gone. */
+static enum status displace_one(const struct request *request)
 {
-    if (!keys_are_full()) {
-        return STATUS_OK;
-    }
-    exchange_reclaim();
     uint32_t oldest = UINT32_MAX;
     bool others_have_some = false;
     for (unsigned slot = 0; slot < WIRE_KEY_SLOTS && keys_are_full(); slot++) {
@@ -45,13 +42,26 @@ enum status slots_make_room(const struct request *request)
             oldest = handle < oldest && may_give_way(record) ? handle : oldest;
         }
     }
-    if (keys_are_full() && oldest != UINT32_MAX) {
-        keys_erase(oldest);
-    }
     if (!keys_are_full()) {
         return STATUS_OK;
     }
-    return others_have_some ? STATUS_SLOTS_BUSY : STATUS_SLOTS_FULL;
+    if (oldest == UINT32_MAX) {
+        return others_have_some ? STATUS_SLOTS_BUSY : STATUS_SLOTS_FULL;
+    }
+    keys_erase(oldest);
+    return STATUS_OK;
+}
+
+enum status slots_make_room(const struct request *request)
+{
+    enum status status = STATUS_OK;
+    if (keys_are_full()) {
+        exchange_reclaim();
+    }
+    while (status == STATUS_OK && keys_are_full()) {
+        status = displace_one(request);
+    }
+    return status;
 }
 
 static bool is_listed(uint32_t handle, struct bytes handles)

@@ -11,7 +11,7 @@ Its package defines `ALGORITHM`, and may have further modules, which are importe
 import hashlib
 import importlib
 import importlib.util
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -49,6 +49,8 @@ class Options:
     is_digest_info: bool = False
     label: bytes = b""
     pkcs1: bool = False
+    context: bytes = b""
+    deterministic: bool = False
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,8 @@ class Plan:
     """Turns the device's form of a signature into the caller's."""
     inward: Callable[[bytes], bytes] = bytes
     """The reverse. It gives no bytes for a malformed one."""
+    condense: Callable[[Callable[[], Any], Iterable[bytes]], tuple["Plan", bytes]] | None = None
+    """Turns a message's pieces into one request's plan and input. Its first argument fetches the public key."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +98,8 @@ class HostAlgorithm:
     row: Algorithm
     classes: tuple[type[ParsedKey], ...] = ()
     ciphers: Mapping[str, CipherKind] = {}
+    signs_messages = False
+    """Whether it takes no hash and no digest."""
 
     def part(self, module: str, name: str) -> Any:
         """Of one of the package's further modules, or None if it lacks that."""
@@ -130,6 +136,10 @@ class HostAlgorithm:
         """Gives the parameters, also to decrypt."""
         raise InputError(f"encryption needs an RSA or AES key, and this one is {self.name_of(key)}")
 
+    def encapsulated_size(self, key: Description) -> int | None:
+        """Of a ciphertext, if the algorithm encapsulates secrets."""
+        return None
+
     def sign_for_ssh(self, key: "Key", key_type: bytes, data: bytes, flags: int) -> tuple[bytes, bytes]:
         """The name of the signature's format, and its blob. `flags` are those of the agent's protocol."""
         return key_type, key.sign(data)
@@ -143,6 +153,8 @@ class HostAlgorithm:
             "pss": "PSS is for RSA keys",
             "raw": "raw signatures are for ECDSA keys",
             "is_digest_info": "a DigestInfo is for RSA keys",
+            "context": "a context is for ML-DSA keys",
+            "deterministic": "only an ML-DSA signature can be asked to be deterministic",
         }
         for option, rule in rules.items():
             if getattr(options, option) and option not in own:

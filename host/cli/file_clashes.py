@@ -21,7 +21,7 @@ _SECRET_INPUTS = {
     "flash": ("the flash file", "MONPRO_FLASH"),
 }
 _OTHER_INPUTS = ("peer", "sig", "input", "certificate", "aad")
-_OUTPUTS = ("output", "plot", "trace", "save")
+_OUTPUTS = ("output", "secret_out", "plot", "trace", "save")
 _STDIN, _STDOUT = 0, 1
 
 
@@ -37,8 +37,17 @@ def refuse_clashes(arguments: Arguments) -> None:
     for name, what in getattr(arguments, "kept_inputs", {}).items():
         if path := paths[name]:
             _protect(path, what, arguments)
+    if secret := getattr(arguments, "secret_out", None):
+        _keep_apart(secret, arguments.output or "-")
     if not getattr(arguments, "force", False):
         _refuse_precious_outputs(arguments)
+
+
+def _keep_apart(secret: str, ciphertext: str) -> None:
+    """A secret in the ciphertext's file or pipe would be sent with it."""
+    places = [_identity(path, _STDOUT) or descriptor_of(path, _STDOUT) or path for path in (secret, ciphertext)]
+    if places[0] == places[1]:
+        raise InputError("the secret and the ciphertext cannot go to the same place")
 
 
 def _refuse_precious_outputs(arguments: Arguments) -> None:

@@ -12,6 +12,7 @@ from monpro.soc.config import REFERENCE, WITHOUT_ENGINES
 from tests import openssl
 from tests.sim.probe import Probe
 from tests.store.native_device import blank_flash
+from tests.system.post_quantum import WITH_LATTICE
 
 MARGIN = 1536
 """For a heartbeat at the deepest point."""
@@ -56,6 +57,21 @@ def generate_stored_key(device):
     use_store(device, lambda device: device.generate_key("rsa-1024", name="key"))
 
 
+def use_lattice_keys(device):
+    """The driver's buffers are as large for the smallest sets as for the others."""
+    device.store.init(b"a long enough PIN")
+    device.login("admin", b"a long enough PIN")
+    wrapper = device.generate_key("aes-128")
+    for algorithm in "ml-dsa-44", "ml-kem-512":
+        key = device.generate_key(algorithm, name=algorithm, exportable=True)
+        wrapper.unwrap(wrapper.wrap(key), algorithm, name=f"{algorithm}-copy")
+    device.key("ml-dsa-44").sign(b"data")
+    key.decapsulate(key.encapsulate()[1])
+    backup, _ = device.store.backup(b"a long passphrase")
+    device.delete_key("ml-kem-512")
+    device.store.restore(backup, b"a long passphrase", only_key=["ml-kem-512"])
+
+
 def depth(probe, stack, untouched):
     first = (stack.start - probe.symbols["ram_start"].start) // 4
     words = probe.words("ram")[first : first + len(stack) // 4]
@@ -69,6 +85,7 @@ def depth(probe, stack, untouched):
         pytest.param(REFERENCE, use_store, id="store"),
         pytest.param(REFERENCE, generate_stored_key, id="stored key generation", marks=pytest.mark.full),
         pytest.param(REFERENCE, generate_keys, id="key generation", marks=pytest.mark.full),
+        pytest.param(WITH_LATTICE, use_lattice_keys, id="post-quantum keys", marks=pytest.mark.full),
         pytest.param(SMALL, use_keys, id="small profile", marks=pytest.mark.full),
         pytest.param(SMALL, generate_keys, id="small profile's key generation", marks=pytest.mark.full),
         pytest.param(WITHOUT_ENGINES, generate_keys, id="key generation in software", marks=pytest.mark.full),
@@ -77,7 +94,7 @@ def depth(probe, stack, untouched):
 def test_stacks_hold(tmp_path, config, workload):
     """Buffers are as large for short keys as for long ones. UDP is the deeper link. The service zeroes what it has
     used, so its stack is painted first."""
-    flash = blank_flash(tmp_path / "flash") if workload in (use_store, generate_stored_key) else None
+    flash = blank_flash(tmp_path / "flash") if workload in (use_store, generate_stored_key, use_lattice_keys) else None
     link_key = ensure_link_key(tmp_path / "link.key")
     with Simulator(config, udp_port=0, link_key=link_key, seed=1, flash=flash) as simulator:
         probe = Probe(simulator)

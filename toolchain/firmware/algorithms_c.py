@@ -56,6 +56,7 @@ def _types() -> list[str]:
         '#include "algorithms/secret_key.h"',
         _union("key_material", [secret, *(f"struct {row.name}_key {row.name}" for row in pairs)]),
         _union("plain_key_material", [secret, *(f"uint8_t {row.name}[{_plain_size(row)}]" for row in pairs)]),
+        _union("usual_key_material", (f"uint8_t {row.name}[{_plain_size(row)}]" for row in pairs if not row.is_large)),
         *(struct_of(f"{row.name}_key_parts", _parts(row)) for row in _ROWS),
         _union(
             "key_parts",

@@ -41,6 +41,8 @@ COLD_PATHS = (
     *("arithmetic/binary_curve.c", "arithmetic/prime_engine/edwards.c"),
 )
 """Their code is a small part of any request's time, and is optimised for size alone."""
+COLD_DRIVERS = "lattice/ml_*.c"
+"""These only queue instructions, and keep ahead of their engine."""
 WARM_PATHS = (
     *(f"service/{name}.c" for name in ("authorise", "handle_long_data", "request", "service", "store/rules")),
     *("keys/operations.c", "algorithms/algorithm.c", "algorithms/aes", "algorithms/des3"),
@@ -196,6 +198,7 @@ def _own_flags(source: Path) -> list[str]:
         any(source.is_relative_to(package_folder("firmware") / path) for path in paths)
         for paths in (HOT_PATHS, COLD_PATHS, WARM_PATHS)
     )
+    is_cold |= source.match(COLD_DRIVERS)
     # The link-time optimiser emits calls to memcpy and memset, so their definitions must stay outside it.
     is_outside = source.name == "string.c" or source.suffix == ".S" or _is_system(source)
     return [

@@ -26,6 +26,7 @@ class Ed25519Private(PrivateKey):
 class _Ed25519(HostAlgorithm):
     row = ed25519.ALGORITHM
     classes = (Ed25519Public, Ed25519Private)
+    signs_messages = True
 
     def parts_of(self, key: Ed25519Public | Ed25519Private) -> list[bytes]:
         return [key.point] if isinstance(key, Ed25519Public) else [key.point, key.seed]

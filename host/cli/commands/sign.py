@@ -48,6 +48,7 @@ def _add_scheme(parser: Parser, pss: str) -> None:
     parser.add_hash(default=None)
     parser.add_argument("--pss", action="store_true", help=pss)
     parser.add_argument("--raw", action="store_true", help="an ECDSA signature is fixed-width r and s, not DER")
+    parser.add_argument("--context", metavar="TEXT", help="an ML-DSA signature's context, of up to 255 bytes")
     parser.add_argument("--digest", action="store_true", help="the input is already hashed: binary, base64 or hex")
 
 
@@ -96,7 +97,7 @@ def _signatures(
             _check_file(path, replaced, arguments)
             with open_input(path) as file:
                 if key.signs_messages:
-                    yield path, key.sign(file)
+                    yield path, key.sign(file, **_scheme(arguments))
                 else:
                     name = arguments.hash or key.default_hash
                     digests[path] = _read_digest(file, name) if arguments.digest else digest_of(file, name)
@@ -145,7 +146,10 @@ def verify(arguments: Arguments) -> None:
 
 
 def _scheme(arguments: Arguments) -> dict[str, Any]:
-    return {"hash": arguments.hash, "pss": arguments.pss, "raw": arguments.raw}
+    if arguments.context and arguments.digest:
+        raise InputError("--context is for ML-DSA, which takes no --digest")
+    context = {"context": os.fsencode(arguments.context)} if arguments.context else {}
+    return {"hash": arguments.hash, "pss": arguments.pss, "raw": arguments.raw, **context}
 
 
 def _read_digest(file: BinaryIO, hash_name: str) -> bytes:

@@ -166,6 +166,7 @@ def test_configuration_passes_the_self_test(config, tmp_path):
     with Simulator(config, uart_port=0, flash=flash) as simulator, monpro.open(simulator.urls[0]) as device:
         outcomes = {name: selftest.outcome(check, device) for name, check in selftest.checks()}
     has = {"3DES-CBC": "des" in config.engines, "AES-128-CBC": "aes" in config.engines, "Ed25519": config.has_ed25519}
+    has |= {name: "lattice" in config.engines for name in outcomes if name.startswith("ML-")}
     skipped = {name: selftest.SKIPPED for name in has if not has[name]}
     skipped["clock"] = "skipped: the device is simulated"
     if not config.has_store:
