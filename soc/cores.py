@@ -25,6 +25,8 @@ class Core:
     may stop its clock."""
     part_of: str | None = None
     """The engine without which it is left out."""
+    interrupt: int | None = None
+    """In place of its position's. Zephyr serves only lines 0 to 10, so later rows take unused ones."""
 
     def is_built_with(self, engines: frozenset[str]) -> bool:
         return self.name in engines if self.is_engine else self.part_of in {None, *engines}
@@ -42,7 +44,7 @@ _ROWS = [
     Core("binary", "BinaryEngine", ("digit_size",), is_engine=True),
     Core("aes", "AesEngine", is_engine=True),
     Core("inverter", "Inverter", part_of="prime"),
-    Core("lattice", "LatticeEngine", is_engine=True),
+    Core("lattice", "LatticeEngine", is_engine=True, interrupt=10),
 ]
 CORES = {core.name: core for core in _ROWS}
 ENGINES = frozenset(core.name for core in _ROWS if core.is_engine)

@@ -87,12 +87,12 @@ class MonproSoC(LiteXSoC):
         self.add_constant("SOC_LANES", config.lanes)
         self.add_constant("SOC_DIGIT_SIZE", config.digit_size)
 
-    def add_core(self, name: str, core: Any, position: int) -> None:
+    def add_core(self, name: str, core: Any, position: int, interrupt: int | None = None) -> None:
         """Gives a core the CSR page and the interrupt of that number, addresses for its `bus` and RAM for its `dma`."""
         self.add_module(name, core)
         self.csr.add(name, position)
         if hasattr(core, "ev"):
-            self.irq.add(name, position)
+            self.irq.add(name, interrupt or position)
         if hasattr(core, "dma"):
             self.bus.masters[name] = core.dma
         if hasattr(core, "bus"):
@@ -103,7 +103,7 @@ class MonproSoC(LiteXSoC):
     def _add_rows(self, config: Config, rows: range) -> None:
         for row, core in enumerate(CORES.values()):
             if row in rows and core.is_built_with(config.engines):
-                self.add_core(core.name, build_core(core.name, config), FIRST_ROW_POSITION + row)
+                self.add_core(core.name, build_core(core.name, config), FIRST_ROW_POSITION + row, core.interrupt)
 
     def _add_memories(self, config: Config) -> None:
         self.rom = Memory(32, config.rom_size // 4, name="rom")
