@@ -152,7 +152,8 @@ static uint32_t make_hints(const struct lattice *engine, const struct ml_dsa_set
 
 /* HintBitPack (algorithm 20). By now the hints are public. It stays a function, so that a test can tell where time may
  * begin to vary. */
-__attribute__((noinline)) static void pack_hints(const struct lattice *engine, const struct ml_dsa_set *set, uint8_t *encoded)
+__attribute__((noinline)) static void pack_hints(const struct lattice *engine, const struct ml_dsa_set *set,
+                                                 uint8_t *encoded)
 {
     _Alignas(4) uint8_t places[UINT8_MAX + 1]; /* So that no count can leave it. */
     uint8_t count = 0;

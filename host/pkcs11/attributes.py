@@ -1,6 +1,6 @@
 """The attributes of each class of object: their types, their defaults, and who may set them."""
 
-from monpro.pkcs11.constants import CKA, CKC_X_509, CKM, CKO, CKR
+from monpro.pkcs11.constants import CKA, CKC_X_509, CKK, CKM, CKO, CKR
 from monpro.pkcs11.protocol import ULONG, Malformed, Reader, Template, pack
 from monpro.pkcs11.refusals import Refusal, require
 
@@ -65,11 +65,17 @@ _FLAGS = {name for table in DEFAULTS.values() for name, value in table.items() i
 _FLAGS |= _named("LOCAL ALWAYS_SENSITIVE NEVER_EXTRACTABLE")
 _NUMBERS = _named(
     "CLASS KEY_TYPE CERTIFICATE_TYPE CERTIFICATE_CATEGORY JAVA_MIDP_SECURITY_DOMAIN MODULUS_BITS VALUE_LEN "
-    "KEY_GEN_MECHANISM NAME_HASH_ALGORITHM"
+    "KEY_GEN_MECHANISM NAME_HASH_ALGORITHM PARAMETER_SET"
 )
 _TEMPLATES = _named("WRAP_TEMPLATE UNWRAP_TEMPLATE DERIVE_TEMPLATE")
 _DATE_BYTES = 8
 BY_NUMBER = {name.value: name for name in CKA}
+
+
+def policy_words(kind: int, key_type: object) -> dict[CKA, str]:
+    """Those of one key. To the device, decapsulating is deriving."""
+    renamed = {CKA.DERIVE: CKA.DECAPSULATE} if key_type == CKK.ML_KEM else {}
+    return {renamed.get(use, use): word for use, word in POLICY_WORDS.get(kind, {}).items()}
 
 
 def type_of(name: CKA) -> type[Value]:

@@ -12,7 +12,8 @@ from monpro.key import Key
 from monpro.keyfile import numbers
 from monpro.keyfile.write import public_der
 from monpro.pkcs11 import material, queries, records
-from monpro.pkcs11.attributes import POLICY_WORDS, Attributes, string
+from monpro.pkcs11.attributes import Attributes, policy_words, string
+from monpro.pkcs11.catalogue import keys_like
 from monpro.pkcs11.constants import CKA, CKO, CKR
 from monpro.pkcs11.entries import IMPLIED, ROLES, Entry, role_of
 from monpro.pkcs11.objects import Object
@@ -39,7 +40,7 @@ class Editor:
 
     def add_key(self, make: MakeKey, kind: CKO, chosen: Attributes, public: Attributes | None) -> tuple[Place, Place]:
         """Gives the places of the private or secret key, and of a pair's other half."""
-        own, words = f"{ROLES[kind]}.0", POLICY_WORDS[kind]
+        own, words = f"{ROLES[kind]}.0", policy_words(kind, chosen.get(CKA.KEY_TYPE))
         allow = {word for use, word in words.items() if chosen.get(use, True)}
         kept: Records = {own: chosen}
         if kind == CKO.PRIVATE_KEY:
@@ -187,7 +188,8 @@ class Editor:
 
     def _forbid(self, entry: Entry, kept: Records, kind: CKO) -> Records:
         """Moves the bans that all copies share from the records to the policy, which an admin can then lift."""
-        words, roles = POLICY_WORDS[kind], records.roles(kept, ROLES[kind])
+        key_type = entry.record.public and keys_like(entry.record.public).key_type
+        words, roles = policy_words(kind, key_type), records.roles(kept, ROLES[kind])
         needed = {word for use, word in words.items() for role in roles if kept[role].get(use, True)}
         lost = set(words.values()).intersection(entry.listing.allow) - needed
         if lost:

@@ -353,6 +353,28 @@ class Token:
         chosen, key = _joined(decode(template), item, CKA.DERIVE_TEMPLATE), self._objects.key_of(handle, item)
         return pack(self._maker(session).derive(chosen, lambda: key.exchange(peer)))
 
+    @_function("C_EncapsulateKey", "session mechanism number template room")
+    def encapsulate(
+        self, session: Session, mechanism: Mechanism | None, handle: int, template: Template, room: Room
+    ) -> bytes:
+        key = self._encapsulating_key(session, mechanism, handle, CKF.ENCAPSULATE)
+        room.require(key._encapsulated_size())
+        secret, ciphertext = key.encapsulate()
+        return sized(ciphertext) + pack(self._maker(session).derive(decode(template), lambda: secret))
+
+    @_function("C_DecapsulateKey", "session mechanism number template string")
+    def decapsulate(
+        self, session: Session, mechanism: Mechanism | None, handle: int, template: Template, ciphertext: bytes
+    ) -> bytes:
+        key = self._encapsulating_key(session, mechanism, handle, CKF.DECAPSULATE)
+        require(len(ciphertext) == key._encapsulated_size(), CKR.WRAPPED_KEY_LEN_RANGE)
+        return pack(self._maker(session).derive(decode(template), lambda: key.decapsulate(ciphertext)))
+
+    def _encapsulating_key(self, session: Session, mechanism: Mechanism | None, handle: int, use: CKF) -> Key:
+        item, _ = self._key_for(session, mechanism := _given(mechanism), handle, use)
+        mechanisms.no_parameter(mechanism)
+        return self._objects.key_of(handle, item)
+
     @_function("C_WrapKey", "session mechanism number number room", CKR.KEY_NOT_WRAPPABLE)
     def wrap(self, session: Session, mechanism: Mechanism | None, under: int, handle: int, room: Room) -> bytes:
         wrapper, keys = self._key_for(session, mechanism := _given(mechanism), under, CKF.WRAP)

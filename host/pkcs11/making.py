@@ -118,7 +118,7 @@ class Maker:
         keys = keys_of_type(key_type, kind)
         chosen = choices(kind, template, {CKA.KEY_TYPE, CKA.PUBLIC_KEY_INFO, *keys.names})
         self._caller.require_access(chosen, kind)
-        if kind == CKO.SECRET_KEY:
+        if kind == CKO.SECRET_KEY or key_type == CKK.ML_KEM:  # Its policy depends on its type.
             return chosen | {CKA.KEY_TYPE: key_type}
         return chosen | (_curve_name(template) if keys.keeps_curve_name else {})
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from monpro.key import Key
 from monpro.keyfile import numbers
 from monpro.pkcs11 import material
-from monpro.pkcs11.attributes import DEFAULTS, GUARDED, POLICY_WORDS, READABLE, Attributes
+from monpro.pkcs11.attributes import DEFAULTS, GUARDED, POLICY_WORDS, READABLE, Attributes, policy_words
 from monpro.pkcs11.catalogue import generator_of, keys_like
 from monpro.pkcs11.constants import CKA, CKF, CKO
 from monpro.pkcs11.key_types import Secret
@@ -72,7 +72,8 @@ class Object:
 
     @property
     def banned_uses(self) -> set[CKA]:
-        return {use for use, word in POLICY_WORDS.get(self.kind, {}).items() if word in self.bans}
+        key_type = keys_like(self.content).key_type if isinstance(self.content, numbers.PublicKey) else None
+        return {use for use, word in policy_words(self.kind, key_type).items() if word in self.bans}
 
     def _key_attributes(self, content: numbers.PublicKey | Secret) -> Attributes:
         offers, others = keys_like(content).offers.values(), set(PERMISSIONS.values()) - DEFAULTS[self.kind].keys()
@@ -83,6 +84,7 @@ class Object:
             facts |= {CKA.KEY_TYPE: content.key_type, CKA.VALUE_LEN: content.size}
         else:
             facts |= material.describe_key(content) | ({CKA.WRAP: False} if "wrap" in self.bans else {})
+            others |= keys_like(content).secrets if self.holds_secret else set()
         facts = {name: value for name, value in facts.items() if name not in others} | self.inherited | self.chosen
         facts.setdefault(
             CKA.KEY_GEN_MECHANISM, generator_of(int(facts[CKA.KEY_TYPE])) if self.is_local else UNAVAILABLE

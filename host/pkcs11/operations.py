@@ -67,10 +67,11 @@ class Signature(Operation):
 
 
 class MessageSignature(Signature):
-    """The device reads the message itself, perhaps twice, so it is kept: a long one in a file without a name."""
+    """The key takes the message itself, perhaps twice, so it is kept: a long one in a file without a name."""
 
-    def __init__(self, key: Key, size: int) -> None:
+    def __init__(self, key: Key, size: int, context: bytes = b"", deterministic: bool = False) -> None:
         super().__init__(key, size)
+        self._context, self._deterministic = context, deterministic
         self._message = cast(BinaryIO, tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES))  # noqa: SIM115
 
     def update(self, part: bytes) -> None:
@@ -80,10 +81,10 @@ class MessageSignature(Signature):
         self._message.close()
 
     def _sign(self, last: bytes) -> bytes:
-        return self._key.sign(self._whole(last))
+        return self._key.sign(self._whole(last), context=self._context, deterministic=self._deterministic)
 
     def _verify(self, last: bytes, signature: bytes) -> None:
-        self._key.verify(signature, self._whole(last))
+        self._key.verify(signature, self._whole(last), context=self._context)
 
     def _whole(self, last: bytes) -> BinaryIO:
         self.update(last)

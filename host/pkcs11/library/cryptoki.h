@@ -23,6 +23,7 @@ enum {
 };
 enum { CKF_TOKEN_PRESENT = 1, CKF_REMOVABLE_DEVICE = 2, CKF_HW_SLOT = 4 };
 enum { CKM_RSA_PKCS_OAEP = 0x09, CKM_ECDH1_DERIVE = 0x1050, CKM_RSA_AES_KEY_WRAP = 0x1054, CKM_AES_GCM = 0x1087 };
+enum { CKM_ML_DSA = 0x1D };
 enum { CKA_WRAP_TEMPLATE = 0x40000211, CKA_DERIVE_TEMPLATE = 0x40000213 }; /* CKA_UNWRAP_TEMPLATE lies between. */
 #define CK_UNAVAILABLE_INFORMATION (~0UL)
 
@@ -82,6 +83,12 @@ struct ck_ecdh_parameters {
     const void *shared;
     ck_ulong peer_size;
     const void *peer;
+};
+
+struct ck_sign_context {
+    ck_ulong hedging;
+    const void *context;
+    ck_ulong context_size;
 };
 
 struct ck_rsa_aes_parameters {

@@ -72,6 +72,7 @@ static void put_mechanism(struct message *request, const struct ck_mechanism *me
     }
     struct ck_oaep_parameters oaep;
     struct ck_ecdh_parameters ecdh;
+    struct ck_sign_context signing;
     message_put_number(request, mechanism->type == CK_UNAVAILABLE_INFORMATION ? mechanism->type - 1 : mechanism->type);
     const bool is_readable = put_if_readable(request, mechanism->parameter, mechanism->size, PARAMETER_LIMIT);
     if (is_readable && mechanism->type == CKM_RSA_PKCS_OAEP && mechanism->size == sizeof oaep) {
@@ -80,6 +81,9 @@ static void put_mechanism(struct message *request, const struct ck_mechanism *me
     } else if (is_readable && mechanism->type == CKM_ECDH1_DERIVE && mechanism->size == sizeof ecdh) {
         memcpy(&ecdh, mechanism->parameter, sizeof ecdh);
         put_if_readable(request, ecdh.peer, ecdh.peer_size, VALUE_LIMIT);
+    } else if (is_readable && mechanism->type == CKM_ML_DSA && mechanism->size == sizeof signing) {
+        memcpy(&signing, mechanism->parameter, sizeof signing);
+        put_if_readable(request, signing.context, signing.context_size, VALUE_LIMIT);
     } else if (is_readable && mechanism->type == CKM_AES_GCM &&
                (mechanism->size == GCM_BYTES || mechanism->size == GCM_BYTES + sizeof(ck_ulong))) {
         put_gcm(request, mechanism);

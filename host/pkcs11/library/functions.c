@@ -62,6 +62,11 @@ static ck_rv get_info_3(struct ck_info *info)
     return describe_library(info, (struct ck_version){3, 0});
 }
 
+static ck_rv get_info_3_2(struct ck_info *info)
+{
+    return describe_library(info, (struct ck_version){3, 2});
+}
+
 static ck_rv C_GetTokenInfo(ck_ulong slot, struct ck_token_info *info)
 {
     FORWARD(SLOT(slot), RESULT(info));
@@ -315,6 +320,23 @@ static ck_rv C_DeriveKey(ck_ulong session, const struct ck_mechanism *mechanism,
     FORWARD(NUMBER(session), MECHANISM(mechanism), NUMBER(base_key), TEMPLATE(attributes, count), RESULT(key));
 }
 
+/* A call that only asks for the size makes no key. */
+static ck_rv C_EncapsulateKey(ck_ulong session, const struct ck_mechanism *mechanism, ck_ulong public_key,
+                              const struct ck_attribute *attributes, ck_ulong count, unsigned char *ciphertext,
+                              ck_ulong *ciphertext_size, ck_ulong *key)
+{
+    FORWARD(NUMBER(session), MECHANISM(mechanism), NUMBER(public_key), TEMPLATE(attributes, count),
+            SIZED(ciphertext, ciphertext_size), FIXED(key, ciphertext != NULL ? sizeof *key : 0));
+}
+
+static ck_rv C_DecapsulateKey(ck_ulong session, const struct ck_mechanism *mechanism, ck_ulong private_key,
+                              const struct ck_attribute *attributes, ck_ulong count, const unsigned char *ciphertext,
+                              ck_ulong ciphertext_size, ck_ulong *key)
+{
+    FORWARD(NUMBER(session), MECHANISM(mechanism), NUMBER(private_key), TEMPLATE(attributes, count),
+            BYTES(ciphertext, ciphertext_size), RESULT(key));
+}
+
 static ck_rv C_SeedRandom(ck_ulong session, const unsigned char *seed, ck_ulong seed_size)
 {
     FORWARD(NUMBER(session), BYTES(seed, seed_size));
@@ -402,6 +424,11 @@ typedef void (*function)(void);
         LACKS(C_MessageSignInit), LACKS(C_SignMessage), LACKS(C_SignMessageBegin), LACKS(C_SignMessageNext),           \
         LACKS(C_MessageSignFinal), LACKS(C_MessageVerifyInit), LACKS(C_VerifyMessage), LACKS(C_VerifyMessageBegin),    \
         LACKS(C_VerifyMessageNext), LACKS(C_MessageVerifyFinal)
+#define FUNCTIONS_NEW_IN_3_2                                                                                           \
+    HAS(C_EncapsulateKey), HAS(C_DecapsulateKey), LACKS(C_VerifySignatureInit), LACKS(C_VerifySignature),              \
+        LACKS(C_VerifySignatureUpdate), LACKS(C_VerifySignatureFinal), LACKS(C_GetSessionValidationFlags),             \
+        LACKS(C_AsyncComplete), LACKS(C_AsyncGetID), LACKS(C_AsyncJoin), LACKS(C_WrapKeyAuthenticated),                \
+        LACKS(C_UnwrapKeyAuthenticated)
 
 /* Not constant, since some callers patch the list that they are given. */
 static struct {
@@ -414,7 +441,13 @@ static struct {
     function functions[92];
 } list_3 = {{3, 0}, {FUNCTIONS_OF_2(get_info_3), FUNCTIONS_NEW_IN_3}};
 
-static const struct ck_interface INTERFACES[] = {{"PKCS 11", &list_3, 0}, {"PKCS 11", &list_2, 0}};
+static struct {
+    struct ck_version version;
+    function functions[104];
+} list_3_2 = {{3, 2}, {FUNCTIONS_OF_2(get_info_3_2), FUNCTIONS_NEW_IN_3, FUNCTIONS_NEW_IN_3_2}};
+
+static const struct ck_interface INTERFACES[] = {
+    {"PKCS 11", &list_3_2, 0}, {"PKCS 11", &list_3, 0}, {"PKCS 11", &list_2, 0}};
 enum { INTERFACE_COUNT = sizeof INTERFACES / sizeof *INTERFACES };
 
 ck_rv C_GetFunctionList(const void **list)
