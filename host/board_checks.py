@@ -46,12 +46,14 @@ def link(device: Device) -> bool:
 
 
 def flash(device: Device) -> bool:
-    """It only reads."""
+    """It reads every record, and writes only to repair one."""
     state = device.store.info()["state"]
     if state == "absent":
         raise NotApplicable("the device has no flash for keys")
     if state in _STORE_ADVICE:
         raise DeviceError(_STORE_ADVICE[state])
+    if damage := device.store.check():
+        raise DeviceError("; ".join(damage))
     return True
 
 

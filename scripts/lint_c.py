@@ -17,7 +17,7 @@ FOLDERS = ["drivers", "examples", "firmware", "host", "sim", "studies", "tests"]
 # These include headers that exist only within their own builds.
 FORMAT_ONLY = ["zephyr", "zephyr_device.c", "examples", "core_bench.cpp", "harness.cpp", "crypto_plus_plus.cpp"]
 # These are built for the tests' own machine, against its C library.
-NATIVE = ["native_link.c"]
+NATIVE = ["native_link.c", "inside.c"]
 
 
 def _native_includes(simulator: Build) -> list[str]:

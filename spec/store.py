@@ -138,8 +138,6 @@ class Event(IntEnum):
     REQUEST = 0xF7
     """For approval. Its sequence number is the request's, and its detail that of the action that waits."""
     EXPIRE = 0xF8
-    RENAMED = 0xFE
-    """Follows a `rename`, with the key's new name."""
     TAMPER = 0xFF
 
 

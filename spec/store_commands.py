@@ -22,6 +22,7 @@ _DIGEST = string("digest", DIGEST_BYTES)
 _CURSOR = number("cursor")
 _CREDENTIAL = string("credential", STRETCHING_BYTES + 64)
 _BACKUP_KEY = string("backup_key", 32)
+_ITEM = string("item", store_replies.ITEM_BYTES)
 _ATTACHING = (_NAME, number("attachment"), number("total"), number("offset"), string("data", BULK_BYTES))
 
 STORE_INFO = Command(
@@ -45,12 +46,30 @@ FIND_USER = Command(
 BEGIN_LOGIN = Command(
     0x62,
     "begin_login",
-    "Counts an attempt and answers the handshake. Without a name, it opens an envelope for nobody.",
-    (_NAME, number("time"), string("initiation", 48)),
-    store_replies.HandshakeReply,
+    "Answers the host's share of SPAKE2+.",
+    (_NAME, number("time"), string("share", store_replies.SHARE_BYTES)),
+    store_replies.ShareReply,
     Route.REFUSED,
     secret=True,
     action="login",
+)
+CONFIRM_LOGIN = Command(
+    0x7C,
+    "confirm_login",
+    "Counts an attempt, and answers a right confirmation with the device's own.",
+    (number("login"), string("confirmation", 32)),
+    store_replies.ConfirmationReply,
+    Route.REFUSED,
+    secret=True,
+)
+RESUME_LOGIN = Command(
+    0x7D,
+    "resume_login",
+    "Answers a handshake under the user's ticket. Without a name, it opens an envelope for nobody.",
+    (_NAME, string("initiation", 48)),
+    store_replies.HandshakeReply,
+    Route.REFUSED,
+    secret=True,
 )
 WITH_LOGIN = Command(
     0x63,
@@ -64,9 +83,9 @@ WITH_LOGIN = Command(
 FINISH_LOGIN = Command(
     0x64,
     "finish_login",
-    "Inside `with_login`: opens the master key, which makes the login count.",
-    (string("unwrapping_key", 32),),
-    store_replies.RoleReply,
+    "Inside `with_login`: opens the user's own key, which makes the login count.",
+    (number("time"), string("unwrapping_key", 32)),
+    store_replies.LoginReply,
     Route.REFUSED,
     secret=True,
     action="login",
@@ -96,8 +115,8 @@ ADD_USER = Command(
 CHANGE_PIN = Command(
     0x68,
     "change_pin",
-    "Gives a user a new PIN, and ends their other logins.",
-    (_NAME, _CREDENTIAL),
+    "Gives a user a new PIN, and ends their other logins. `is_same_pin` is only for the log.",
+    (_NAME, number("is_same_pin"), _CREDENTIAL),
     Reply,
     Route.CHANGE,
     secret=True,
@@ -192,7 +211,6 @@ WRITE_ATTACHMENT = Command(
     Route.CHANGE,
     use=Use.ATTACH,
     access=Access.KEEPER,
-    logging=Logging.BATCHED,
     action="import",
 )
 RESTORE_ATTACHMENT = Command(
@@ -204,7 +222,6 @@ RESTORE_ATTACHMENT = Command(
     Route.CHANGE,
     use=Use.MANAGE,
     access=Access.ADMIN,
-    logging=Logging.BATCHED,
     action="restore",
 )
 BACKUP_TAG = Command(
@@ -227,33 +244,63 @@ EXPORT_ITEM = Command(
     Route.HOME,
     secret=True,
     access=Access.ADMIN,
-    logging=Logging.BATCHED,
     action="backup",
+)
+CHECK_ITEM = Command(
+    0x7F,
+    "check_item",
+    "Opens a user or key of a backup. `outcome` is the status for which it cannot be added. `user` is the user's "
+    "number in the backup, or that of the key's owner, and `is_missing` is 1 if the store lacks the item.",
+    (_BACKUP_KEY, number("is_logged"), _ITEM),
+    store_replies.RestoredItemReply,
+    Route.HOME,
+    secret=True,
+    access=Access.ADMIN,
+    action="restore-check",
 )
 RESTORE_ITEM = Command(
     0x74,
     "restore_item",
-    "Adds a user or key, unless it is there. `outcome` is the status for which it cannot be. `user` is the user's "
-    "number in the backup, or that of the key's owner, and `is_missing` is 1 if the store lacked the item.",
-    (_BACKUP_KEY, number("check_only"), string("item", BULK_BYTES)),
+    "The same, and adds it unless it is there.",
+    (_BACKUP_KEY, _ITEM),
     store_replies.RestoredItemReply,
     Route.CHANGE,
     secret=True,
     access=Access.ADMIN,
-    logging=Logging.BATCHED,
+    action="restore",
+)
+FINISH_RESTORE = Command(
+    0x80,
+    "finish_restore",
+    "Ends a restore. If the store now has the whole backup, that makes good its `lost_records`.",
+    (number("is_whole"),),
+    Reply,
+    Route.CHANGE,
+    access=Access.ADMIN,
     action="restore",
 )
 READ_LOG = Command(
     0x75,
     "read_log",
-    "A page of the audit log, checked.",
-    (_CURSOR,),
+    "A page of the audit log after the entry `since`, checked. The first closes the batches that are `patience` "
+    "seconds old, and the rows end before one that is still open.",
+    (_CURSOR, number("since"), number("patience")),
     store_replies.PageReply,
     Route.HOME,
     Repeat.ALWAYS,
     secret=True,
     access=Access.LOG_READER,
     action="audit",
+)
+CHECK_STORE = Command(
+    0x7E,
+    "check_store",
+    "Reads some more records, repairs what it can, and lists those that stay damaged.",
+    (_CURSOR,),
+    store_replies.PageReply,
+    Route.HOME,
+    Repeat.ALWAYS,
+    secret=True,
 )
 CONFIGURE = Command(
     0x76,
@@ -305,8 +352,8 @@ RENAME_KEY = Command(
 NARROW_POLICY = Command(
     0x7B,
     "narrow_policy",
-    "Forbids uses or backups of a stored key. It can only set bits of the policy.",
-    (_NAME, number("set")),
+    "Forbids uses or backups of a stored key. The only bit that it can clear is `hedged`.",
+    (_NAME, number("set"), number("clear")),
     Reply,
     Route.CHANGE,
     secret=True,

@@ -6,11 +6,18 @@ from typing import Annotated
 from monpro.spec.replies import KeyReply, Reply
 from monpro.spec.wire import (
     BULK_BYTES,
+    DETAIL_BYTES,
     ENVELOPED_BYTES,
     LABEL_BYTES,
     NAME_BYTES,
+    RECORD_BYTES,
     STRETCHING_BYTES,
 )
+
+SHARE_BYTES = 65
+"""Of SPAKE2+: a point of P-256."""
+ITEM_BYTES = RECORD_BYTES + 4
+"""A user or a key in a backup."""
 
 _Bulk = Annotated[bytes, BULK_BYTES]
 _Name = Annotated[bytes, NAME_BYTES]
@@ -26,6 +33,12 @@ class StoreReply(Reply):
     flash_bytes: int
     lost_records: int
     format: int
+    serial: int
+    quorum: int
+    damaged_records: int
+    repairs: int
+    missing_copies: int
+    are_settings_lost: int
 
 
 @dataclass(frozen=True)
@@ -33,6 +46,19 @@ class UserReply(Reply):
     stretching: Annotated[bytes, STRETCHING_BYTES]
     wait_seconds: int
     revocations: int
+    failures: int
+    is_locked: int
+
+
+@dataclass(frozen=True)
+class ShareReply(Reply):
+    login: int
+    share: Annotated[bytes, SHARE_BYTES]
+
+
+@dataclass(frozen=True)
+class ConfirmationReply(Reply):
+    confirmation: Annotated[bytes, 32]
 
 
 @dataclass(frozen=True)
@@ -51,6 +77,11 @@ class RoleReply(Reply):
 
 
 @dataclass(frozen=True)
+class LoginReply(RoleReply):
+    ticket: Annotated[bytes, 32]
+
+
+@dataclass(frozen=True)
 class PageReply(Reply):
     """Ask again with this `cursor`, unless it is 0. Each row has the fields of one of `ROWS`."""
 
@@ -64,6 +95,7 @@ class UserRow(Reply):
     role: int
     is_locked: int
     is_damaged: int
+    has_old_pin: int
 
 
 @dataclass(frozen=True)
@@ -84,11 +116,20 @@ class AuditRow(Reply):
     count: int
     is_exact: int
     is_intact: int
+    chain: int
+    request: int
     user: _Name
     subject: _Name
+    detail: Annotated[bytes, DETAIL_BYTES]
 
 
-ROWS = {"list_users": UserRow, "list_stored_keys": KeyRow, "read_log": AuditRow}
+@dataclass(frozen=True)
+class DamageRow(Reply):
+    part: int
+    name: _Name
+
+
+ROWS = {"list_users": UserRow, "list_stored_keys": KeyRow, "read_log": AuditRow, "check_store": DamageRow}
 
 
 @dataclass(frozen=True)
@@ -118,5 +159,5 @@ class RestoredItemReply(ItemReply):
 
 @dataclass(frozen=True)
 class ExportedItemReply(ItemReply):
-    item: _Bulk
+    item: Annotated[bytes, ITEM_BYTES]
     cursor: int

@@ -293,7 +293,7 @@ STATUSES = (
     Status(0x69, "store_full", 3, "the key store is full"),
     Status(0x6A, "no_flash", 3, "the device's flash does not answer, or has less than 4 MiB"),
     Status(0x6B, "write_failed", 3, "the device's flash is write-protected or worn out"),
-    Status(0x6C, "record_damaged", 3, "its record in the flash is damaged; an admin can delete or restore it"),
+    Status(0x6C, "record_damaged", 3, "its record in the flash is damaged; `monpro info` names the way out"),
     Status(0x6D, "store_damaged", 3, "the key store is damaged and does not mount; it was left as it is"),
     Status(0x6E, "store_newer", 3, "the key store is from a newer release; upgrade the device's bitstream"),
     Status(0x6F, "overtaken", 3, "another client's write came in between; try again"),

@@ -6,7 +6,7 @@
 /* The last page of a user's record has a word for each attempt: blank, COUNTED, or a mark once it is taken back. */
 #define COUNTED 0xFFFFFF00u
 
-enum { TALLY_WORDS = FLASH_PAGE_BYTES / 4, FIRST_WAIT_SECONDS = 15, MOST_DOUBLINGS = 2 };
+enum { FIRST_WAIT_SECONDS = 15, MOST_DOUBLINGS = 2 };
 
 static uint32_t last_attempt[WIRE_USERS]; /* In clock_seconds(). */
 
@@ -15,14 +15,20 @@ struct tally {
     uint32_t used_words;
 };
 
+/* Also while it is being written or taken back. The noise of a lost page seldom looks so, and locks nobody out. */
+static bool is_failure(uint32_t word)
+{
+    return !is_marked(word) && ((word & COUNTED) == COUNTED || (word & ~COUNTED) == 0);
+}
+
 static struct tally read_tally(unsigned slot, const struct user *user)
 {
-    uint32_t words[TALLY_WORDS];
-    medium_read(records_last_page(RECORD_USERS + slot), words, sizeof words);
-    struct tally tally = {user->earlier_failures, 0};
-    for (uint32_t i = 0; i != TALLY_WORDS; i++) {
+    uint32_t words[FLASH_PAGE_BYTES / 4];
+    medium_read(records_last_page(RECORD_USERS + slot), words, users_attempt_words(user) * sizeof *words);
+    struct tally tally = {user->is_old ? user->old.earlier_failures : user->earlier_failures, 0};
+    for (uint32_t i = 0; i != users_attempt_words(user); i++) {
         if (words[i] != BLANK_WORD) {
-            tally.failures += !is_marked(words[i]);
+            tally.failures += is_failure(words[i]);
             tally.used_words = i + 1;
         }
     }
@@ -40,9 +46,14 @@ static uint32_t wait_after(unsigned slot, uint32_t failures)
     return waited < wait ? wait - waited : 0;
 }
 
+uint32_t attempts_failures(unsigned slot, const struct user *user)
+{
+    return read_tally(slot, user).failures;
+}
+
 bool attempts_have_locked(unsigned slot, const struct user *user)
 {
-    return user->identity.role != ROLE_ADMIN && read_tally(slot, user).failures >= WIRE_WRONG_PINS;
+    return user->identity.role != ROLE_ADMIN && attempts_failures(slot, user) >= WIRE_WRONG_PINS;
 }
 
 uint32_t attempts_wait_seconds(unsigned slot, const struct user *user)
@@ -50,26 +61,48 @@ uint32_t attempts_wait_seconds(unsigned slot, const struct user *user)
     return user->identity.role == ROLE_ADMIN ? wait_after(slot, read_tally(slot, user).failures) : 0;
 }
 
+static void set_earlier_failures(struct user *user, uint32_t failures)
+{
+    *(user->is_old ? &user->old.earlier_failures : &user->earlier_failures) = failures;
+}
+
+void attempts_carry_over(unsigned slot, struct user *user)
+{
+    set_earlier_failures(user, attempts_failures(slot, user));
+}
+
 static enum status start_tally(unsigned slot, struct user *user, uint32_t failures)
 {
-    user->earlier_failures = failures;
-    return users_rewrite(slot, user);
+    set_earlier_failures(user, failures);
+    return users_write(slot, user);
+}
+
+static enum status allow(unsigned slot, const struct user *user, uint32_t failures)
+{
+    if (failures >= WIRE_WRONG_PINS && user->identity.role != ROLE_ADMIN) {
+        return STATUS_USER_LOCKED;
+    }
+    return wait_after(slot, failures) != 0 ? STATUS_MUST_WAIT : STATUS_OK;
+}
+
+enum status attempts_allow(unsigned slot, const struct user *user)
+{
+    return allow(slot, user, attempts_failures(slot, user));
 }
 
 enum status attempts_count(unsigned slot, struct user *user, uint32_t *attempt)
 {
     const struct tally tally = read_tally(slot, user);
-    if (tally.failures >= WIRE_WRONG_PINS && user->identity.role != ROLE_ADMIN) {
-        return STATUS_USER_LOCKED;
+    const enum status refusal = allow(slot, user, tally.failures);
+    if (refusal != STATUS_OK) {
+        return refusal;
     }
-    if (wait_after(slot, tally.failures) != 0) {
-        return STATUS_MUST_WAIT;
-    }
-    const enum status status = tally.used_words == TALLY_WORDS ? start_tally(slot, user, tally.failures) : STATUS_OK;
+    const bool is_full = tally.used_words == users_attempt_words(user);
+    const enum status status = is_full ? start_tally(slot, user, tally.failures) : STATUS_OK;
     if (status != STATUS_OK) {
         return status;
     }
-    *attempt = records_last_page(RECORD_USERS + slot) + (4 * (tally.used_words % TALLY_WORDS));
+    *attempt = records_last_page(RECORD_USERS + slot) + (is_full ? 0 : 4 * tally.used_words);
     medium_write(*attempt, &(const uint32_t){COUNTED}, sizeof(uint32_t));
     last_attempt[slot] = clock_seconds();
     return medium_status();

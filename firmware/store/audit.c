@@ -2,125 +2,52 @@
 
 #include <string.h>
 
+#include "store/blocks.h"
 #include "store/envelope.h"
-#include "store/medium.h"
+#include "store/mending.h"
 #include "store/vault.h"
 
-#define MAGIC 0x676C504Du /* "MPlg" */
+enum { MOST_TORN_AT_START = 16 };
 
-/* A position is a block's sequence number times PLACES, plus a place in it. Place 0 has the block's labels. */
-enum { ENTRY_BYTES = 128, PLACES = FLASH_BLOCK_BYTES / ENTRY_BYTES, MOST_TORN_AT_START = 16 };
+_Static_assert(WIRE_DETAIL_BYTES == 2 * WIRE_NAME_BYTES, "a note has its bytes in place of two names");
 
-struct chain {
-    uint32_t words[3];
-};
-
-struct settlement {
-    uint16_t count, result;
-    uint32_t tag;
-};
-
-/* Its parts are written in this order. */
-struct entry {
-    uint32_t is_begun; /* A mark. */
-    uint32_t sequence;
-    struct occurrence occurrence;
-    struct chain previous;
-    struct chain chain;
-    uint32_t is_whole; /* A mark. */
-    struct settlement settlement;
-};
-
-_Static_assert(sizeof(struct entry) == ENTRY_BYTES, "entries fill a block");
-
-struct log_label {
-    uint32_t magic, sequence, check;
-};
-
-static uint32_t start, end; /* The positions in use. */
 static uint32_t last_sequence;
 static struct chain last_chain;
 
-static uint32_t address_of(uint32_t position)
+/* The last sound entry before `position`, or 0. */
+static uint32_t read_before(uint32_t position, struct log_entry *entry)
 {
-    return block_address(&layout.log, position / PLACES) + (position % PLACES * ENTRY_BYTES);
-}
-
-#define AT(position, member) (address_of(position) + offsetof(struct entry, member))
-
-static bool read_label(uint32_t block, uint32_t *sequence)
-{
-    for (unsigned copy = 0; copy < 2; copy++) {
-        struct log_label label;
-        medium_read(block_address(&layout.log, block) + (copy * sizeof label), &label, sizeof label);
-        if (label.magic == MAGIC && label.check == check_word(&label, sizeof label)) {
-            *sequence = label.sequence;
-            return label.sequence % layout.log.blocks == block % layout.log.blocks;
-        }
-        if (label.magic == BLANK_WORD) {
-            break;
-        }
-    }
-    return false;
-}
-
-static bool is_whole(uint32_t position)
-{
-    return position % PLACES != 0 && is_marked(medium_word(AT(position, is_whole)));
-}
-
-/* The last whole entry before `position`, or 0. */
-static uint32_t whole_before(uint32_t position)
-{
-    while (position > start) {
-        if (is_whole(--position)) {
+    while (position > log_span.start) {
+        if (places_read(--position, entry)) {
             return position;
         }
     }
+    *entry = (struct log_entry){0};
     return 0;
-}
-
-static uint32_t start_with_newest(uint32_t block)
-{
-    return block < layout.log.blocks ? 0 : (block + 1 - layout.log.blocks) * PLACES;
 }
 
 bool audit_mount(void)
 {
-    end = 0;
-    for (uint32_t block = 0, sequence = 0; block != layout.log.blocks; block++) {
-        if (read_label(block, &sequence) && (sequence + 1) * PLACES > end) {
-            end = (sequence + 1) * PLACES;
-        }
-    }
-    start = end != 0 ? start_with_newest((end / PLACES) - 1) : 0;
-    while (end != 0 && (end - 1) % PLACES != 0 && medium_word(AT(end - 1, is_begun)) == BLANK_WORD) {
-        end--;
-    }
-    uint32_t oldest = 0;
-    if (end != 0 && end % PLACES == 0 && !(read_label(start / PLACES, &oldest) && oldest == start / PLACES)) {
-        start = start_with_newest(end / PLACES); /* The power went while the oldest block was being dropped. */
-    }
-    struct entry last = {0};
-    const uint32_t position = whole_before(end);
-    if (position != 0) {
-        medium_read(address_of(position), &last, sizeof last);
-    }
+    struct log_entry last;
+    places_mount();
+    uint32_t position = read_before(log_span.end, &last);
     last_sequence = last.sequence;
     last_chain = last.chain;
-    return end != 0;
+    /* Damaged entries keep their numbers, so that the gap shows. */
+    while (++position < log_span.end && places_have_whole(position)) {
+        last_sequence++;
+    }
+    return audit_exists();
 }
 
-static void open_block(void)
+bool audit_exists(void)
 {
-    struct log_label copies[2] = {{MAGIC, end / PLACES, 0}};
-    copies[0].check = check_word(&copies[0], sizeof *copies);
-    copies[1] = copies[0];
-    medium_zero(address_of(end), sizeof copies); /* Or an erase that is cut short could leave the old label. */
-    medium_erase(address_of(end));
-    medium_write(address_of(end), copies, sizeof copies);
-    start = start_with_newest(end / PLACES);
-    end++;
+    return log_span.end != 0;
+}
+
+uint32_t audit_last_sequence(void)
+{
+    return last_sequence;
 }
 
 static struct aead_key authenticate(bool is_keyed, const void *words, size_t size)
@@ -131,88 +58,217 @@ static struct aead_key authenticate(bool is_keyed, const void *words, size_t siz
     return tag;
 }
 
-/* The position stands in for the first mark. */
-static struct chain chain_of(struct entry entry, uint32_t position)
+/* For an entry that has its position in place of the first mark. */
+static struct chain chain_of(const struct log_entry *entry)
 {
     struct chain chain;
-    entry.is_begun = position;
-    const struct aead_key tag = authenticate(entry.occurrence.is_keyed, &entry, offsetof(struct entry, chain));
+    const struct aead_key tag = authenticate(entry->occurrence.is_keyed, entry, offsetof(struct log_entry, chain));
     memcpy(&chain, &tag, sizeof chain);
     return chain;
 }
 
-static uint32_t settlement_tag(const struct entry *entry, struct settlement settlement)
+static uint32_t count_in(struct settlement settlement)
+{
+    return settlement.count | ((uint32_t)settlement.count_above << 16);
+}
+
+static uint32_t settlement_tag(const struct log_entry *entry)
 {
     const uint32_t *chain = entry->chain.words;
-    const uint32_t words[] = {chain[0], chain[1], chain[2], settlement.count, settlement.result};
+    const uint32_t words[] = {chain[0], chain[1], chain[2], count_in(entry->settlement), entry->settlement.result};
     return authenticate(entry->occurrence.is_keyed, words, sizeof words).words[0];
 }
 
-uint32_t audit_append(const struct occurrence *occurrence)
+static uint32_t append(const struct occurrence *occurrence)
 {
-    if (end % PLACES == 0) {
-        open_block();
+    const uint32_t position = places_take();
+    struct log_entry entry = {
+        .is_begun = position, .sequence = last_sequence, .occurrence = *occurrence, .previous = last_chain};
+    entry.chain = last_chain = chain_of(&entry);
+    places_write(position, entry);
+    return position;
+}
+
+/* Until the store has been migrated, its entries stay as format 1 has them. */
+uint32_t audit_append(struct occurrence occurrence, const struct detail *detail)
+{
+    const bool has_detail = detail != NULL && (detail->request != 0 || detail->size != 0);
+    occurrence.flags |= ENTRY_HAS_CRC | (has_detail ? ENTRY_HAS_NOTE : 0);
+    occurrence.flags = ring.format == BLOCKS_FORMAT ? occurrence.flags : 0;
+    occurrence.is_keyed = occurrence.is_keyed && vault_log_key() != NULL;
+    last_sequence++;
+    const uint32_t position = append(&occurrence);
+    if (has_detail && occurrence.flags != 0) {
+        occurrence.flags ^= ENTRY_HAS_NOTE | ENTRY_IS_NOTE;
+        occurrence.time = detail->request;
+        occurrence.count = (uint16_t)detail->size;
+        memcpy(occurrence.user.text, detail->bytes, WIRE_NAME_BYTES);
+        memcpy(occurrence.subject.text, detail->bytes + WIRE_NAME_BYTES, WIRE_NAME_BYTES);
+        (void)append(&occurrence);
     }
-    const uint32_t position = end++;
-    struct entry entry = {.sequence = ++last_sequence, .occurrence = *occurrence, .previous = last_chain};
-    entry.occurrence.is_keyed = vault_log_key() != NULL;
-    entry.chain = last_chain = chain_of(entry, position);
-    medium_mark(AT(position, is_begun));
-    medium_write(address_of(position), &entry, offsetof(struct entry, is_whole));
-    medium_mark(AT(position, is_whole));
     return position;
 }
 
 bool audit_has(uint32_t position)
 {
-    return position > start && position < end;
+    return position > log_span.start && position < log_span.end;
+}
+
+static bool is_unsettled(const struct log_entry *entry)
+{
+    return entry->settlement.tag == BLANK_WORD && entry->settlement.count == UINT16_MAX &&
+           entry->settlement.result == UINT8_MAX && entry->settlement.count_above == UINT8_MAX;
 }
 
 void audit_settle(uint32_t position, uint32_t count, enum result result)
 {
-    struct entry entry;
-    medium_read(address_of(position), &entry, sizeof entry);
-    if (audit_has(position) && entry.settlement.tag == BLANK_WORD && entry.settlement.count == UINT16_MAX &&
+    struct log_entry entry;
+    if (audit_has(position) && places_read(position, &entry) && is_unsettled(&entry) &&
         (!entry.occurrence.is_keyed || vault_log_key() != NULL)) {
-        struct settlement settlement = {(uint16_t)count, (uint16_t)result, 0};
-        settlement.tag = settlement_tag(&entry, settlement);
-        medium_write(AT(position, settlement), &settlement, sizeof settlement);
+        entry.settlement = (struct settlement){(uint16_t)count, (uint8_t)result, (uint8_t)(count >> 16), 0};
+        entry.settlement.tag = settlement_tag(&entry);
+        medium_write(places_address(position) + offsetof(struct log_entry, settlement), &entry.settlement,
+                     sizeof entry.settlement);
     }
 }
 
-static bool follows_on(const struct entry *entry, uint32_t position)
+bool audit_has_subject(uint32_t position, struct bytes subject)
 {
-    struct entry before = {0};
-    const uint32_t earlier = whole_before(position);
-    if (earlier == 0 && start != 0) {
-        return position - start <= MOST_TORN_AT_START;
-    }
-    if (earlier != 0) {
-        medium_read(AT(earlier, sequence), &before.sequence, sizeof before.sequence);
-        medium_read(AT(earlier, chain), &before.chain, sizeof before.chain);
-    }
-    return entry->sequence == before.sequence + 1 && bytes_equal(&entry->previous, &before.chain, sizeof before.chain);
+    struct log_entry entry;
+    return audit_has(position) && places_read(position, &entry) && name_is(&entry.occurrence.subject, subject);
 }
 
-uint32_t audit_read_next(uint32_t position, struct checked_occurrence *checked)
+unsigned audit_count_anonymous(uint32_t places)
 {
-    position = position > start ? position : start;
+    unsigned count = 0;
+    for (uint32_t position = log_span.end; position > log_span.start && log_span.end - position != places;) {
+        struct occurrence it;
+        const uint32_t address = places_address(--position) + offsetof(struct log_entry, occurrence);
+        medium_read(address, &it, offsetof(struct occurrence, user));
+        count += position % LOG_PLACES != 0 && (!it.is_keyed || (it.flags & ENTRY_IS_ANONYMOUS) != 0);
+    }
+    return count;
+}
+
+static bool has_its_chain(const void *context)
+{
+    const struct log_entry *entry = context;
+    const struct chain chain = chain_of(entry);
+    return bytes_equal(&chain, &entry->chain, sizeof chain);
+}
+
+static bool has_its_settlement(const void *context)
+{
+    const struct log_entry *entry = context;
+    return entry->settlement.tag == settlement_tag(entry);
+}
+
+/* An entry of format 1 has no CRC, so its chain value has to find a flipped bit. */
+static bool is_authentic(uint32_t position, struct log_entry *entry)
+{
+    entry->is_begun = position;
+    return has_its_chain(entry) ||
+           (entry->occurrence.flags == 0 &&
+            mend_by_trial((uint32_t *)entry + 1, LOG_CHECKED_WORDS, has_its_chain, entry).mask != 0);
+}
+
+struct audit_reader audit_reader_at(uint32_t position)
+{
+    struct log_entry entry;
+    position = read_before(position < log_span.end ? position + 1 : log_span.end, &entry);
+    if (position != 0) {
+        (void)is_authentic(position, &entry);
+    }
+    return (struct audit_reader){position, entry.sequence, entry.chain};
+}
+
+struct audit_reader audit_reader_after(uint32_t sequence)
+{
+    struct log_entry entry;
+    uint32_t position = sequence != 0 ? read_before(log_span.end, &entry) : 0;
+    while (position != 0 && entry.sequence > sequence) {
+        position = read_before(position, &entry);
+    }
+    return audit_reader_at(position);
+}
+
+static bool follows_on(const struct audit_reader *reader, uint32_t position, const struct log_entry *entry)
+{
+    if (reader->position == 0 && log_span.start != 0) {
+        return position - log_span.start <= MOST_TORN_AT_START;
+    }
+    return entry->sequence == reader->sequence + ((entry->occurrence.flags & ENTRY_IS_NOTE) == 0) &&
+           bytes_equal(&entry->previous, &reader->chain, sizeof reader->chain);
+}
+
+/* Moves on to the next sound entry or note. */
+static bool step(struct audit_reader *reader, struct log_entry *entry, bool *is_intact)
+{
+    uint32_t position = reader->position > log_span.start ? reader->position : log_span.start;
     do {
-        if (position >= end || ++position == end) {
-            return 0;
+        if (++position >= log_span.end) {
+            return false;
         }
-    } while (!is_whole(position));
-    struct entry entry;
-    medium_read(address_of(position), &entry, sizeof entry);
-    *checked = (struct checked_occurrence){entry.sequence, entry.occurrence, entry.occurrence.is_final, false};
-    /* A settlement that was cut short, or forged, leaves the entry as it was. */
-    if (entry.settlement.tag == settlement_tag(&entry, entry.settlement)) {
-        checked->occurrence.count = entry.settlement.count;
-        checked->occurrence.result = (uint8_t)entry.settlement.result;
-        checked->is_exact = true;
+    } while (!places_read(position, entry));
+    *is_intact = is_authentic(position, entry) && follows_on(reader, position, entry);
+    *reader = (struct audit_reader){position, entry->sequence, entry->chain};
+    return true;
+}
+
+/* The power may have gone before the note was written. */
+static void take_note(struct audit_reader *reader, struct checked_occurrence *checked)
+{
+    struct audit_reader ahead = *reader;
+    struct log_entry note;
+    bool is_intact = false;
+    const struct occurrence *it = &note.occurrence;
+    if (!step(&ahead, &note, &is_intact) || (it->flags & ENTRY_IS_NOTE) == 0 || note.sequence != checked->sequence) {
+        checked->is_exact = false;
+        return;
     }
-    const struct chain chain = chain_of(entry, position);
-    checked->is_intact = (entry.occurrence.is_keyed || checked->occurrence.result != RESULT_OK) &&
-                         bytes_equal(&chain, &entry.chain, sizeof chain) && follows_on(&entry, position);
-    return position;
+    *reader = ahead;
+    checked->is_intact &= is_intact && it->is_keyed == checked->occurrence.is_keyed;
+    checked->detail.request = it->time;
+    checked->detail.size = it->count < WIRE_DETAIL_BYTES ? it->count : WIRE_DETAIL_BYTES;
+    memcpy(checked->detail.bytes, it->user.text, WIRE_NAME_BYTES);
+    memcpy(checked->detail.bytes + WIRE_NAME_BYTES, it->subject.text, WIRE_NAME_BYTES);
+}
+
+bool audit_read_next(struct audit_reader *reader, struct checked_occurrence *checked)
+{
+    struct log_entry entry;
+    bool is_intact = true;
+    do { /* A note without its entry still has to follow on. */
+        bool is_link = false;
+        if (!step(reader, &entry, &is_link)) {
+            return false;
+        }
+        is_intact &= is_link;
+    } while ((entry.occurrence.flags & ENTRY_IS_NOTE) != 0);
+    struct occurrence *it = &entry.occurrence;
+    uint32_t count = it->count;
+    /* A settlement that was cut short, or forged, leaves the entry as it was. */
+    const bool is_settled =
+        !is_unsettled(&entry) &&
+        (has_its_settlement(&entry) ||
+         mend_by_trial((uint32_t *)&entry.settlement, sizeof entry.settlement / 4, has_its_settlement, &entry).mask !=
+             0);
+    if (is_settled) {
+        count = count_in(entry.settlement);
+        it->result = entry.settlement.result;
+    }
+    const bool needs_key = it->result == RESULT_OK && it->action != EVENT_REPAIR;
+    *checked = (struct checked_occurrence){
+        .position = reader->position,
+        .sequence = entry.sequence,
+        .occurrence = *it,
+        .count = count,
+        .chain = entry.chain.words[0],
+        .is_exact = is_settled ? count != AUDIT_MOST_COUNT : it->is_final,
+        .is_intact = is_intact && (it->is_keyed || !needs_key),
+    };
+    if ((it->flags & ENTRY_HAS_NOTE) != 0) {
+        take_note(reader, checked);
+    }
+    return true;
 }

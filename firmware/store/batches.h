@@ -1,6 +1,8 @@
-/* What goes into the audit log. Uses and refusals that repeat share an entry, which is written before the first. */
+/* What goes into the audit log. Uses and refusals that repeat share an entry, which is written before the first. Such a
+ * batch is closed by the next administrative entry, and after WIRE_BATCH_SECONDS. */
 #pragma once
 
+#include "store/audit.h"
 #include "store/logins.h"
 
 /* `login` may be NULL or unfinished. `subject` is a key's or a user's name. */
@@ -10,22 +12,29 @@ struct deed {
     struct bytes subject;
 };
 
-/* Writes an entry of its own, which batches_conclude() settles. Returns its position. */
-uint32_t batches_announce(const struct deed *deed);
+/* Writes an administrative entry, which batches_conclude() settles. Returns its position. `detail` may be NULL. */
+uint32_t batches_announce(const struct deed *deed, const struct detail *detail);
 void batches_conclude(uint32_t position, enum result result);
 
-/* An entry of its own, for what is done. */
+/* An entry of its own, for what is done. It closes no batch. */
 void batches_record(const struct deed *deed, enum result result);
+void batches_record_detail(const struct deed *deed, enum result result, const struct detail *detail);
 
-void batches_count(const struct deed *deed, enum result result);
+/* A key's handle tells batches apart more quickly than its name. It is 0 if there is none. */
+void batches_count(const struct deed *deed, uint32_t handle, enum result result);
 
 /* Takes back the last batches_count(), for a use that failed. */
 void batches_take_back(void);
 
-void batches_settle_all(void);
+/* For a reader: settles the batches that have been open for `seconds` or more, and returns the position of the first
+ * that stays open, or UINT32_MAX. */
+uint32_t batches_settle_for_reading(uint32_t seconds);
 
 /* Of users who have no login left, and of nobody. */
 void batches_settle_ended(void);
 
-/* When the log is mounted anew. */
+bool batches_are_overdue(uint32_t now);
+void batches_settle_overdue(void);
+
+/* When the log is to be mounted anew. */
 void batches_forget(void);

@@ -30,3 +30,16 @@ bool envelope_open(const struct aead_key *key, struct bytes associated, uint32_t
     envelope_derive(key, (struct bytes){(const uint8_t *)text + size + AEAD_TAG_BYTES, ENVELOPE_SALT_BYTES}, &own);
     return aead_open(&own, 0, associated, text, size);
 }
+
+struct aead_key envelope_pad(struct aead_key key, const struct aead_key *pad)
+{
+    for (size_t i = 0; i != sizeof key / sizeof *key.words; i++) {
+        key.words[i] ^= pad->words[i];
+    }
+    return key;
+}
+
+bool envelope_is_key(const struct aead_key *key)
+{
+    return !bytes_equal(key, &(const struct aead_key){{0}}, sizeof *key);
+}

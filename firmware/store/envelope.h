@@ -12,5 +12,11 @@
 enum status envelope_seal(const struct aead_key *key, struct bytes associated, uint32_t *text, size_t size);
 bool envelope_open(const struct aead_key *key, struct bytes associated, uint32_t *text, size_t size);
 
-/* HMAC-SHA-256. It leaves nothing in the hash core. */
+/* HMAC-SHA-256, which may replace `key`. It leaves nothing in the hash core. */
 void envelope_derive(const struct aead_key *key, struct bytes purpose, struct aead_key *derived);
+
+/* Puts a pad on a key, or takes it off. */
+struct aead_key envelope_pad(struct aead_key key, const struct aead_key *pad);
+
+/* A key of zeros stands for none. */
+bool envelope_is_key(const struct aead_key *key);

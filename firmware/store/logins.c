@@ -5,7 +5,7 @@
 static struct login logins[WIRE_LOGINS];
 static uint32_t last_id;
 static uint32_t uses;
-static bool has_changed;
+static uint32_t changes;
 
 uint32_t logins_next_id(void)
 {
@@ -25,16 +25,16 @@ void logins_add(const struct login *login)
     for (struct login *other = logins; other != logins + WIRE_LOGINS; other++) {
         place = worth(other) < worth(place) ? other : place;
     }
-    logins_end(place);
+    changes |= place->id != 0 ? LOGINS_CHANGED : 0;
     *place = *login;
     place->id = ++last_id;
     place->last_use = ++uses;
 }
 
-struct login *logins_use(uint32_t id, uint32_t connection)
+static struct login *find(uint32_t id, uint32_t connection, bool is_confirmed)
 {
     for (struct login *login = logins; login != logins + WIRE_LOGINS; login++) {
-        if (login->id == id && login->connection == connection) {
+        if (login->id == id && login->connection == connection && login->is_confirmed == is_confirmed) {
             login->last_use = ++uses;
             return login;
         }
@@ -42,19 +42,43 @@ struct login *logins_use(uint32_t id, uint32_t connection)
     return NULL;
 }
 
+struct login *logins_use(uint32_t id, uint32_t connection)
+{
+    return find(id, connection, true);
+}
+
+struct login *logins_find_unconfirmed(uint32_t id, uint32_t connection)
+{
+    return find(id, connection, false);
+}
+
 uint32_t logins_time(const struct login *login)
 {
     return login != NULL && login->id != 0 ? login->time_at_reset + clock_seconds() : 0;
 }
 
-bool logins_have_user(uint32_t user_id)
+const struct aead_key *logins_owner_key(uint32_t user_id)
 {
     for (struct login *login = logins; login != logins + WIRE_LOGINS; login++) {
         if (login->role != 0 && login->user_id == user_id) {
-            return true;
+            return &login->owner_key;
         }
     }
-    return false;
+    return NULL;
+}
+
+void logins_set_owner_key(uint32_t user_id, const struct aead_key *key)
+{
+    for (struct login *login = logins; login != logins + WIRE_LOGINS; login++) {
+        if (login->role != 0 && login->user_id == user_id) {
+            login->owner_key = *key;
+        }
+    }
+}
+
+bool logins_have_user(uint32_t user_id)
+{
+    return logins_owner_key(user_id) != NULL;
 }
 
 bool logins_have_role(enum role role)
@@ -70,8 +94,9 @@ bool logins_have_role(enum role role)
 void logins_end(struct login *login)
 {
     if (login->id != 0) {
+        const uint32_t user_id = login->role != 0 ? login->user_id : 0;
         bytes_erase(login, sizeof *login);
-        has_changed = true;
+        changes |= LOGINS_CHANGED | (user_id != 0 && !logins_have_user(user_id) ? LOGINS_USER_LEFT : 0);
     }
 }
 
@@ -100,9 +125,14 @@ void logins_end_all(void)
     }
 }
 
-bool logins_take_change(void)
+uint32_t logins_take_change(void)
 {
-    const bool had_changed = has_changed;
-    has_changed = false;
-    return had_changed;
+    const uint32_t taken = changes;
+    changes = 0;
+    return taken;
+}
+
+void logins_note_change(void)
+{
+    changes |= LOGINS_CHANGED;
 }

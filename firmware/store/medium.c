@@ -2,6 +2,7 @@
 
 #include "number.h"
 #include "port.h"
+#include "store/mending.h"
 
 enum { LEAST_BLOCKS = 2, LOG_SHARE = 4, CHECKED_AFTER_ERASE = 8 };
 
@@ -85,11 +86,12 @@ void medium_mark(uint32_t address)
 
 bool is_marked(uint32_t word)
 {
-    unsigned ones = 0;
-    for (; word != 0; word &= word - 1) {
-        ones++;
-    }
-    return ones < 16;
+    return count_ones(word) < 16;
+}
+
+void medium_fail(void)
+{
+    has_failed = has_refused = true;
 }
 
 enum status medium_status(void)
@@ -112,9 +114,7 @@ uint32_t check_word(const void *words, size_t size)
     for (size_t i = 0; i + 1 < size / 4; i++) {
         const uint32_t word = ((const aliased_word *)words)[i];
         sum = (sum + word + 1) * 0x9E3779B1u;
-        for (uint32_t low = ~word; low != 0; low &= low - 1) {
-            zeros++;
-        }
+        zeros += count_ones(~word);
     }
     return (sum & ~0xFFu) | zeros;
 }

@@ -43,6 +43,9 @@ void medium_erase(uint32_t address);
 void medium_mark(uint32_t address);
 bool is_marked(uint32_t word);
 
+/* Ends all writing, as a write that failed does. */
+void medium_fail(void);
+
 /* STATUS_WRITE_FAILED once a write has. */
 enum status medium_status(void);
 

@@ -1,14 +1,18 @@
 #include "store/store.h"
 
 #include "flash/spi.h"
+#include "keys/operations.h"
+#include "keys/table.h"
 #include "port.h"
 #include "random/random.h"
-#include "store/audit.h"
 #include "store/batches.h"
+#include "store/blocks.h"
+#include "store/charter.h"
 #include "store/clock.h"
-#include "store/records.h"
+#include "store/damage.h"
+#include "store/rekeying.h"
 #include "store/settings.h"
-#include "store/vault.h"
+#include "store/tallies.h"
 #include "store/volatile_keys.h"
 
 _Static_assert(STORE_ABSENT == 0 && STORE_EMPTY < STORE_READY, "the states from STORE_READY up are in charge");
@@ -24,55 +28,45 @@ enum status store_status(void)
     return (enum status)statuses[store_state];
 }
 
-/* The record may end after the first. */
-struct tallies {
-    uint32_t revocations;
-    uint32_t losses;
-};
-
-static struct tallies read_tallies(void)
-{
-    struct tallies tallies = {0, 0};
-    if (records_have(RECORD_TALLIES)) {
-        const struct record_place place = records_place(RECORD_TALLIES);
-        medium_read(place.address, &tallies,
-                    place.size == sizeof tallies ? sizeof tallies : sizeof tallies.revocations);
-    }
-    return tallies;
-}
-
-static enum status write_tallies(uint32_t revocations, uint32_t losses)
-{
-    const struct tallies tallies = {revocations, losses};
-    return records_write(RECORD_TALLIES, 0, &tallies, sizeof tallies);
-}
-
-static enum store_state find_state(void)
+static enum store_state find_state(struct losses *losses)
 {
     if (!medium_open()) {
         return STORE_NO_FLASH;
     }
-    const enum store_state state = records_mount();
-    settings_mount();
-    users_mount();
+    const enum store_state state = records_mount(false, losses);
     if (state != STORE_READY) {
         return state;
     }
     const bool has_log = audit_mount();
-    if (records_count(RECORD_USERS, RECORD_KEYS) != 0) {
+    if (users_exist()) {
         return STORE_READY;
     }
-    return has_log || records_lost() != 0 || records_count(RECORD_KEYS, RECORD_IDS) != 0 ? STORE_DAMAGED : STORE_EMPTY;
+    const bool had_users = has_log || losses->singles != 0 || records_count(RECORD_KEYS, RECORD_CHARTER) != 0;
+    return had_users ? STORE_DAMAGED : STORE_EMPTY;
+}
+
+static bool may_write(void)
+{
+    return store_state == STORE_READY || store_state == STORE_EMPTY;
 }
 
 static void mount(void)
 {
+    struct losses losses = {0};
     batches_forget();
-    store_state = find_state();
+    store_state = find_state(&losses);
+    tallies_mount();
+    if (may_write()) {
+        damage_mend_mounted(&losses);
+    }
+    users_mount();
+    charter_mount();
+    settings_mount(store_state == STORE_NO_FLASH || store_state == STORE_DAMAGED || tallies.losses != 0 ||
+                   charter_is_there());
     (void)medium_take_refusal();
-    if (store_state != STORE_READY) {
+    if (store_state != STORE_READY || (vault_log_key() != NULL && !charter_is_authentic())) {
         logins_end_all();
-        vault_close();
+        store_follow_logins();
     }
 }
 
@@ -84,7 +78,7 @@ void store_start(bool was_tampered_with)
     port_begin_request(); /* Its heartbeats feed the watchdog. */
     mount();
     if (was_tampered_with && store_state == STORE_READY) {
-        if ((store_facts.flags & STORE_FLAG_ERASE_ON_TAMPER) != 0) {
+        if ((charter.facts.flags & STORE_FLAG_ERASE_ON_TAMPER) != 0) {
             (void)store_destroy();
         } else {
             (void)store_revoke_logins();
@@ -96,15 +90,37 @@ void store_start(bool was_tampered_with)
 
 void store_follow_logins(void)
 {
-    if (!logins_take_change()) {
+    const uint32_t change = logins_take_change();
+    if (change == 0) {
         return;
     }
-    batches_settle_ended();
-    if (!logins_have_role(ROLE_ADMIN) && !logins_have_role(ROLE_OPERATOR)) {
-        vault_close_master();
-        if (!logins_have_role(ROLE_AUDITOR)) {
-            vault_close();
+    const bool has_admin = logins_have_role(ROLE_ADMIN), has_operator = logins_have_role(ROLE_OPERATOR);
+    if ((change & LOGINS_USER_LEFT) != 0) {
+        batches_settle_ended();
+        keys_forget_cached();
+        if (!has_admin && !has_operator) {
+            operations_end_of_stored_keys();
         }
+        keys_scrub();
+    }
+    vault_keep(has_admin, logins_have_role(ROLE_AUDITOR), has_operator);
+    port_erase_stale_data();
+}
+
+/* Its heartbeats feed the watchdog. */
+__attribute__((cold, noinline)) static void take_care(uint32_t care, bool was_refused)
+{
+    port_begin_request();
+    if (store_state == STORE_READY && !was_refused) {
+        batches_settle_overdue();
+    }
+    if (was_refused) {
+        mount();
+    } else if ((care & CARE_MOUNT) != 0) {
+        (void)batches_settle_for_reading(0);
+        mount();
+    } else if (care != 0 && may_write()) {
+        damage_mend_found();
     }
     port_erase_stale_data();
 }
@@ -114,66 +130,68 @@ void store_maintain(void)
     if (store_state == STORE_ABSENT) {
         return;
     }
-    (void)clock_seconds();
     store_follow_logins();
     settings_maintain();
-    if (records_take_reuse() && store_state == STORE_READY && records_lost() > read_tallies().losses) {
-        port_begin_request();
-        (void)write_tallies(store_revocations(), records_lost());
+    const uint32_t care = records_take_care();
+    const bool is_overdue = batches_are_overdue(clock_seconds()), was_refused = medium_take_refusal();
+    if (care != 0 || is_overdue || was_refused) {
+        take_care(care, was_refused);
     }
-    if (medium_take_refusal()) {
-        port_begin_request();
-        mount();
+}
+
+/* The admin's record comes last, and makes it a store. */
+static enum status found_store(const struct identity *admin, const struct credential *credential)
+{
+    struct admin_keys keys = {0};
+    struct aead_key log_key;
+    struct pin pin;
+    struct pin_secrets own;
+    enum status status = random_fill(&keys.scalar, sizeof keys.scalar);
+    status = status != STATUS_OK ? status : random_fill(&keys.root, sizeof keys.root);
+    status = status != STATUS_OK ? status : random_fill(&log_key, sizeof log_key);
+    status = status != STATUS_OK ? status : pin_enrol(credential, &pin, &own);
+    if (status != STATUS_OK || !vault_open_log(&log_key)) {
+        return status != STATUS_OK ? status : STATUS_FAULT;
     }
+    if (ring.format != BLOCKS_FORMAT) {
+        records_renew_block();
+    }
+    status = settings_establish();
+    status = status != STATUS_OK ? status : charter_create(&keys);
+    return status != STATUS_OK ? status : rekeying_enrol(0, admin, &pin, &own.pad);
 }
 
 enum status store_init(const struct store_facts *facts, const struct credential *credential, uint32_t time)
 {
-    struct identity admin = {0, ROLE_ADMIN, name_from(BYTES_OF_TEXT(WIRE_FIRST_USER)), credential->pin};
-    struct aead_key master;
-    enum status status = random_fill(&master, sizeof master);
-    if (status == STATUS_OK) {
-        status = users_new_id(&admin.id);
-    }
-    if (status == STATUS_OK) {
-        (void)vault_open(ROLE_ADMIN, &master);
-        store_facts = *facts;
-        status = users_enrol(0, &admin, &credential->unwrapping_key);
-    }
+    struct identity admin = {0, ROLE_ADMIN, name_from(BYTES_OF_TEXT(WIRE_FIRST_USER))};
+    enum status status = users_new_id(&admin.id);
+    charter = (struct charter){.facts = *facts, .serial = admin.id, .quorum = 1};
+    status = status != STATUS_OK ? status : found_store(&admin, credential);
     if (status == STATUS_OK) {
         store_state = STORE_READY;
         const struct login as_admin = {.id = 1, .user_id = admin.id, .time_at_reset = time - clock_seconds()};
         batches_record(&(struct deed){&as_admin, OPCODE_INIT, BYTES_OF_TEXT("")}, RESULT_OK);
         status = medium_status();
     }
-    vault_close();
+    vault_keep(false, false, false);
     return status;
-}
-
-uint32_t store_revocations(void)
-{
-    return read_tallies().revocations;
-}
-
-uint32_t store_losses(void)
-{
-    const uint32_t remembered = store_state == STORE_READY ? read_tallies().losses : 0;
-    return records_lost() > remembered ? records_lost() : remembered;
 }
 
 enum status store_revoke_logins(void)
 {
     logins_end_all();
-    return write_tallies(store_revocations() + 1, store_losses());
+    tallies.revocations++;
+    return tallies_write();
 }
 
 enum status store_destroy(void)
 {
+    batches_forget();
     logins_end_all();
-    vault_close();
+    store_follow_logins();
     volatile_erase_all();
     const enum status status =
-        store_state != STORE_NO_FLASH ? records_reset(store_state == STORE_READY) : store_status();
+        store_state != STORE_NO_FLASH ? records_reset(store_state == STORE_READY, settings_record()) : store_status();
     mount();
     return status;
 }

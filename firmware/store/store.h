@@ -36,9 +36,5 @@ enum status store_init(const struct store_facts *facts, const struct credential 
 
 /* Ends every login, and counts that, so that no host logs in again unasked. */
 enum status store_revoke_logins(void);
-uint32_t store_revocations(void);
-
-/* How many blocks have lost records that cannot be identified. It is remembered when their room is used again. */
-uint32_t store_losses(void);
 
 enum status store_destroy(void);

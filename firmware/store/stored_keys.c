@@ -4,27 +4,49 @@
 
 #include "keys/table.h"
 #include "random/random.h"
-#include "store/users.h"
-#include "store/vault.h"
+#include "store/charter.h"
+#include "store/owners.h"
 #include "store/volatile_keys.h"
 
 enum { USUAL_CERTIFICATE_BYTES = 2048, LARGEST_USUAL_KEY_BYTES = 2240 };
 
 _Static_assert((WIRE_STORED_KEYS & (WIRE_STORED_KEYS - 1)) == 0, "a handle's low bits are its slot");
 
+/* In the flash, this bit of the policy says that the key is under its owner's key, and not under format 1's master key.
+ */
+#define SEALED_FOR_OWNER 0x80000000u
+
 /* Holds a secret only within one call. `blob_size` leaves out the envelope. */
 static struct key_blob blob;
 static size_t blob_size;
 
+/* All of it would take long. */
+static size_t used_size;
+
 static enum status erase_blob(enum status status)
 {
-    bytes_erase(&blob, sizeof blob);
+    bytes_erase(&blob, used_size < sizeof blob ? used_size : sizeof blob);
+    used_size = 0;
     return status;
+}
+
+uint32_t stored_policy_of_format_1(uint32_t policy)
+{
+    const uint32_t new_bans = POLICY_NO_ENCRYPT | POLICY_NO_WRAP | POLICY_NO_UNWRAP;
+    policy &= UINT8_MAX;
+    return policy | POLICY_FROM_FORMAT_1 | ((policy & POLICY_USES) != 0 ? new_bans : 0);
+}
+
+static uint32_t blob_policy(void)
+{
+    const uint32_t policy = blob.entry.policy;
+    return (policy & SEALED_FOR_OWNER) != 0 ? policy & ~SEALED_FOR_OWNER : stored_policy_of_format_1(policy);
 }
 
 static enum status read_blob(unsigned slot)
 {
     const enum status status = records_read(RECORD_KEYS + slot, &blob, sizeof blob, &blob_size);
+    used_size = blob_size > used_size ? blob_size : used_size;
     blob_size -= ENVELOPE_OVERHEAD;
     return status == STATUS_OK && blob_is_sound(&blob, blob_size) && stored_slot(blob.entry.handle) == slot
                ? STATUS_OK
@@ -36,12 +58,22 @@ static uint32_t *blob_secret(void)
     return &blob.fields[blob.entry.public_size / 4];
 }
 
-static enum status open_secret(void)
+static bool opens_with(const struct aead_key *key)
 {
     const struct bytes public_part = blob_public_part(&blob);
-    return envelope_open(vault_master_key(), public_part, blob_secret(), blob_size - public_part.size)
-               ? STATUS_OK
-               : STATUS_RECORD_DAMAGED;
+    if (!envelope_is_key(key) || !envelope_open(key, public_part, blob_secret(), blob_size - public_part.size)) {
+        return false;
+    }
+    blob.entry.policy = blob_policy();
+    return true;
+}
+
+static enum status open_secret(void)
+{
+    struct owner_keys keys;
+    const enum status status = owners_keys(blob.entry.owner, &keys);
+    return status != STATUS_OK || opens_with(&keys.current) || opens_with(&keys.previous) ? status
+                                                                                          : STATUS_RECORD_DAMAGED;
 }
 
 static enum status read_and_open(unsigned slot)
@@ -50,15 +82,22 @@ static enum status read_and_open(unsigned slot)
     return status != STATUS_OK ? status : open_secret();
 }
 
-static enum status seal_and_write(void)
+static enum status write_under(const struct aead_key *key)
 {
     const struct bytes public_part = blob_public_part(&blob);
-    const enum status status =
-        envelope_seal(vault_master_key(), public_part, blob_secret(), blob_size - public_part.size);
+    blob.entry.policy |= SEALED_FOR_OWNER;
+    const enum status status = envelope_seal(key, public_part, blob_secret(), blob_size - public_part.size);
     return status != STATUS_OK
                ? status
                : records_write(RECORD_KEYS + stored_slot(blob.entry.handle), name_hash(name_text(&blob.entry.name)),
                                &blob, blob_size + ENVELOPE_OVERHEAD);
+}
+
+static enum status seal_and_write(void)
+{
+    struct owner_keys keys;
+    const enum status status = owners_keys(blob.entry.owner, &keys);
+    return status != STATUS_OK ? status : write_under(&keys.current);
 }
 
 unsigned stored_next(unsigned slot)
@@ -84,6 +123,7 @@ enum status stored_read_entry(unsigned slot, struct key_entry *entry)
 {
     const enum status status = read_blob(slot);
     *entry = blob.entry;
+    entry->policy = blob_policy();
     if (status != STATUS_OK) {
         entry->handle = WIRE_STORED_HANDLE | slot;
     }
@@ -102,22 +142,19 @@ enum status stored_find(struct bytes name, struct key_entry *entry)
     return volatile_find(name, entry) ? STATUS_OK : STATUS_UNKNOWN_NAME;
 }
 
-/* Of a key that is there. It is not checked. */
-static uint32_t entry_word(unsigned slot, uint32_t offset)
-{
-    return medium_word(records_place(RECORD_KEYS + slot).address + offset);
-}
-
 bool stored_has_handle(uint32_t handle)
 {
     const unsigned slot = stored_slot(handle);
-    return records_have(RECORD_KEYS + slot) && entry_word(slot, offsetof(struct key_entry, handle)) == handle;
+    struct key_entry entry;
+    return records_have(RECORD_KEYS + slot) && stored_read_entry(slot, &entry) == STATUS_OK && entry.handle == handle;
 }
 
 bool stored_any_owned_by(uint32_t user_id)
 {
     for (unsigned slot = stored_next(0); slot != WIRE_STORED_KEYS; slot = stored_next(slot + 1)) {
-        if (entry_word(slot, offsetof(struct key_entry, owner)) == user_id) {
+        struct key_entry entry;
+        (void)stored_read_entry(slot, &entry);
+        if (entry.owner == user_id) {
             return true;
         }
     }
@@ -141,6 +178,9 @@ enum status stored_new_handle(struct bytes name, uint32_t *handle)
     if (stored_find(name, &entry) != STATUS_UNKNOWN_NAME) {
         return STATUS_NAME_TAKEN;
     }
+    if (!charter_is_settled()) {
+        return STATUS_RENEWAL_PENDING;
+    }
     unsigned slot = 0;
     while (slot != WIRE_STORED_KEYS && records_have(RECORD_KEYS + slot)) {
         slot++;
@@ -159,7 +199,8 @@ enum status stored_new_handle(struct bytes name, uint32_t *handle)
 enum status stored_add(const struct record *record)
 {
     const enum status status = blob_pack(&blob, &blob_size, record);
-    if ((store_facts.flags & STORE_FLAG_NO_BACKUP) != 0) {
+    used_size = sizeof blob;
+    if ((charter.facts.flags & STORE_FLAG_NO_BACKUP) != 0) {
         blob.entry.policy |= POLICY_NO_BACKUP;
     }
     return erase_blob(status != STATUS_OK ? status : seal_and_write());
@@ -178,6 +219,7 @@ static enum status load(uint32_t handle, uint32_t opener, struct record *record)
         return status != STATUS_OK ? status : STATUS_STALE_HANDLE;
     }
     blob_describe(record, &blob);
+    record->policy = blob_policy();
     const bool opens = needs_opening(record, opener);
     status = opens ? open_secret() : STATUS_OK;
     return status != STATUS_OK ? status : blob_unpack(record, &blob, opens ? blob_size : blob_public_part(&blob).size);
@@ -226,26 +268,40 @@ enum status stored_delete(unsigned slot)
     return records_delete(RECORD_KEYS + slot);
 }
 
+enum status stored_reseal(unsigned slot, const struct aead_key *from, const struct aead_key *to)
+{
+    return erase_blob(read_blob(slot) == STATUS_OK && opens_with(from) ? write_under(to) : STATUS_OK);
+}
+
 enum status stored_export(unsigned slot, struct key_blob *copy, size_t *size)
 {
     enum status status = read_and_open(slot);
     if (status == STATUS_OK && (blob.entry.policy & POLICY_NO_BACKUP) != 0) {
         status = STATUS_NO_BACKUP;
     }
-    if (status == STATUS_OK) {
-        memcpy(copy, &blob, blob_size);
-        *size = blob_size;
+    if (status != STATUS_OK) {
+        return erase_blob(status);
+    }
+    const bool is_first = (blob.entry.policy & POLICY_BACKED_UP) == 0;
+    blob.entry.policy |= POLICY_BACKED_UP;
+    memcpy(copy, &blob, blob_size);
+    *size = blob_size;
+    if (is_first) {
+        keys_forget_cached();
+        status = seal_and_write();
+    }
+    if (status != STATUS_OK) {
+        bytes_erase(copy, *size);
     }
     return erase_blob(status);
 }
 
-bool stored_is_same(unsigned slot, const struct key_blob *other)
+enum status stored_compare(unsigned slot, const struct key_blob *other)
 {
     const struct key_entry *entry = &blob.entry;
     const bool is_same = read_blob(slot) == STATUS_OK && entry->kind == other->entry.kind &&
                          entry->domain == other->entry.domain && entry->public_size == other->entry.public_size &&
                          ((entry->policy ^ other->entry.policy) & POLICY_PRIVATE) == 0 &&
                          bytes_equal(blob.fields, other->fields, entry->public_size);
-    erase_blob(STATUS_OK);
-    return is_same;
+    return erase_blob(is_same ? open_secret() : STATUS_NAME_TAKEN);
 }

@@ -1,5 +1,5 @@
-/* The keys in the flash. A key's secret is sealed under the master key, with all else in its record as associated data.
- * Functions that write one, or read a secret, need the master key in the vault. */
+/* The keys in the flash. A key's secret is sealed under its owner's key, with all else in its record as associated
+ * data. Functions that write one, or read a secret, need a login of the owner or of an admin. */
 #pragma once
 
 #include "store/key_blob.h"
@@ -36,7 +36,7 @@ bool stored_has_handle(uint32_t handle);
 bool stored_any_owned_by(uint32_t user_id);
 bool stored_any_protected(void);
 
-/* Refuses a name that is taken, and a full store. */
+/* Refuses a name that is taken, a full store, and one that an admin's login has yet to settle. */
 enum status stored_new_handle(struct bytes name, uint32_t *handle);
 
 /* Writes a record that has such a handle, a name, an owner and a policy. */
@@ -52,8 +52,14 @@ enum status stored_set_policy(unsigned slot, uint32_t owner, uint32_t policy);
 enum status stored_rename(unsigned slot, struct bytes name); /* To a name that is free. */
 enum status stored_delete(unsigned slot);
 
-/* Copies the key's blob, with its secret open, to room for the largest. */
+/* Leaves a key alone that does not open with `from`. */
+enum status stored_reseal(unsigned slot, const struct aead_key *from, const struct aead_key *to);
+
+/* Records that the key has been in a backup, and copies its blob, with its secret open, to room for the largest. */
 enum status stored_export(unsigned slot, struct key_blob *copy, size_t *size);
 
-/* Whether the key in `slot` has the same public key as `other`. */
-bool stored_is_same(unsigned slot, const struct key_blob *other);
+/* STATUS_NAME_TAKEN unless the key in `slot` has the same public key as `other`, and otherwise whether it opens. */
+enum status stored_compare(unsigned slot, const struct key_blob *other);
+
+/* A key that was limited to some uses does not gain those that format 1 lacked. */
+uint32_t stored_policy_of_format_1(uint32_t policy);

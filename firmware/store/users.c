@@ -1,31 +1,56 @@
 #include "store/users.h"
 
 #include "random/random.h"
-#include "store/records.h"
-#include "store/vault.h"
+#include "store/twins.h"
 
-struct store_facts store_facts;
-static uint32_t ids[WIRE_USERS]; /* 0 for a free slot. */
+#define USER_BYTES offsetof(struct user, is_old)
+#define OLD_USER_BYTES (sizeof(struct identity) + sizeof(struct old_user))
+
+_Static_assert(USER_BYTES <= TWIN_BYTES, "a full store of format 1 has no room for larger users");
+
+static uint32_t ids[WIRE_USERS];
+static bool may_be_old;
+
+/* A login needs its record six times. */
+static struct {
+    bool is_valid;
+    unsigned slot;
+    struct user user;
+} last_read;
+
+bool users_have(unsigned slot)
+{
+    return slot < NO_USER && twins_have(RECORD_USERS + slot);
+}
 
 void users_mount(void)
 {
-    bool has_facts = false;
-    store_facts = (struct store_facts){0};
+    last_read.is_valid = may_be_old = false;
     for (unsigned slot = 0; slot != WIRE_USERS; slot++) {
-        const bool is_there = records_have(RECORD_USERS + slot);
-        ids[slot] = is_there ? medium_word(records_place(RECORD_USERS + slot).address) : 0;
-        struct user user;
-        if (is_there && !has_facts && users_read(slot, &user) == STATUS_OK) {
-            store_facts = user.facts;
-            has_facts = true;
+        if (users_have(slot)) {
+            struct user user;
+            (void)users_read(slot, &user);
+            ids[slot] = user.identity.id;
+            may_be_old |= user.is_old;
         }
     }
+}
+
+bool users_may_be_old(void)
+{
+    return may_be_old;
+}
+
+bool users_exist(void)
+{
+    return records_count(RECORD_USERS, RECORD_KEYS) != 0 ||
+           records_count(records_twin(RECORD_USERS), records_twin(RECORD_CHARTER)) != 0;
 }
 
 unsigned users_with_id(uint32_t id)
 {
     unsigned slot = 0;
-    while (slot != NO_USER && !(records_have(RECORD_USERS + slot) && ids[slot] == id)) {
+    while (slot != NO_USER && !(ids[slot] == id && users_have(slot))) {
         slot++;
     }
     return slot;
@@ -34,10 +59,10 @@ unsigned users_with_id(uint32_t id)
 unsigned users_free_slot(void)
 {
     unsigned slot = 0;
-    while (slot != NO_USER && records_have(RECORD_USERS + slot)) {
+    while (users_have(slot)) {
         slot++;
     }
-    return slot;
+    return records_room(USER_BYTES + FLASH_PAGE_BYTES, USER_BYTES) != 0 ? slot : NO_USER;
 }
 
 uint32_t users_id(unsigned slot)
@@ -56,20 +81,29 @@ enum status users_new_id(uint32_t *id)
 
 struct name users_name(unsigned slot)
 {
-    struct name name = {0, {0}};
-    if (slot != NO_USER) {
-        medium_read(records_place(RECORD_USERS + slot).address + offsetof(struct identity, name), &name, sizeof name);
-    }
-    return name;
+    struct user user;
+    (void)users_read(slot, &user);
+    return user.identity.name;
 }
 
 enum status users_read(unsigned slot, struct user *user)
 {
     size_t size = 0;
-    const enum status status = records_read(RECORD_USERS + slot, user, sizeof *user, &size);
-    return status == STATUS_OK && size == sizeof *user && user->facts.label_size <= WIRE_LABEL_BYTES
-               ? STATUS_OK
-               : STATUS_RECORD_DAMAGED;
+    *user = (struct user){0};
+    if (slot == NO_USER) {
+        return STATUS_UNKNOWN_USER;
+    }
+    if (last_read.is_valid && last_read.slot == slot) {
+        *user = last_read.user;
+        return STATUS_OK;
+    }
+    const enum status status = twins_read(RECORD_USERS + slot, user, USER_BYTES, &size);
+    user->is_old = size == OLD_USER_BYTES;
+    const bool is_sound = user->is_old ? user->old.facts.label_size <= WIRE_LABEL_BYTES : size == USER_BYTES;
+    last_read.is_valid = status == STATUS_OK && is_sound;
+    last_read.slot = slot;
+    last_read.user = *user;
+    return last_read.is_valid ? STATUS_OK : STATUS_RECORD_DAMAGED;
 }
 
 enum status users_find(struct bytes name, unsigned *slot, struct user *user)
@@ -86,47 +120,43 @@ enum status users_find(struct bytes name, unsigned *slot, struct user *user)
     return STATUS_UNKNOWN_USER;
 }
 
-static struct bytes associated_data(const struct user *user)
+unsigned users_count_admins(unsigned excluded)
 {
-    return (struct bytes){(const uint8_t *)user, offsetof(struct user, secret)};
-}
-
-static enum status wrap(const struct user *user, struct wrapped_key *wrapped, const struct aead_key *key)
-{
-    return envelope_seal(key, associated_data(user), (uint32_t *)wrapped, sizeof wrapped->key);
-}
-
-enum status users_enrol(unsigned slot, const struct identity *identity, const struct aead_key *unwrapping_key)
-{
-    if (slot == NO_USER) {
-        return STATUS_STORE_FULL;
+    unsigned count = 0;
+    for (unsigned slot = 0; slot != WIRE_USERS; slot++) {
+        struct user user;
+        count += slot != excluded && users_have(slot) && users_read(slot, &user) == STATUS_OK &&
+                 user.identity.role == ROLE_ADMIN;
     }
-    const struct aead_key *secret = vault_secret((enum role)identity->role);
-    struct user user = {*identity, store_facts, {*secret, {0}}, {*unwrapping_key, {0}}, 0};
-    enum status status = wrap(&user, &user.secret, unwrapping_key);
-    if (status == STATUS_OK) {
-        status = wrap(&user, &user.unwrapping_key, secret);
-    }
-    return status != STATUS_OK ? status : users_rewrite(slot, &user);
+    return count;
 }
 
-enum status users_rewrite(unsigned slot, const struct user *user)
+static uint32_t masks_address(unsigned slot)
 {
+    return records_last_page(RECORD_USERS + slot) + FLASH_PAGE_BYTES - sizeof(struct spake2_masks);
+}
+
+enum status users_read_masks(unsigned slot, const struct spake2_verifier *verifier, struct spake2_masks *masks)
+{
+    medium_read(masks_address(slot), masks, sizeof *masks);
+    return spake2_masks_are_sound(masks) ? STATUS_OK : spake2_make_masks(verifier, masks);
+}
+
+enum status users_write(unsigned slot, const struct user *user)
+{
+    struct spake2_masks masks;
     ids[slot] = user->identity.id;
-    return records_write(RECORD_USERS + slot, name_hash(name_text(&user->identity.name)), user, sizeof *user);
+    last_read.is_valid = false;
+    const enum status status = twins_write(RECORD_USERS + slot, name_hash(name_text(&user->identity.name)), user,
+                                           user->is_old ? OLD_USER_BYTES : USER_BYTES);
+    if (status == STATUS_OK && !user->is_old && spake2_make_masks(&user->pin.verifier, &masks) == STATUS_OK) {
+        medium_write(masks_address(slot), &masks, sizeof masks);
+    }
+    return status != STATUS_OK ? status : medium_status();
 }
 
 enum status users_delete(unsigned slot)
 {
-    return records_delete(RECORD_USERS + slot);
-}
-
-enum status users_unwrap(const struct user *user, struct wrapped_key wrapped, const struct aead_key *key,
-                         struct aead_key *opened)
-{
-    if (!envelope_open(key, associated_data(user), (uint32_t *)&wrapped, sizeof wrapped.key)) {
-        return STATUS_RECORD_DAMAGED;
-    }
-    *opened = wrapped.key;
-    return STATUS_OK;
+    last_read.is_valid = false;
+    return twins_delete(RECORD_USERS + slot);
 }

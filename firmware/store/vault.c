@@ -1,53 +1,73 @@
 #include "store/vault.h"
 
-#include "keys/operations.h"
-#include "keys/table.h"
+#include "random/random.h"
 #include "store/envelope.h"
 
-static struct kept_key {
-    struct aead_key key;
-    bool is_here;
-} master, log_key;
+static struct {
+    struct aead_key log_key, ticket_key, signing_seed;
+    struct admin_keys admin;
+} vault;
 
-static bool is_compatible(const struct kept_key *kept, const struct aead_key *key)
+static const struct aead_key *if_here(const struct aead_key *key)
 {
-    return !kept->is_here || bytes_equal(&kept->key, key, sizeof *key);
+    return envelope_is_key(key) ? key : NULL;
 }
 
-bool vault_open(enum role role, const struct aead_key *secret)
+bool vault_open_log(const struct aead_key *log_key)
 {
-    struct aead_key for_log = *secret;
-    if (role != ROLE_AUDITOR) {
-        envelope_derive(secret, BYTES_OF_TEXT("audit log"), &for_log);
+    if (vault_log_key() == NULL) {
+        vault.log_key = *log_key;
     }
-    if (!is_compatible(&log_key, &for_log)) {
-        return false;
-    }
-    log_key = (struct kept_key){for_log, true};
-    if (role != ROLE_AUDITOR) {
-        master = (struct kept_key){*secret, true};
-    }
-    return true;
+    return vault_log_key() != NULL && bytes_equal(&vault.log_key, log_key, sizeof *log_key);
 }
 
-const struct aead_key *vault_secret(enum role role)
+void vault_open_signing(const struct aead_key *seed)
 {
-    const struct kept_key *kept = role == ROLE_AUDITOR ? &log_key : &master;
-    return kept->is_here ? &kept->key : NULL;
+    vault.signing_seed = *seed;
 }
 
-void vault_close_master(void)
+void vault_open_admin(const struct admin_keys *keys)
 {
-    if (master.is_here) {
-        bytes_erase(&master, sizeof master);
-        keys_forget_cached();
-        operations_end_of_stored_keys();
-        keys_scrub();
+    vault.admin = *keys;
+    envelope_derive(&keys->root, BYTES_OF_TEXT("log signing"), &vault.signing_seed);
+}
+
+const struct aead_key *vault_log_key(void)
+{
+    return if_here(&vault.log_key);
+}
+
+const struct aead_key *vault_signing_seed(void)
+{
+    return if_here(&vault.signing_seed);
+}
+
+const struct admin_keys *vault_admin(void)
+{
+    return envelope_is_key(&vault.admin.scalar) ? &vault.admin : NULL;
+}
+
+enum status vault_make_ticket(struct bytes holder, struct aead_key *ticket)
+{
+    if (vault_log_key() == NULL) {
+        return STATUS_LOGIN_ENDED;
     }
+    const enum status status =
+        envelope_is_key(&vault.ticket_key) ? STATUS_OK : random_fill(&vault.ticket_key, sizeof vault.ticket_key);
+    envelope_derive(&vault.ticket_key, holder, ticket);
+    return status;
 }
 
-void vault_close(void)
+void vault_keep(bool has_admin, bool has_auditor, bool has_operator)
 {
-    vault_close_master();
-    bytes_erase(&log_key, sizeof log_key);
+    if (has_admin) {
+        return;
+    }
+    bytes_erase(&vault.admin, sizeof vault.admin);
+    if (!has_auditor) {
+        bytes_erase(&vault.signing_seed, sizeof vault.signing_seed);
+    }
+    if (!has_auditor && !has_operator) {
+        bytes_erase(&vault, sizeof vault);
+    }
 }

@@ -1,25 +1,28 @@
-/* The store's secrets while they are in RAM: the master key, and the log's key, which is derived from it. */
+/* The store's secrets while they are in RAM. Each stays only while someone is logged in whose record has it. A user's
+ * own key is with their login. */
 #pragma once
 
 #include "sealing/aead.h"
 #include "wire.h"
 
-/* Takes what a user's record holds for that role. False if it is not what other logins brought. */
-bool vault_open(enum role role, const struct aead_key *secret);
+struct admin_keys {
+    struct aead_key scalar;
+    struct aead_key previous_scalar; /* Until every user has a key that is agreed with the new one. */
+    struct aead_key root;            /* Of the vouchers, and of the keys with which the store signs. */
+};
 
-/* What a user of that role is given: for an auditor the log's key, else the master key. NULL if it is not here. */
-const struct aead_key *vault_secret(enum role role);
+/* False if it is not what other logins brought. */
+bool vault_open_log(const struct aead_key *log_key);
+void vault_open_signing(const struct aead_key *seed);
+void vault_open_admin(const struct admin_keys *keys); /* With the seed that signs the log. */
 
-static inline const struct aead_key *vault_master_key(void)
-{
-    return vault_secret(ROLE_ADMIN);
-}
+/* Each is NULL if it is not here. */
+const struct aead_key *vault_log_key(void);
+const struct aead_key *vault_signing_seed(void);
+const struct admin_keys *vault_admin(void);
 
-static inline const struct aead_key *vault_log_key(void)
-{
-    return vault_secret(ROLE_AUDITOR);
-}
+/* An HMAC under a random key, which lasts as long as the log's key is here. */
+enum status vault_make_ticket(struct bytes holder, struct aead_key *ticket);
 
-/* With the master key go the keys that it has opened. */
-void vault_close_master(void);
-void vault_close(void);
+/* Erases what these roles do not need. */
+void vault_keep(bool has_admin, bool has_auditor, bool has_operator);

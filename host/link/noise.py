@@ -39,10 +39,8 @@ class Session:
         self._newest = 0
         self._seen = 0
 
-    def seal(self, plaintext: bytes, associated: bytes | None = None) -> tuple[int, bytes]:
+    def seal(self, plaintext: bytes) -> tuple[int, bytes]:
         """Returns the nonce and the ciphertext."""
-        if associated is not None:
-            return self.tag(associated)
         counter, self._sent = self._sent, self._sent + 1
         return counter, self._sending.encrypt(_nonce(counter), plaintext, None)
 

@@ -17,7 +17,7 @@ from monpro.link.transport import SERVE_SCHEME, read_patience
 from monpro.serve.channel import FRAME_BYTES, GREETING, NUMBERS, Channel, Kind, Malformed
 from monpro.serve.requests import DESCRIBE_BOARD, LOG_IN, PIN_BYTES
 from monpro.serve.sockets import new_socket, usual_paths
-from monpro.spec import store_replies
+from monpro.spec import store_commands, store_replies
 from monpro.spec.command import Command
 from monpro.spec.replies import Reply
 from monpro.spec.store import Role
@@ -181,4 +181,7 @@ class ServedCaller(Caller):
             self._note_refusal(error, keys, found)
             raise
         self.role, self._login = Role(reply.role), _HeldByServe(self.epoch)
+        if self._pin and keys.is_old:  # `serve` has given the PIN a new salt.
+            found = self.client.call(store_commands.FIND_USER, name=self.user.encode())
+            keys = PinKeys(found.stretching, b"", b"")
         self._remembered, self.pin_source = Remembered(keys, found.revocations), None

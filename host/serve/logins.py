@@ -81,7 +81,7 @@ class Logins:
             try:
                 # Otherwise ten clients would lock a user whose PIN differs on this board.
                 if is_first or digest not in board.refused_keys:
-                    caller.log_in_with(self._name.decode(), keys, found.fields)
+                    caller.log_in_with(self._name.decode(), keys, found.fields, self._pin)
             except InputError as error:
                 if not is_first and error.status == "wrong_pin":
                     board.refused_keys.add(digest)

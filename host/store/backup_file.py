@@ -13,10 +13,10 @@ from monpro.spec import store_commands, store_replies, wire
 from monpro.spec.store import Attachment, Item
 from monpro.store.caller import Caller
 from monpro.store.listings import text_of, word_for
-from monpro.store.pins import stretch
+from monpro.store.pins import normalised, stretch
 
 MAGIC = b"MonPro backup\r\n\x1a"
-VERSION = 1
+VERSION = 2
 MOST_BYTES = 64 << 20
 _HEADER = struct.Struct(f"<16sII{wire.STRETCHING_BYTES}s")
 _PART = struct.Struct("<II")
@@ -80,12 +80,20 @@ def unpack(caller: Caller, data: bytes, passphrase: bytes | str) -> tuple[bytes,
     check_whole(data)
     if not (encoded := passphrase_bytes(passphrase)):
         raise InputError("a backup's passphrase must not be empty")
-    key = stretch(encoded, _HEADER.unpack_from(data)[-1])
-    body_start, body_end = _HEADER.size + _TAG_BYTES, len(data) - 2 * _TAG_BYTES
-    for end, cause in ((_HEADER.size, "wrong passphrase for the backup"), (body_end, "the backup was altered")):
-        if not hmac.compare_digest(_tag(caller, key, data[:end]), data[end : end + _TAG_BYTES]):
-            raise InputError(cause)
-    return key, _items(data[body_start:body_end])
+    stretching, body_end = _HEADER.unpack_from(data)[-1], len(data) - 2 * _TAG_BYTES
+    # Format 1 took a passphrase as it was typed, which may have been in either form.
+    keys = (
+        stretch(form, stretching) for form in dict.fromkeys([encoded, normalised(encoded), normalised(encoded, "NFD")])
+    )
+    if (key := next((key for key in keys if _has_tag(caller, key, data, _HEADER.size)), None)) is None:
+        raise InputError("wrong passphrase for the backup; a space at its end, or another encoding, makes it another")
+    if not _has_tag(caller, key, data, body_end):
+        raise InputError("the backup was altered")
+    return key, _items(data[_HEADER.size + _TAG_BYTES : body_end])
+
+
+def _has_tag(caller: Caller, key: bytes, data: bytes, end: int) -> bool:
+    return hmac.compare_digest(_tag(caller, key, data[:end]), data[end : end + _TAG_BYTES])
 
 
 def _tag(caller: Caller, key: bytes, content: bytes) -> bytes:

@@ -25,7 +25,11 @@ if TYPE_CHECKING:
 PinSource = Callable[[], bytes | str]
 
 WITHOUT_STORE = {STATUS_CODES[name] for name in ("no_store", "store_absent", "unknown_command")}
-_NOBODYS_KEY = bytes(32)
+_LOGIN_TRIES = 5
+_NO_WAY_IN = (
+    "the record of user {} is damaged: another admin can restore or delete it; "
+    "without one, run `factory-reset --button`, `init` and `restore`"
+)
 _log = logging.getLogger("monpro")
 
 
@@ -51,6 +55,8 @@ class Caller:
         self.pin_source: PinSource | None = None
         self._login: Login | None = None
         self._remembered: Remembered | None = None
+        self._ticket = b""
+        """Resumes a login that has given way to others, without a write to the flash."""
         self._why_no_login = error_named("login_needed")
 
     @property
@@ -87,10 +93,12 @@ class Caller:
         reply = self.client.finish(call)
         return self.run(call.command, call.values) if self._has_ended(call.envelope, reply) else reply
 
-    def rows(self, command: Command[store_replies.PageReply], row_type: type[ReplyT]) -> Iterator[ReplyT]:
+    def rows(
+        self, command: Command[store_replies.PageReply], row_type: type[ReplyT], /, **values: int
+    ) -> Iterator[ReplyT]:
         cursor = 0
         while True:
-            page = self.call(command, cursor=cursor)
+            page = self.call(command, cursor=cursor, **values)
             yield from decode_rows(row_type, page.rows)
             if page.cursor <= cursor:
                 return
@@ -103,10 +111,10 @@ class Caller:
     def login_for(self, command: Command[Reply], values: Mapping[str, int | bytes]) -> "Login | None":
         """The envelope for a request, if it needs one or has a key to hide. Call it within an operation."""
         if self._login and self._login.epoch != self.epoch:
-            self._login = None
+            self._login, self._ticket = None, b""
         if not _needs_login(command, values):
             return self._login if command.access == Access.KEEPER_IF_NAMED else None
-        if self._login is None:
+        if self._login is None and not self._resume():
             self._log_in_if_there_is_a_store(command)
         if self._login is None and command.access == Access.ADMIN_OR_UART:
             return self.nobodys_envelope()
@@ -114,7 +122,9 @@ class Caller:
 
     def nobodys_envelope(self) -> "Login":
         """Hides a request from whoever only listens."""
-        return self._shake_hands(b"", _NOBODYS_KEY)
+        from monpro.store.login import resume
+
+        return resume(self.client)
 
     def log_in(self, user: str, pin: bytes | str) -> None:
         from monpro.store.pins import pin_bytes
@@ -127,11 +137,11 @@ class Caller:
             with self._now_or_never():
                 self._log_in_with_pin(found, pin)
 
-    def log_in_with(self, user: str, keys: "PinKeys", found: store_replies.UserReply) -> None:
+    def log_in_with(self, user: str, keys: "PinKeys", found: store_replies.UserReply, pin: bytes = b"") -> None:
         """For a caller that is logged out, and has stretched the PIN without holding up the client."""
         with self.operation(), self._now_or_never():
             self.user = user
-            self._log_in_with_keys(keys, found)
+            self._log_in_and_renew(keys, found, pin)
 
     def log_out(self) -> None:
         with self.operation(counted=False):
@@ -144,6 +154,7 @@ class Caller:
     def forget(self, reason: str, status: str | None = "login_needed") -> None:
         """From now on only `log_in` logs in."""
         self._login = self._remembered = self.pin_source = self.role = None
+        self._ticket = b""
         self._why_no_login = InputError(reason, status)
 
     def remember(self, keys: "PinKeys") -> None:
@@ -200,12 +211,38 @@ class Caller:
             raise error_named("store_absent")
         if reply.status == STATUS_CODES["unknown_user"]:
             raise InputError(f"the device has no user {self.user}", "unknown_user")
+        if reply.status == STATUS_CODES["record_damaged"]:
+            raise DeviceError(_NO_WAY_IN.format(self.user), "record_damaged")
         return self.unwrap(reply)
 
     def _log_in_with_pin(self, found: store_replies.UserReply, pin: bytes) -> None:
         from monpro.store.pins import PinKeys
 
-        self._log_in_with_keys(PinKeys.derive(pin, found.stretching), found)
+        self._log_in_and_renew(PinKeys.derive(pin, found.stretching), found, pin)
+
+    def _log_in_and_renew(self, keys: "PinKeys", found: store_replies.UserReply, pin: bytes) -> None:
+        """Old backups and copies of the flash give away what format 1 made of a PIN, so it gets a new salt."""
+        if not (pin and keys.is_old):
+            self._log_in_with_keys(keys, found)
+            return
+        try:
+            self._log_in_with_keys(keys, found)
+            self._enrol_anew(pin)
+        except InputError:
+            again = self._found(self.client.run(store_commands.FIND_USER, {"name": self.user.encode()}))
+            if again.stretching == found.stretching:
+                raise
+            self._log_in_with_keys(keys.derive(pin, again.stretching), again)  # Another client was quicker.
+
+    def _enrol_anew(self, pin: bytes) -> None:
+        from monpro.store.pins import PinKeys, new_stretching
+
+        keys = PinKeys.derive(pin, new_stretching())
+        fields = {"name": self.user.encode(), "credential": keys.credential}
+        reply = self.client.run(store_commands.CHANGE_PIN, {**fields, "is_same_pin": True}, None, self._login)
+        if reply.status != STATUS_CODES["not_migrated"]:  # An auditor may come before the migration.
+            self.unwrap(reply)
+            self.remember(keys)
 
     def _log_in_with_keys(self, keys: "PinKeys", found: store_replies.UserReply) -> None:
         if found.wait_seconds and self.client.is_private:
@@ -213,29 +250,43 @@ class Caller:
             _log.warning("after wrong PINs, %s has to wait %d s", self.user, found.wait_seconds)
             time.sleep(found.wait_seconds + 1)
         try:
-            login = self._shake_hands(self.user.encode(), keys.handshake_key)
+            self._prove_and_finish(keys)
         except InputError as error:
             waits = error.status == "must_wait"
             refusal = InputError(f"{self.user}: {error}{f' {found.wait_seconds} s more' * waits}", error.status)
             self._note_refusal(refusal, keys, found)
             raise refusal from None
-        finished = self.client.run(store_commands.FINISH_LOGIN, {"unwrapping_key": keys.unwrapping_key}, None, login)
-        self.role = Role(self.unwrap(finished).role)
-        self._login, self._remembered, self.pin_source = login, Remembered(keys, found.revocations), None
+        self._remembered, self.pin_source = Remembered(keys, found.revocations), None
 
-    def _shake_hands(self, name: bytes, key: bytes) -> "Login":
-        from monpro.link.noise import Handshake
-        from monpro.store.login import Login
+    def _prove_and_finish(self, keys: "PinKeys") -> None:
+        """On a device that has all the logins it can hold, an unfinished one gives way to the next."""
+        from monpro.store.login import prove_pin
 
-        handshake = Handshake(key)
+        for tries_left in reversed(range(_LOGIN_TRIES)):
+            try:
+                self._finish(prove_pin(self.client, self.user.encode(), keys.handshake_key, now()), keys)
+                return
+            except InputError as error:
+                if error.status != "login_ended" or not tries_left:
+                    raise
+
+    def _resume(self) -> bool:
+        ticket, self._ticket = self._ticket, b""
+        if ticket and self._remembered:
+            from monpro.store.login import resume
+
+            with suppress(InputError):
+                self._finish(resume(self.client, self.user.encode(), ticket), self._remembered.keys)
+        return self._login is not None
+
+    def _finish(self, login: "Login", keys: "PinKeys") -> None:
         reply = self.client.run(
-            store_commands.BEGIN_LOGIN, {"name": name, "time": now(), "initiation": handshake.initiation}
+            store_commands.FINISH_LOGIN, {"time": now(), "unwrapping_key": keys.unwrapping_key}, None, login
         )
-        if reply.status == STATUS_CODES["unknown_command"]:
-            raise error_named("store_absent")
-        if (result := handshake.finish(self.unwrap(reply).response)) is None:
-            raise DeviceError(f"{self.client.url}: the device did not prove that it knows the user")
-        return Login(int.from_bytes(result[0], "little"), result[1], self.epoch)
+        if reply.status == STATUS_CODES["record_damaged"]:
+            raise DeviceError(_NO_WAY_IN.format(self.user), "record_damaged")
+        finished = self.unwrap(reply)
+        self._login, self.role, self._ticket = login, Role(finished.role), finished.ticket
 
 
 def is_postponement(refusal: InputError) -> bool:

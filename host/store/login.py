@@ -1,11 +1,13 @@
-"""One login's keys, and the `with_login` request that carries others under them."""
+"""The handshakes that give a login its keys, and the `with_login` request that carries others under them."""
 
+import hmac
 import struct
 
 from monpro.errors import DeviceError
-from monpro.link.message import REPLY_HEADER, decode_reply, encode_request
-from monpro.link.noise import Session
-from monpro.spec import store_commands
+from monpro.link.client import Client
+from monpro.link.message import REPLY_HEADER, STATUS_CODES, decode_reply, encode_request, error_named
+from monpro.link.noise import Handshake, Session
+from monpro.spec import store_commands, store_texts
 from monpro.spec.command import Command
 from monpro.spec.replies import Reply
 
@@ -23,7 +25,7 @@ class Login:
 
     def wrap(self, command: Command[Reply], request: bytes) -> bytes:
         is_sealed = command.is_sealed
-        counter, sealed = self._session.seal(request) if is_sealed else self._session.seal(b"", request)
+        counter, sealed = self._session.seal(request) if is_sealed else self._session.tag(request)
         message = sealed if is_sealed else request + sealed
         fields = {"login": self._number, "counter": counter, "is_sealed": is_sealed}
         return encode_request(store_commands.WITH_LOGIN, {**fields, "message": message})
@@ -37,3 +39,33 @@ class Login:
         if inner is None or len(inner) < _STATUS.size:
             raise DeviceError("the device's reply is not authentic")
         return REPLY_HEADER.pack(*_STATUS.unpack_from(inner), outer.cycles) + inner[_STATUS.size :]
+
+
+def prove_pin(client: Client, name: bytes, handshake_key: bytes, time: int) -> Login:
+    """The login has yet to be finished."""
+    from monpro.store.pake import Prover, scalars_of
+
+    prover = Prover(scalars_of(handshake_key), (store_texts.PAKE_CONTEXT, name, b""))
+    begun = client.call(store_commands.BEGIN_LOGIN, name=name, time=time, share=prover.share)
+    if (agreed := prover.agree(begun.share)) is None:
+        raise _stranger(client)
+    reply = client.call(store_commands.CONFIRM_LOGIN, login=begun.login, confirmation=agreed.own_confirmation)
+    if not hmac.compare_digest(reply.confirmation, agreed.verifiers_confirmation):
+        raise _stranger(client)
+    keys = (hmac.digest(agreed.shared, way, "sha256") for way in (store_texts.TO_DEVICE, store_texts.TO_HOST))
+    return Login(begun.login, Session(*keys), client.epoch)
+
+
+def resume(client: Client, name: bytes = b"", ticket: bytes = bytes(32)) -> Login:
+    """The same with the ticket of an earlier login. Without one it is an envelope for nobody."""
+    handshake = Handshake(ticket)
+    reply = client.run(store_commands.RESUME_LOGIN, {"name": name, "initiation": handshake.initiation})
+    if reply.status == STATUS_CODES["unknown_command"]:
+        raise error_named("store_absent")
+    if (result := handshake.finish(client.unwrap(reply).response)) is None:
+        raise _stranger(client)
+    return Login(int.from_bytes(result[0], "little"), result[1], client.epoch)
+
+
+def _stranger(client: Client) -> DeviceError:
+    return DeviceError(f"{client.url}: the device did not prove that it knows the user")

@@ -3,18 +3,23 @@
 import hashlib
 import secrets
 import struct
+import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Literal, Self
 
 from monpro.errors import InputError
 from monpro.keyfile.limits import MAX_FILE_BYTES
 from monpro.keyfile.passphrase import first_line_readings, passphrase_bytes
+from monpro.spec.store import Form
 
 LEAST_PIN_BYTES = 8
 """Of a PIN that exists."""
 LEAST_NEW_CHARACTERS = 15
 """Of a new PIN or backup passphrase, as NIST SP 800-63B-4 asks of a single factor."""
-_STRETCHING = struct.Struct("<16sBBBx")
+_LONGEST_TEXT = 4000
+"""A longer PIN is a file of key material, and is not normalised."""
+_STRETCHING = struct.Struct("<16sBBBB")
 _KEY_BYTES = 32
 # scrypt's log2 N, r and p. The least takes 32 MiB, and is what a new PIN gets.
 _LEAST_COST = (15, 8, 3)
@@ -42,6 +47,11 @@ class PinKeys:
         return cls(stretching, keys[:_KEY_BYTES], keys[_KEY_BYTES:])
 
     @property
+    def is_old(self) -> bool:
+        """Whether format 1 had the PIN under this salt."""
+        return form_of(self.stretching) == Form.AS_TYPED
+
+    @property
     def credential(self) -> bytes:
         return self.stretching + self.handshake_key + self.unwrapping_key
 
@@ -56,7 +66,7 @@ def pin_bytes(pin: bytes | str) -> bytes:
 def new_secret_bytes(secret: bytes | str, what: str) -> bytes:
     """A byte that is not part of a character of UTF-8 counts as one."""
     encoded = passphrase_bytes(secret)
-    if len(encoded.decode(errors="surrogateescape")) < LEAST_NEW_CHARACTERS:
+    if len(normalised(encoded).decode(errors="surrogateescape")) < LEAST_NEW_CHARACTERS:
         raise InputError(f"{what} needs {LEAST_NEW_CHARACTERS} characters or more")
     return encoded
 
@@ -71,14 +81,31 @@ def read_pin_file(path: str) -> bytes:
         raise InputError(f"{path}: {error}") from None
 
 
-def new_stretching() -> bytes:
-    return _STRETCHING.pack(secrets.token_bytes(16), *_LEAST_COST)
+def normalised(secret: bytes, form: Literal["NFC", "NFD"] = "NFC") -> bytes:
+    """NIST SP 800-63B-4 asks for NFC. What is not UTF-8 stays as it is."""
+    with suppress(UnicodeDecodeError):
+        if len(secret) <= _LONGEST_TEXT:
+            return unicodedata.normalize(form, secret.decode()).encode()
+    return secret
+
+
+def new_stretching(form: Form = Form.NORMALISED) -> bytes:
+    return _STRETCHING.pack(secrets.token_bytes(16), *_LEAST_COST, form)
+
+
+def form_of(stretching: bytes) -> int:
+    return int(_unpack(stretching)[-1])
 
 
 def stretch(secret: bytes, stretching: bytes, size: int = _KEY_BYTES) -> bytes:
     """A low cost is refused, or a false device could ask for a key that is cheap to guess from."""
-    salt, *cost = _STRETCHING.unpack(stretching.ljust(_STRETCHING.size, b"\0"))
+    salt, *cost, form = _unpack(stretching)
     if not all(least <= value <= most for least, value, most in zip(_LEAST_COST, cost, _MOST_COST, strict=True)):
         raise InputError(f"scrypt's log2 N, r and p are {tuple(cost)}, and must lie from {_LEAST_COST} to {_MOST_COST}")
     log_n, r, p = cost
+    secret = normalised(secret) if form == Form.NORMALISED else secret
     return hashlib.scrypt(secret, salt=salt, n=1 << log_n, r=r, p=p, maxmem=256 * r << log_n, dklen=size)
+
+
+def _unpack(stretching: bytes) -> tuple[Any, ...]:
+    return _STRETCHING.unpack(stretching.ljust(_STRETCHING.size, b"\0"))

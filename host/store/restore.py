@@ -58,7 +58,7 @@ def restore_backup(
             "give --all, --only-key or --only-user; --check lists them"
         )
     checks = [
-        caller.call(store_commands.RESTORE_ITEM, backup_key=key, check_only=True, item=item.sealed) for item in items
+        caller.call(store_commands.CHECK_ITEM, backup_key=key, is_logged=check_only, item=item.sealed) for item in items
     ]
     if absent := choice.named - {(check.item_kind, check.name) for check in checks}:
         names = [f"{Item(kind).name.lower()} {name.decode()}" for kind, name in sorted(absent)]
@@ -70,6 +70,9 @@ def restore_backup(
             outcomes.append(restoration.add(item, check))
             if on_added and outcomes[-1].added and not check_only:
                 on_added(outcomes[-1])
+    if not check_only:
+        is_whole = not (choice.named or any(outcome.problem for outcome in outcomes))
+        caller.call(store_commands.FINISH_RESTORE, is_whole=is_whole)
     if restoration.is_full:
         raise DeviceError(f"{error_for(_FULL)}; {summary_of_problems(outcomes)}")
     return outcomes
@@ -106,10 +109,8 @@ class _Restoration:
             reason = "another user has that name" if owner.outcome else "not restored"
             return Outcome.of(check, f"its owner {text_of(owner.name)}: {reason}")
         reply = check
-        if check.is_missing and not self._check_only:
-            reply = self._caller.call(
-                store_commands.RESTORE_ITEM, backup_key=self._key, check_only=False, item=item.sealed
-            )
+        if not self._check_only:
+            reply = self._caller.call(store_commands.RESTORE_ITEM, backup_key=self._key, item=item.sealed)
         if reply.outcome:
             self.is_full |= reply.outcome == _FULL
             return Outcome.of(reply, _PROBLEMS.get(reply.outcome, str(error_for(reply.outcome))))

@@ -1,7 +1,7 @@
 """A device's key store, as its admins and owners manage it."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from ipaddress import IPv4Address
 from typing import TYPE_CHECKING, Any
 
@@ -9,10 +9,12 @@ from monpro.arguments import Bytes, as_bytes, as_name, as_user
 from monpro.errors import InputError
 from monpro.link.message import STATUS_CODES, error_named
 from monpro.spec import store_commands, store_replies, wire
+from monpro.spec.algorithms import ed25519
 from monpro.spec.store import Attachment, Policy, Role, StoreFlag, StoreState
 from monpro.store.attachments import read_attachment, write_attachment
-from monpro.store.audit import LogEntry
+from monpro.store.audit import LogEntry, LogReading, LogWatch, entries_of, read_rows
 from monpro.store.caller import WITHOUT_STORE, Caller, now
+from monpro.store.damage import find_damage
 from monpro.store.listings import KeyEntry, policy_for, word_for
 from monpro.store.users import User
 
@@ -39,12 +41,20 @@ class Store:
         facts: dict[str, Any] = {"state": word_for(StoreState, store.state), "keys": store.keys}
         facts["capacity"] = store.capacity
         if store.state == StoreState.READY:
-            facts["format"] = store.format
+            facts |= {"format": store.format, "serial": f"{store.serial:08x}"}
             facts["label"] = store.label.decode(errors="replace")
             facts["backup"] = not store.flags & StoreFlag.NO_BACKUP
             facts["erase_on_tamper"] = bool(store.flags & StoreFlag.ERASE_ON_TAMPER)
-        others = {"flash_bytes": store.flash_bytes, "lost_records": store.lost_records}
+        rare = ("flash_bytes", "lost_records", "damaged_records", "repairs", "missing_copies")
+        others = {name: getattr(store, name) for name in rare} | {"settings_lost": bool(store.are_settings_lost)}
         return facts | {name: value for name, value in others.items() if value}
+
+    def check(self, *, reads_all: bool = True) -> list[str]:
+        """Has the device read every record and repair what it can. Gives a sentence for each kind of damage that stays.
+
+        Without `reads_all` it does that only if the device has come upon damage since its reset.
+        """
+        return [] if self.info()["state"] == "absent" else find_damage(self._caller, reads_all)
 
     def init(self, pin: bytes | str, *, label: str = "", backup: bool = True, erase_on_tamper: bool = False) -> None:
         """Makes the store and the user `admin`. It does not log in."""
@@ -80,7 +90,7 @@ class Store:
 
         name = self._caller.user if name is None else name
         keys = PinKeys.new(pin)
-        self._caller.call(store_commands.CHANGE_PIN, name=as_user(name), credential=keys.credential)
+        self._caller.call(store_commands.CHANGE_PIN, name=as_user(name), is_same_pin=False, credential=keys.credential)
         if name == self._caller.user:
             self._caller.remember(keys)
 
@@ -136,6 +146,7 @@ class Store:
         allow: Iterable[str] | None = None,
         protect: bool | None = None,
         backup: bool | None = None,
+        deterministic: bool | None = None,
         check_labels: bool = True,
     ) -> None:
         """What is None stays. The owner may take uses away, and end backups for good; the rest needs an admin."""
@@ -146,15 +157,20 @@ class Store:
             self.refuse_ambiguous(name)
         lifted = Policy.USES & ~bans if allow is not None else Policy(0)
         with self._caller.operation():
-            if owner is None and protect is None and not self._has_any(encoded_name, lifted):
-                self._caller.call(store_commands.NARROW_POLICY, name=encoded_name, set=bans)
+            row = self._row_of(encoded_name) if lifted or deterministic is not None else None
+            if deterministic is not None and row and row.kind != ed25519.ALGORITHM.kind:
+                raise InputError("only an Ed25519 key can be made deterministic or hedged")
+            to_set = bans | Policy.HEDGED * (deterministic is False)
+            to_clear = Policy.HEDGED * bool(deterministic)
+            if owner is None and protect is None and not (row and row.policy & lifted):
+                self._caller.call(store_commands.NARROW_POLICY, name=encoded_name, set=to_set, clear=to_clear)
                 return
-            changes = {
-                "set": bans | Policy.PROTECTED * bool(protect),
-                "clear": lifted | Policy.PROTECTED * (protect is not None),
-            }
+            to_set |= Policy.PROTECTED * bool(protect)
+            to_clear |= lifted | Policy.PROTECTED * (protect is not None)
             encoded_owner = b"" if owner is None else as_user(owner)
-            self._caller.call(store_commands.SET_POLICY, name=encoded_name, owner=encoded_owner, **changes)
+            self._caller.call(
+                store_commands.SET_POLICY, name=encoded_name, owner=encoded_owner, set=to_set, clear=to_clear
+            )
 
     def certificates(self, name: str) -> list[bytes]:
         """In DER, the key's own first."""
@@ -205,9 +221,20 @@ class Store:
         choice = Choice.of(all, only_key, only_user)
         return restore_backup(self._caller, as_bytes(data, "the backup"), passphrase, choice, check_only, on_added)
 
-    def audit(self) -> list[LogEntry]:
-        """Oldest first. The chain is broken if any is not `intact`; older ones were dropped unless the first is 1."""
-        return list(map(LogEntry.from_row, self._caller.rows(store_commands.READ_LOG, store_replies.AuditRow)))
+    def audit(self, since: int = 0) -> list[LogEntry]:
+        """The entries after the number `since`, oldest first. One that is altered or after a gap is not `intact`."""
+        return entries_of(read_rows(self._caller, since), since)
+
+    def check_audit(self, since: int = 0, *, accept: bool = False) -> LogReading:
+        """The same with its problems in words, among them a log that was cut back since this host last checked it.
+
+        `accept` forgets what this host has read before.
+        """
+        return LogWatch(self._caller, since, accept).read()
+
+    def follow_audit(self, since: int = 0, *, accept: bool = False) -> Iterator[LogReading]:
+        """That, and then what is new each second, without end."""
+        return LogWatch(self._caller, since, accept).follow()
 
     def configure(self, *, ip: IPv4Address | None = None, mac: int | None = None, link_key: Bytes = b"") -> None:
         key = as_bytes(link_key, "the link key")
@@ -233,5 +260,5 @@ class Store:
             self._caller.call(store_commands.FACTORY_RESET)
         self._caller.forget("the store was destroyed")
 
-    def _has_any(self, name: bytes, bans: Policy) -> bool:
-        return bool(bans) and any(row.name == name and row.policy & bans for row in self.key_rows() or ())
+    def _row_of(self, name: bytes) -> store_replies.KeyRow | None:
+        return next((row for row in self.key_rows() or () if row.name == name), None)

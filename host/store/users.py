@@ -14,7 +14,10 @@ class User:
     role: str
     locked: bool
     damaged: bool
+    old_pin: bool
+    """Whether they have yet to log in since format 1, whose backups and copies of the flash still act as their PIN."""
 
     @classmethod
     def from_row(cls, row: store_replies.UserRow) -> Self:
-        return cls(text_of(row.name), word_for(Role, row.role), bool(row.is_locked), bool(row.is_damaged))
+        states = (row.is_locked, row.is_damaged, row.has_old_pin)
+        return cls(text_of(row.name), word_for(Role, row.role), *map(bool, states))

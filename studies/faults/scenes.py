@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from math import gcd
@@ -14,12 +15,13 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from monpro.algorithms.base import Options
 from monpro.known_answers import MESSAGE
 from monpro.link.message import encode_strings
-from monpro.link.noise import Handshake
 from monpro.signing import outcomes_of
 from monpro.spec import commands, store_commands
-from monpro.spec.errors import DeviceError
+from monpro.spec.errors import DeviceError, InputError
 from monpro.spec.store import FIRST_USER, Policy
 from monpro.store.caller import now
+from monpro.store.login import prove_pin
+from monpro.store.pake import Prover
 from monpro.store.pins import PinKeys
 from monpro.studies.faults.branches import BranchingDevice, Request
 from monpro.studies.faults.sites import EVERYWHERE, IN_THE_CPU, Site
@@ -143,7 +145,7 @@ def _forbidden_signing(device: BranchingDevice, allow: list[str] | None = None) 
 
 
 def _become_operator(device: BranchingDevice) -> None:
-    """The admin stays logged in, so the master key and the opened key stay in RAM."""
+    """The admin stays logged in, so their keys and the opened key stay in RAM."""
     device.store.add_user(_OTHER_USER, _PIN)
     device._caller.forget("")
     device.login(_OTHER_USER, _PIN)
@@ -170,22 +172,23 @@ def _take_key_as_operator(device: BranchingDevice) -> tuple[Request, Judge]:
     return _refused(device, Request(store_commands.SET_POLICY, values, device._caller._login))
 
 
-def _begin_login_with_wrong_pin(device: BranchingDevice) -> tuple[Request, Judge]:
+def _confirm_login_with_wrong_pin(device: BranchingDevice) -> tuple[Request, Judge]:
+    """An earlier wrong PIN has opened the log's batch."""
     device.store.init(_PIN)
-    initiation = Handshake(PinKeys.new(f"not {_PIN}").handshake_key).initiation
-    return _refused(
-        device,
-        Request(store_commands.BEGIN_LOGIN, {"name": FIRST_USER.encode(), "time": now(), "initiation": initiation}),
-    )
+    with suppress(InputError):
+        device.login(FIRST_USER, f"not {_PIN}")
+    share = Prover((1, 1), (b"", b"", b"")).share
+    begun = device._call(store_commands.BEGIN_LOGIN, name=FIRST_USER.encode(), time=now(), share=share)
+    return Request(store_commands.CONFIRM_LOGIN, {"login": begun.login, "confirmation": bytes(32)}), _granted
 
 
 def _finish_login_with_wrong_key(device: BranchingDevice) -> tuple[Request, Judge]:
-    """As someone would who has the handshake key from a copy of the flash."""
+    """As someone would whom a fault has let through the handshake."""
     device.store.init(_PIN)
     name = FIRST_USER.encode()
     keys = PinKeys.derive(_PIN.encode(), device._call(store_commands.FIND_USER, name=name).stretching)
-    login = device._caller._shake_hands(name, keys.handshake_key)
-    return Request(store_commands.FINISH_LOGIN, {"unwrapping_key": keys.handshake_key}, login), _granted
+    login = prove_pin(device._client, name, keys.handshake_key, now())
+    return Request(store_commands.FINISH_LOGIN, {"time": now(), "unwrapping_key": keys.handshake_key}, login), _granted
 
 
 _ROWS = [
@@ -198,7 +201,7 @@ _ROWS = [
     Scene("not-owner", _sign_as_another, IN_THE_CPU, False),
     Scene("against-policy", _sign_against_policy, IN_THE_CPU, False),
     Scene("not-admin", _take_key_as_operator, IN_THE_CPU, False),
-    Scene("wrong-pin", _begin_login_with_wrong_pin, IN_THE_CPU, False),
+    Scene("wrong-pin", _confirm_login_with_wrong_pin, IN_THE_CPU, False),
     Scene("wrong-unwrapping-key", _finish_login_with_wrong_key, IN_THE_CPU, False),
 ]
 SCENES = {scene.name: scene for scene in _ROWS}

@@ -325,7 +325,7 @@ def test_a_new_pin_has_fifteen_characters_as_the_token_says(rig, session):
 def test_any_pin_that_exists_logs_in(rig, token, pin):
     credential = pins.PinKeys.derive(pin.encode(), pins.new_stretching()).credential
     with rig.device("admin") as device:
-        device._call(store_commands.CHANGE_PIN, name=b"alice", credential=credential)
+        device._call(store_commands.CHANGE_PIN, name=b"alice", is_same_pin=False, credential=credential)
     assert "Private Key" in rig.run("pkcs11-tool", "--module", rig.module, "--login", "--pin", pin, "-O")
     with token.open(rw=True, user_pin=pin) as session:
         session.set_pin(pin, PIN)

@@ -94,7 +94,10 @@ def test_a_long_pin_that_the_first_release_set_works(folder, board, size):
     pin = b"p" * size
     with logged_in(board.url, "alice") as device:
         device._call(
-            store_commands.CHANGE_PIN, name=b"alice", credential=PinKeys.derive(pin, new_stretching()).credential
+            store_commands.CHANGE_PIN,
+            name=b"alice",
+            is_same_pin=False,
+            credential=PinKeys.derive(pin, new_stretching()).credential,
         )
     with serving(folder / "serve", board.url) as serve, monpro.open(serve.url) as device:
         with pytest.raises(monpro.InputError, match="the PIN is wrong"):

@@ -63,7 +63,7 @@ def test_handles_are_a_clients_own_and_go_when_it_dies(serve):
                 for request in (commands.PUBLIC_KEY, commands.CLOSE_KEY):
                     assert device._client.run(request, {"handle": guess}).status == STATUS_CODES["stale_handle"]
             device._client.call(commands.KEEP_KEYS, handles=b"")
-            sealed = device._client.run(store_commands.BEGIN_LOGIN, {"name": b"", "time": 0, "initiation": bytes(48)})
+            sealed = device._client.run(store_commands.BEGIN_LOGIN, {"name": b"", "time": 0, "share": bytes(65)})
             assert sealed.status == STATUS_CODES["unknown_command"]
             assert device.info()["free_key_slots"] == wire.KEY_SLOTS - 1
             other.kill()

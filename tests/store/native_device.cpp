@@ -7,6 +7,7 @@
 #include <string>
 
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <unistd.h>
 
@@ -16,6 +17,7 @@
 extern "C" {
 #include "flash/spi.h"
 #include "hash/hmac.h"
+#include "inside.h"
 #include "port.h"
 #include "random/random.h"
 
@@ -200,6 +202,12 @@ int main()
     flash.is_protected = setting("PROTECTED") != 0;
     flash.has_power = setting("MISSING") == 0;
     chip = &flash;
+    if (const size_t size = setting("SWEEP")) {
+        void *cells = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, static_cast<int>(setting("FLASH")), 0);
+        return inside_sweep(static_cast<uint8_t *>(cells), size);
+    }
+    if (setting("RESPOND") != 0)
+        return inside_respond();
     std::signal(SIGUSR1, [](int) { is_pressed = 1; });
     std::signal(SIGUSR2, [](int) { skipped_seconds = skipped_seconds + 20; });
     service_prepare(port_reset_cause() == RESET_TAMPER);

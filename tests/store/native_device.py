@@ -18,6 +18,7 @@ from tests.firmware.native import DRIVERS, FIRMWARE
 HERE = Path(__file__).parent
 HARNESS = package_folder("sim") / "harness"
 OWN_SOURCES = [HERE / "native_device.cpp", HERE / "native_ciphers.cpp", HERE / "idle_port.c", HARNESS / "nor_flash.cpp"]
+OWN_SOURCES += [HERE / "inside.c"]
 DEFINES = ("SOC_LARGE_LINKS 1", "FLASH_REGISTERS", "AES_REGISTERS", "DES_REGISTERS")
 DEFINES += ("AES_CONTEXTS 8", "DES_CONTEXTS 8", "DES_MAX_BLOCKS 65535")
 REGISTERS = "".join(f"#define {each}\n" for each in DEFINES)
@@ -25,6 +26,8 @@ REGISTERS = "".join(f"#define {each}\n" for each in DEFINES)
 FLAGS = ["-O1", "-w", "-fsanitize=address,undefined", "-fno-sanitize=nonnull-attribute", "-fno-sanitize-recover=all"]
 # What an algorithm that is not built would call is dropped with it.
 FLAGS += ["-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections", "-no-pie"]
+# Logins spend their time in these, and tests/firmware/arithmetic/ checks them.
+INNER_LOOPS = [FIRMWARE / "arithmetic" / "software" / "prime" / f"{name}.c" for name in ("montgomery", "modular")]
 
 
 def _compile(folder):
@@ -34,6 +37,8 @@ def _compile(folder):
     sources = [path for path in product_sources(WITHOUT_ENGINES) if not any(map(path.is_relative_to, replaced))]
     sources += [DRIVERS / "flash" / "flash.c", DRIVERS / "binary" / "curve.c", FIRMWARE / "ports" / "native" / "port.c"]
     includes = [f"-I{path}" for path in (folder, FIRMWARE, DRIVERS, HARNESS)]
+    subprocess.run(["cc", "-O2", "-w", *includes, "-c", *INNER_LOOPS], cwd=folder, check=True)
+    sources = [*(path for path in sources if path not in INNER_LOOPS), *folder.glob("*.o")]
     libraries = ["-lstdc++", f"-l:{ctypes.util.find_library('crypto')}"]
     command = ["cc", *FLAGS, *includes, *sources, *folder.glob("*.c"), *OWN_SOURCES, *libraries]
     subprocess.run([*command, "-o", folder / "device"], check=True)
@@ -44,6 +49,18 @@ def _program():
     inputs = [*OWN_SOURCES, HARNESS / "nor_flash.h", Path(__file__), *source_files("firmware", ".c", ".h")]
     inputs += [*source_files("spec", ".py", ".toml"), *source_files("toolchain.firmware", ".py")]
     return cached("native-device", [*inputs, *source_files("drivers", ".c", ".h")], _compile) / "device"
+
+
+def _environment(settings, file):
+    values = {name.upper(): str(int(value)) for name, value in (settings | {"flash": file.fileno()}).items()}
+    return os.environ | values | {"ASAN_OPTIONS": "detect_leaks=0"}
+
+
+def run_inside(flash, given, **job):
+    """Runs a job of inside.h, and gives what it prints."""
+    with flash.open("r+b") as file:
+        options = {"env": _environment(job, file), "pass_fds": [file.fileno()], "stdout": subprocess.PIPE}
+        return subprocess.run([_program()], input=given, check=True, **options).stdout.decode()
 
 
 def blank_flash(path, mebibytes=4):
@@ -80,10 +97,8 @@ class NativeDevice(Device):
     def _start(self, settings):
         near, far = socket.socketpair()
         with far, self.flash.open("r+b") as file:
-            values = {name.upper(): str(int(value)) for name, value in (settings | {"flash": file.fileno()}).items()}
-            environment = os.environ | values | {"ASAN_OPTIONS": "detect_leaks=0"}
             self._process = subprocess.Popen(
-                [_program()], stdin=far, stdout=far, env=environment, pass_fds=[file.fileno()]
+                [_program()], stdin=far, stdout=far, env=_environment(settings, file), pass_fds=[file.fileno()]
             )
         return near
 
@@ -97,9 +112,10 @@ class NativeDevice(Device):
     def press_button(self):
         self._process.send_signal(signal.SIGUSR1)
 
-    def skip_20_seconds(self):
-        self._process.send_signal(signal.SIGUSR2)
-        self.store.info()
+    def skip_20_seconds(self, times=1):
+        for _ in range(times):
+            self._process.send_signal(signal.SIGUSR2)
+            self.store.info()
 
     def close(self):
         super().close()

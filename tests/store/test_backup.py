@@ -3,13 +3,16 @@
 import hashlib
 
 import pytest
+from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 import monpro
 from monpro.spec import store_commands, wire
-from monpro.store import pins
+from monpro.spec.store import Policy
+from monpro.store import backup_file, pins
 from tests import openssl
 from tests.store.native_device import NativeDevice, blank_flash
+from tests.store.opening import derive, open_envelope
 from tests.store.people import PINS, as_user
 
 PASSPHRASE = "für die Sicherung"
@@ -154,7 +157,7 @@ def test_bad_backup_is_named_before_anything_changes(backup, second):
         (flipped, PASSPHRASE, "altered"),
         (with_checksum(flipped[:-32]), PASSPHRASE, "altered"),
         (backup.replace(b"\r\n", b"\n"), PASSPHRASE, "as text"),
-        (with_checksum(backup[:16] + b"\2" + backup[17:-32]), PASSPHRASE, "newer release"),
+        (with_checksum(backup[:16] + b"\3" + backup[17:-32]), PASSPHRASE, "newer release"),
         (b"", PASSPHRASE, "not a MonPro backup"),
     ):
         with pytest.raises(monpro.InputError, match=cause):
@@ -183,13 +186,11 @@ def test_no_secret_is_in_the_flash_a_backup_or_on_the_uart(staffed, backup):
         pins.PinKeys.derive(pin, staffed._call(store_commands.FIND_USER, name=it.encode()).stretching)
         for it, pin in PINS.items()
     ]
-    secrets += [keys.unwrapping_key for keys in stretched]
-    handshake_keys = pieces(*(keys.handshake_key for keys in stretched))
+    secrets += [key for keys in stretched for key in (keys.unwrapping_key, keys.handshake_key)]
     staffed.store.restore(backup, PASSPHRASE, all=True)
     flash, uart = staffed.flash.read_bytes()[0x3C0000:], bytes(staffed.line.recording)
     assert not any(piece in place for place in (flash, backup, uart) for piece in pieces(*secrets))
-    assert not any(piece in place for place in (backup, uart) for piece in handshake_keys)
-    assert any(piece in flash for piece in handshake_keys), "the search can find what is there"
+    assert any(piece in flash for piece in pieces(stretched[0].stretching)), "the search can find what is there"
 
 
 def test_deleted_key_and_old_pin_leave_nothing_in_the_flash(staffed):
@@ -204,3 +205,18 @@ def test_deleted_key_and_old_pin_leave_nothing_in_the_flash(staffed):
     staffed.store.change_pin(b"a new and longer PIN", "alice")
     after = staffed.flash.read_bytes()[0x3C0000:]
     assert not any(piece in after for piece in pieces(*old))
+
+
+def test_origin_is_the_devices_own_word(staffed, second):
+    """Whoever has the passphrase can seal any policy into a backup."""
+    staffed.generate_key("P-256", name="key")
+    backup, _ = staffed.store.backup(PASSPHRASE)
+    assert staffed.store.entries()[0].generated
+    key, items = backup_file.unpack(staffed._caller, backup, PASSPHRASE)
+    plain = bytearray(open_envelope(key, b"MonPro backup 2", items[-1].sealed))
+    plain[12:16] = (Policy.GENERATED | Policy.PRIVATE | Policy.NO_BACKUP).to_bytes(4, "little")
+    salt = bytes(16)
+    items[-1].sealed = ChaCha20Poly1305(derive(key, salt)).encrypt(bytes(12), bytes(plain), b"MonPro backup 2") + salt
+    second.store.restore(backup_file.pack(second._caller, key, backup[24:44], items), PASSPHRASE)
+    (row,) = second.store.key_rows()
+    assert row.policy == Policy.PRIVATE | Policy.NO_BACKUP | Policy.RESTORED | Policy.BACKED_UP

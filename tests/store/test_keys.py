@@ -163,7 +163,7 @@ def test_sixteen_mebibytes_hold_1024_of_the_largest_keys_with_certificates(tmp_p
         assert keys[-1].sign(MESSAGE) == signature
 
 
-@pytest.mark.parametrize(("mebibytes", "capacity"), [(4, 13), (8, 672), (16, 1024), (32, 1024)])
+@pytest.mark.parametrize(("mebibytes", "capacity"), [(4, 13), (8, 668), (16, 1024), (32, 1024)])
 def test_capacity_is_the_manuals(tmp_path, mebibytes, capacity):
     with NativeDevice(blank_flash(tmp_path / "flash", mebibytes)) as device:
         device.store.init(PINS["admin"])

@@ -108,8 +108,8 @@ def test_renamed_key_keeps_its_certificate_and_open_keys_follow_it(staffed):
     assert (old.certificate(), old.name) == (certificate, "retired")
     assert staffed.key("release").public_key() == new.public_key()
     assert [(it.name, it.certificate) for it in staffed.store.entries()] == [("release", False), ("retired", True)]
-    log = [(it.action, it.key) for it in as_user(staffed, "carol").store.audit() if it.result == "ok"]
-    assert [it for it in log if "rename" in it[0]][:2] == [("rename", "release"), ("renamed", "retired")]
+    log = [(it.key, it.detail) for it in as_user(staffed, "carol").store.audit() if it.action == "rename"]
+    assert log == [("next", "to release"), ("release", "to retired"), ("next", "to release")]
 
 
 def test_owner_narrows_a_policy_and_only_an_admin_widens_it(staffed):
@@ -124,7 +124,9 @@ def test_owner_narrows_a_policy_and_only_an_admin_widens_it(staffed):
     assert "out of range" in refusal(
         staffed._call, store_commands.SET_POLICY, name=b"key", owner=b"", set=0, clear=Policy.NO_BACKUP
     )
-    assert "out of range" in refusal(staffed._call, store_commands.NARROW_POLICY, name=b"key", set=Policy.GENERATED)
+    assert "out of range" in refusal(
+        staffed._call, store_commands.NARROW_POLICY, name=b"key", set=Policy.GENERATED, clear=0
+    )
     assert [(it.allow, it.backup) for it in staffed.store.entries()] == [(("sign",), False)]
     as_user(staffed, "alice")
     openssl.assert_verifies(PRIVATE, key.sign(b"data"), b"data")
@@ -134,7 +136,7 @@ def test_factory_reset_spares_a_store_with_a_protected_key(staffed):
     staffed.generate_key("P-256", name="key")
     staffed.store.set_policy("key", protect=True)
     assert "protected keys" in refusal(staffed.store.factory_reset)
-    assert staffed.store.info().items() >= {"state": "ready", "format": 1, "keys": 1}.items()
+    assert staffed.store.info().items() >= {"state": "ready", "format": 2, "keys": 1}.items()
     staffed.store.set_policy("key", protect=False)
     staffed.store.factory_reset()
     assert staffed.store.info()["state"] == "empty"

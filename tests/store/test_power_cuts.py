@@ -8,6 +8,7 @@ import pytest
 
 import monpro
 from tests import openssl
+from tests.store.flash_file import PAGE, copies_of, flip, overwrite
 from tests.store.native_device import NativeDevice, blank_flash
 from tests.store.people import PINS, as_user
 
@@ -15,13 +16,22 @@ NEW_PIN = b"alice's new PIN"
 PASSPHRASE = b"of the tests' backup"
 
 
+def as_admin(device):
+    try:
+        return as_user(device, "admin")
+    except monpro.InputError:
+        device.login("admin", NEW_PIN)
+        return device
+
+
 def state_of(device):
     """All that an admin can see, and whether each user's PIN and each key work."""
     if device.store.info()["state"] == "empty":
         return "empty"
     assert device.store.info().keys().isdisjoint({"lost_records"})
-    store = as_user(device, "admin").store
+    store = as_admin(device).store
     assert all(entry.intact for entry in store.audit())
+    assert store.check() == []
     keys = {entry.name: (entry, store.attributes(entry.name)) for entry in store.entries()}
     pins = {}
     for user in store.users():
@@ -35,11 +45,11 @@ def state_of(device):
     return pins, keys
 
 
-def states_after_cuts(original, change, login="admin"):
+def states_after_cuts(original, change, login="admin", stride=1):
     """Gives the state before, that after each cut, and that after the whole change."""
     flash = original.with_name("cut")
     states = []
-    for cut_at in itertools.count():
+    for cut_at in itertools.count(0, stride):
         shutil.copy(original, flash)
         is_done = False
         with suppress(monpro.DeviceError), NativeDevice(flash, cut_at=cut_at) as device:
@@ -51,7 +61,7 @@ def states_after_cuts(original, change, login="admin"):
         with NativeDevice(flash) as device:
             states.append(state_of(device))
             if states[-1] != "empty":
-                as_user(device, "admin").generate_key("P-256", name="still-writes")
+                as_admin(device).generate_key("P-256", name="still-writes")
         if is_done:
             break
     return states
@@ -91,15 +101,50 @@ def test_change_is_whole_or_absent(flash, user, change):
     assert_old_then_new(states_after_cuts(flash, change, user))
 
 
+EVERY_CUT = pytest.param(1, marks=pytest.mark.full)
+
+
+@pytest.mark.parametrize("stride", [23, EVERY_CUT])
+@pytest.mark.parametrize(
+    "change",
+    [
+        pytest.param(lambda it: it.store.change_pin(NEW_PIN), id="an admin's new PIN"),
+        pytest.param(lambda it: it.store.delete_user("bob"), id="an admin's deletion"),
+    ],
+)
+def test_replacing_the_admins_scalar(flash, change, stride):
+    with NativeDevice(flash) as device:
+        store = as_user(device, "admin").store
+        store.delete_user("bob")
+        store.add_user("bob", PINS["bob"], "admin")
+        device.generate_key("P-256", name="admins")
+    assert_old_then_new(states_after_cuts(flash, change, stride=stride))
+
+
+@pytest.mark.parametrize("stride", [5, EVERY_CUT])
+def test_noting_that_a_key_is_in_a_backup(flash, stride):
+    assert_old_then_new(states_after_cuts(flash, lambda it: it.store.backup(PASSPHRASE), stride=stride))
+
+
+@pytest.mark.parametrize("stride", [5, EVERY_CUT])
+def test_repairs(flash, stride):
+    with NativeDevice(flash) as device:
+        wanted = state_of(device)
+        flip(device, copies_of(device, "old")[0] + 220)
+        overwrite(device, copies_of(device, "admin")[0], bytes(PAGE))
+    states = states_after_cuts(flash, lambda it: it.store.check(), None, stride)
+    assert (len(states) > 3, states) == (True, [wanted] * len(states))
+
+
 def test_compaction(flash):
     def change(device):
         device.store.set_attributes("old", b"z" * 1000)
 
     with NativeDevice(flash) as device:
         as_user(device, "alice")
-        while not flash.read_bytes()[0x3CF900:0x3D0000].strip(b"\xff"):
+        while not flash.read_bytes()[0x3CF800:0x3CFF00].strip(b"\xff"):
             device.store.set_attributes("old", b"x" * 300)
-        while flash.read_bytes()[0x3CFD00:0x3D0000] == b"\xff" * 0x300:
+        while flash.read_bytes()[0x3CFC00:0x3CFF00] == b"\xff" * 0x300:
             device.store.set_attributes("old", b"x")
     assert flash.read_bytes()[0x3D0000] == 0xFF
     assert_old_then_new(states_after_cuts(flash, change, "alice"))

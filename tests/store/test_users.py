@@ -1,13 +1,19 @@
 """Logins, wrong PINs, and who may send what."""
 
+import unicodedata
+
 import pytest
 
 import monpro
 from monpro.link.message import STATUS_CODES
+from monpro.link.noise import Session
 from monpro.spec import commands, protocol, store_commands, wire
 from monpro.spec.algorithm import Use
 from monpro.store import pins
 from monpro.store.caller import Caller
+from monpro.store.login import Login
+from monpro.store.pake import Prover
+from monpro.store.store import Store
 from tests import openssl
 from tests.store.people import PINS, ROLES, as_user
 
@@ -24,7 +30,7 @@ WHO_MAY = {
     "read_log": {"admin", "carol"},
     **dict.fromkeys(
         "add_user unlock_user delete_user list_users set_policy restore_attachment backup_tag export_item restore_item "  # noqa: SIM905
-        "configure factory_reset".split(),
+        "check_item finish_restore configure factory_reset".split(),
         frozenset({"admin"}),
     ),
 }
@@ -79,14 +85,12 @@ def test_admin_waits_at_most_a_minute_also_after_a_reset(staffed):
     fail_to_log_in(staffed, "admin", 10)
     for _ in range(3):
         fail_to_log_in(staffed, "admin", 1, r"wait \d+ s more")
-        for _ in range(3):
-            staffed.skip_20_seconds()
+        staffed.skip_20_seconds(3)
         fail_to_log_in(staffed, "admin", 1)
     staffed.power_cycle()
     with pytest.raises(monpro.InputError, match=r"wait (60|5\d) s more"):
         as_user(staffed, "admin")
-    for _ in range(3):
-        staffed.skip_20_seconds()
+    staffed.skip_20_seconds(3)
     as_user(staffed, "admin")
 
 
@@ -106,7 +110,7 @@ def test_request_under_a_login_cannot_be_repeated_or_changed(staffed):
     login, client = staffed._caller._login, staffed._client
     fields = {"login": login._number, "is_sealed": 0}
     request = store_commands.LIST_USERS.opcode.to_bytes(4, "little") + bytes(4)
-    counter, tag = login._session.seal(b"", request)
+    counter, tag = login._session.tag(request)
     forged, sent = request[:4] + b"\1\0\0\0" + tag, request + tag
     statuses = [
         client.run(store_commands.WITH_LOGIN, fields | {"counter": counter, "message": it}).status
@@ -125,7 +129,7 @@ def test_library_logs_in_again_after_a_reset_but_not_after(staffed, cause):
     if cause == "wipe":
         assert admin.call(commands.WIPE).stored_keys == 1
     elif cause == "new PIN":
-        admin.call(store_commands.CHANGE_PIN, name=b"alice", credential=pins.PinKeys.new(PINS["alice"]).credential)
+        Store(admin).change_pin(PINS["alice"], "alice")
     staffed.power_cycle(tampered=cause == "tamper")
     staffed.power_cycle()
     with pytest.raises(monpro.InputError, match="log in again"):
@@ -172,7 +176,7 @@ def test_tampering_destroys_only_a_store_that_asked_for_it(blank):
     assert blank.store.info()["keys"] == 1
     blank.power_cycle(tampered=True)
     assert blank.store.info()["state"] == "empty"
-    assert len(blank.flash.read_bytes().replace(b"\xff", b"")) < 100
+    assert len(blank.flash.read_bytes().replace(b"\xff", b"")) <= 2 * (2 * 28 + 4), "a block's labels and a mark"
 
 
 def test_cheap_stretching_is_refused():
@@ -182,6 +186,28 @@ def test_cheap_stretching_is_refused():
 
 def test_shorter_pin_that_exists_keeps_working(staffed):
     credential = pins.PinKeys.derive(b"12345678", pins.new_stretching()).credential
-    staffed._call(store_commands.CHANGE_PIN, name=b"bob", credential=credential)
+    staffed._call(store_commands.CHANGE_PIN, name=b"bob", is_same_pin=False, credential=credential)
     staffed.login("bob", "12345678")
     assert staffed.generate_key("P-256", name="key").is_stored
+
+
+@pytest.mark.parametrize(("given", "typed"), [("NFC", "NFD"), ("NFD", "NFC")])
+def test_new_pin_and_passphrase_match_in_either_form(staffed, given, typed):
+    first, second = (unicodedata.normalize(form, "une clé très sûre, déjà") for form in (given, typed))
+    staffed.store.change_pin(first)
+    backup, _ = staffed.store.backup(first)
+    staffed.login("admin", second)
+    assert staffed.store.restore(backup, second, check_only=True)
+    for attempt in (lambda it: staffed.store.restore(backup, it), lambda it: staffed.login("admin", it)):
+        for wrong in (second + " ", unicodedata.normalize("NFC", second).encode("latin-1")):
+            with pytest.raises(monpro.InputError, match=r"space at its end.*encoding"):
+                attempt(wrong)
+
+
+def test_unfinished_logins_lock_nobody_and_carry_no_request(staffed):
+    share = Prover((1, 1), (b"", b"", b"")).share
+    for _ in range(wire.WRONG_PINS + 1):
+        begun = staffed._call(store_commands.BEGIN_LOGIN, name=b"alice", time=0, share=share)
+    envelope = Login(begun.login, Session(bytes(32), bytes(32)), staffed._client.epoch)
+    assert staffed._client.run(store_commands.LOGOUT, {}, None, envelope).status == STATUS_CODES["login_ended"]
+    as_user(staffed, "alice")

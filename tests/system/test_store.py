@@ -1,7 +1,7 @@
 """The store on the simulated SoC, with the flash at its pins, as a user meets it. tests/store/ has the rules."""
 
-import gzip
 import json
+import shutil
 import signal
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -20,12 +20,13 @@ from monpro.spec.wire import Step
 from tests import openssl, raw
 from tests.host.cli.shell import Shell
 from tests.sim.probe import Probe
+from tests.store import kept
+from tests.store.kept import FORMAT_1 as KEPT
 from tests.store.native_device import NativeDevice, blank_flash
 from tests.store.people import PINS
 from tests.store.test_keys import fill
 from tests.system.curves import BY_NAME
 
-KEPT = Path(__file__).parents[1] / "store" / "format-1"
 P256 = BY_NAME["P-256"]
 
 
@@ -124,11 +125,18 @@ def probed(flash, **options):
         yield device, Probe(simulator)
 
 
+@pytest.fixture(scope="module")
+def migrated(tmp_path_factory):
+    with NativeDevice(kept.kept_flash(tmp_path_factory.mktemp("kept") / "flash")) as device:
+        for user in ("admin", "alice"):
+            device.login(user, PINS[user])
+    return device.flash
+
+
 @pytest.fixture
-def kept_flash(tmp_path):
-    """The store that the first release with one made, on 4 MiB."""
-    (tmp_path / "kept").write_bytes(gzip.decompress((KEPT / "flash.gz").read_bytes()))
-    return tmp_path / "kept"
+def kept_flash(tmp_path, migrated):
+    """The store that the first release with one made, on 4 MiB. Migrating it natively is quicker."""
+    return Path(shutil.copy(migrated, tmp_path / "kept"))
 
 
 def assert_has_the_kept_keys(device):
@@ -147,9 +155,17 @@ def assert_has_the_kept_keys(device):
     assert all(entry.intact for entry in device.store.audit())
 
 
-def test_store_of_format_1_opens(kept_flash):
-    with probed(kept_flash) as (device, _):
+def test_store_of_format_1_opens(tmp_path):
+    with probed(kept.kept_flash(tmp_path / "flash")) as (device, _):
         assert_has_the_kept_keys(device)
+
+
+def test_login_takes_its_recorded_cycles(kept_flash):
+    with probed(kept_flash) as (device, _):
+        for user in ("alice", "admin"):
+            device.login(user, PINS[user])
+            print(f"{user}: {device.last_cycles:,} cycles")
+            assert device.last_cycles <= 800_000
 
 
 def test_backup_of_format_1_opens(tmp_path):
@@ -204,7 +220,7 @@ def test_stored_key_and_login_leave_the_ram(kept_flash, ending):
 
         def secrets_in_ram():
             assert not probe.find(scalar.to_bytes(32))
-            ram, start = probe.dump()["ram"], probe.in_ram("master").start
+            ram, start = probe.dump()["ram"], probe.in_ram("vault").start
             pin_keys = probe.find(keys.unwrapping_key) | probe.find(keys.handshake_key)
             return bool(shares_of(scalar, P256.order, ram)), any(ram[start : start + 32]), bool(pin_keys)
 
@@ -262,7 +278,7 @@ def test_stored_key_signs_only_pieces_that_its_login_sent_and_all_of_them(kept_f
         operation = raw.start(device, key)
         operation.update(piece, Step.END_PASS)
         device.store.set_policy("edwards", allow=[])
-        with pytest.raises(monpro.InputError, match="restrictions"):
+        with pytest.raises(monpro.InputError, match="no longer on the device"):
             operation.finish(piece)
         assert raw.status(device, commands.START, key, use=(Use.SIGN | Use.VERIFY).value) == "forbidden"
         assert {it.result for it in device.store.audit() if it.key == "edwards" and it.action == "sign"} == {"denied"}
@@ -318,5 +334,5 @@ def test_512_keys_start_and_sign_in_time(tmp_path):
         first = device.last_cycles
         key.sign(b"data")
         print(f"{start:,} cycles to the first answer, and {first - device.last_cycles:,} more for a key not in RAM")
-        assert start <= 20_000_000
+        assert start <= 8_000_000
         assert first - device.last_cycles <= 1_000_000

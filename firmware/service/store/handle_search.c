@@ -240,7 +240,7 @@ static bool write_part(struct writer *reply, unsigned id, uint32_t offset, size_
     const bool is_sound = size == 0 || records_check(id) == STATUS_OK;
     uint8_t *part = write_space(reply, is_sound ? size : 0);
     if (is_sound && size != 0) {
-        medium_read(records_place(id).address + offset, part, padded(size));
+        (void)records_read_part(id, offset, part, size);
     }
     return is_sound;
 }

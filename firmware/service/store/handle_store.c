@@ -1,4 +1,4 @@
-/* Requests about the store as a whole, its log and the settings. */
+/* Requests about the store as a whole, and the settings. */
 #include "commands.h"
 
 #include <string.h>
@@ -8,27 +8,55 @@
 #include "link/links.h"
 #include "port.h"
 #include "service/store/pages.h"
-#include "store/audit.h"
-#include "store/batches.h"
 #include "store/blocks.h"
+#include "store/charter.h"
+#include "store/damage.h"
 #include "store/settings.h"
 #include "store/store.h"
 #include "store/stored_keys.h"
+#include "store/tallies.h"
+#include "store/twins.h"
 
-enum { MAC_BYTES = 6 };
+enum { MAC_BYTES = 6, CHECKED_AT_ONCE = 32 };
 
 enum status handle_store_info(struct request *request)
 {
     struct writer *reply = &request->reply;
     const bool is_ready = store_state == STORE_READY;
     write_number(reply, store_state);
-    write_string(reply, (struct bytes){store_facts.label, is_ready ? store_facts.label_size : 0});
-    write_number(reply, is_ready ? store_facts.flags : 0);
+    write_string(reply, (struct bytes){charter.facts.label, is_ready ? charter.facts.label_size : 0});
+    write_number(reply, is_ready ? charter.facts.flags : 0);
     write_number(reply, is_ready ? stored_count() : 0);
     write_number(reply, is_ready || store_state == STORE_EMPTY ? stored_capacity() : 0);
     write_number(reply, layout.flash_bytes);
-    write_number(reply, store_losses());
-    write_number(reply, is_ready ? BLOCKS_FORMAT : 0);
+    write_number(reply, tallies.losses);
+    write_number(reply, is_ready ? ring.format : 0);
+    write_number(reply, is_ready ? charter.serial : 0);
+    write_number(reply, is_ready ? charter.quorum : 0);
+    write_number(reply, is_ready ? records_count_damaged() : 0);
+    write_number(reply, damage_repairs());
+    write_number(reply, is_ready ? twins_count_missing() : 0);
+    write_number(reply, settings_are_lost());
+    return STATUS_OK;
+}
+
+/* The cursor is a record's id. */
+enum status handle_check_store(struct request *request, const struct check_store_fields *fields)
+{
+    if (store_state != STORE_READY) {
+        return store_status();
+    }
+    uint32_t *page = write_open(&request->reply);
+    unsigned id = fields->cursor;
+    for (unsigned checked = 0; id < RECORD_TWINS && checked != CHECKED_AT_ONCE; id++) {
+        checked += records_have(id);
+        if (records_have(id) && !damage_check(id)) {
+            struct name name;
+            write_number(&request->reply, damage_describe(id, &name));
+            write_string(&request->reply, name_text(&name));
+        }
+    }
+    page_end(&request->reply, page, id < RECORD_TWINS ? id : 0);
     return STATUS_OK;
 }
 
@@ -51,29 +79,6 @@ enum status handle_init(struct request *request, const struct init_fields *field
     struct store_facts facts = {fields->flags, (uint32_t)fields->label.size, {0}};
     memcpy(facts.label, fields->label.data, fields->label.size);
     return store_init(&facts, (const struct credential *)fields->credential.data, fields->time);
-}
-
-enum status handle_read_log(struct request *request, const struct read_log_fields *fields)
-{
-    struct writer *reply = &request->reply;
-    if (fields->cursor == 0) {
-        batches_settle_all();
-    }
-    uint32_t *page = write_open(reply);
-    uint32_t position = fields->cursor;
-    struct checked_occurrence checked;
-    while (page_has_room(reply, page) && (position = audit_read_next(position, &checked)) != 0) {
-        const struct occurrence *it = &checked.occurrence;
-        const uint32_t numbers[] = {checked.sequence, it->time,         it->action,       it->result,
-                                    it->count,        checked.is_exact, checked.is_intact};
-        for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
-            write_number(reply, numbers[i]);
-        }
-        write_string(reply, name_text(&it->user));
-        write_string(reply, name_text(&it->subject));
-    }
-    page_end(reply, page, position);
-    return STATUS_OK;
 }
 
 enum status handle_configure(struct request *request, const struct configure_fields *fields)

@@ -4,9 +4,9 @@
 #include "keys/operations.h"
 #include "keys/table.h"
 #include "service/authorise.h"
+#include "service/store/logging.h"
 #include "service/store/pages.h"
 #include "service/store/stored_names.h"
-#include "store/batches.h"
 #include "store/logins.h"
 #include "store/store.h"
 #include "store/stored_keys.h"
@@ -95,7 +95,7 @@ enum status handle_store_key(struct request *request, const struct store_key_fie
 enum status handle_set_policy(struct request *request, const struct set_policy_fields *fields)
 {
     const struct record *record = request->record;
-    const uint32_t changeable = POLICY_USES | POLICY_PROTECTED;
+    const uint32_t changeable = POLICY_USES | POLICY_PROTECTED | POLICY_HEDGED;
     if ((fields->set & ~(changeable | POLICY_NO_BACKUP)) != 0 || (fields->clear & ~changeable) != 0) {
         return STATUS_OUT_OF_RANGE;
     }
@@ -113,11 +113,13 @@ enum status handle_set_policy(struct request *request, const struct set_policy_f
 enum status handle_narrow_policy(struct request *request, const struct narrow_policy_fields *fields)
 {
     const struct record *record = request->record;
-    if ((fields->set & ~(uint32_t)(POLICY_USES | POLICY_NO_BACKUP)) != 0) {
+    if ((fields->set & ~(uint32_t)(POLICY_USES | POLICY_NO_BACKUP | POLICY_HEDGED)) != 0 ||
+        (fields->clear & ~(uint32_t)POLICY_HEDGED) != 0) {
         return STATUS_OUT_OF_RANGE;
     }
     operations_end_of_key(record->handle);
-    return stored_set_policy(stored_slot(record->handle), record->owner, record->policy | fields->set);
+    return stored_set_policy(stored_slot(record->handle), record->owner,
+                             (record->policy & ~fields->clear) | fields->set);
 }
 
 enum status handle_rename_key(struct request *request, const struct rename_key_fields *fields)
@@ -129,11 +131,7 @@ enum status handle_rename_key(struct request *request, const struct rename_key_f
     if (stored_find(fields->new_name, &other) != STATUS_UNKNOWN_NAME) {
         return STATUS_NAME_TAKEN;
     }
-    const enum status status = stored_rename(stored_slot(request->record->handle), fields->new_name);
-    if (status == STATUS_OK) {
-        batches_record(&(struct deed){request->login, EVENT_RENAMED, fields->new_name}, RESULT_OK);
-    }
-    return status;
+    return stored_rename(stored_slot(request->record->handle), fields->new_name);
 }
 
 static unsigned attachment_of(const struct request *request, uint32_t attachment)
@@ -155,13 +153,14 @@ enum status handle_read_attachment(struct request *request, const struct read_at
     }
     const size_t rest = fields->offset < place.size ? place.size - fields->offset : 0;
     const size_t size = rest < WIRE_BULK_BYTES ? rest : WIRE_BULK_BYTES;
-    medium_read(place.address + fields->offset, write_space(&request->reply, size), (size + 3) & ~3u);
+    uint8_t *data = write_space(&request->reply, size);
     write_number(&request->reply, place.size);
     write_number(&request->reply, place.digest);
-    return is_there && fields->offset == 0 ? records_check(id) : STATUS_OK;
+    return is_there ? records_read_part(id, fields->offset, data, size) : STATUS_OK;
 }
 
-enum status handle_write_attachment(struct request *request, const struct write_attachment_fields *fields)
+/* It is the last page that changes the attachment, and enters the log. */
+static enum status attach(struct request *request, const struct write_attachment_fields *fields, enum remark remark)
 {
     const size_t end = fields->offset + fields->data.size;
     if (fields->attachment >= ATTACHMENT_KINDS || fields->total > WIRE_ATTACHMENT_BYTES ||
@@ -169,9 +168,17 @@ enum status handle_write_attachment(struct request *request, const struct write_
         return STATUS_OUT_OF_RANGE;
     }
     const unsigned id = attachment_of(request, fields->attachment);
-    return fields->total == 0
-               ? records_delete(id)
-               : records_write_piece(id, request->login->id, fields->total, fields->offset, fields->data);
+    const enum status status =
+        end == fields->total ? logging_announce(request, fields->total == 0 ? REMARK_REMOVED : remark) : STATUS_OK;
+    if (status != STATUS_OK || fields->total == 0) {
+        return status != STATUS_OK ? status : records_delete(id);
+    }
+    return records_write_piece(id, request->login->id, fields->total, fields->offset, fields->data);
+}
+
+enum status handle_write_attachment(struct request *request, const struct write_attachment_fields *fields)
+{
+    return attach(request, fields, REMARK_NONE);
 }
 
 enum status handle_restore_attachment(struct request *request, const struct restore_attachment_fields *fields)
@@ -182,7 +189,7 @@ enum status handle_restore_attachment(struct request *request, const struct rest
             return STATUS_NAME_TAKEN;
         }
     }
-    return handle_write_attachment(request,
-                                   &(struct write_attachment_fields){fields->name, fields->attachment, fields->total,
-                                                                     fields->offset, fields->data});
+    const struct write_attachment_fields same = {fields->name, fields->attachment, fields->total, fields->offset,
+                                                 fields->data};
+    return attach(request, &same, REMARK_RESTORED);
 }

@@ -2,13 +2,14 @@
 
 #include <string.h>
 
+#include "service/store/details.h"
 #include "service/store/rules.h"
 #include "store/batches.h"
 
 static bool is_refusal(enum status status)
 {
     return status == STATUS_LOGIN_NEEDED || status == STATUS_WRONG_ROLE || status == STATUS_NOT_OWNER ||
-           status == STATUS_FORBIDDEN || status == STATUS_PROTECTED;
+           status == STATUS_FORBIDDEN || status == STATUS_PROTECTED || status == STATUS_NOT_EXPORTABLE;
 }
 
 static struct deed deed_of(const struct request *request)
@@ -17,14 +18,35 @@ static struct deed deed_of(const struct request *request)
     return (struct deed){login, request->logged.action, name_text(&request->logged.subject)};
 }
 
+enum status logging_announce(struct request *request, enum remark remark)
+{
+    const struct deed deed = deed_of(request);
+    request->logged.position = batches_announce(&deed, &(struct detail){0, remark != REMARK_NONE, {remark}});
+    return medium_status();
+}
+
+enum status logging_conclude(struct request *request, enum status status)
+{
+    batches_conclude(request->logged.position, status == STATUS_OK ? RESULT_OK : RESULT_FAILED);
+    request->logged.position = 0;
+    return status;
+}
+
+__attribute__((cold, noinline)) static void announce(struct request *request, const struct intent *intent)
+{
+    const struct deed deed = deed_of(request);
+    const struct detail detail = details_of(request, intent);
+    request->logged.position = batches_announce(&deed, &detail);
+}
+
 static enum status conclude(struct request *request, enum status status)
 {
     if (request->logged.position != 0) {
-        batches_conclude(request->logged.position, status == STATUS_OK ? RESULT_OK : RESULT_FAILED);
+        (void)logging_conclude(request, status);
     } else if (request->logged.is_counted && status != STATUS_OK) {
         const struct deed deed = deed_of(request);
         batches_take_back();
-        batches_count(&deed, RESULT_FAILED);
+        batches_count(&deed, 0, RESULT_FAILED);
     }
     memset(&request->logged, 0, sizeof request->logged);
     bytes_erase(request->record, offsetof(struct record, key));
@@ -35,7 +57,7 @@ enum status logging_decision(struct request *request, const struct intent *inten
 {
     request->is_refused = decision != STATUS_OK;
     request->logged.conclude = conclude;
-    request->logged.action = intent->opcode;
+    request->logged.action = details_action(intent);
     if (store_state != STORE_READY || (intent->access == ACCESS_KEEPER_IF_NAMED && !names_stored_key(intent))) {
         return decision;
     }
@@ -45,15 +67,15 @@ enum status logging_decision(struct request *request, const struct intent *inten
         intent->logging == LOGGING_BATCHED || ((intent->use & USE_PRIVATE) != 0 && intent->logging != LOGGING_EACH);
     if (decision != STATUS_OK) {
         if (is_refusal(decision) || (deed.login != NULL && (is_use || intent->logging == LOGGING_EACH))) {
-            batches_count(&deed, is_refusal(decision) ? RESULT_DENIED : RESULT_FAILED);
+            batches_count(&deed, 0, is_refusal(decision) ? RESULT_DENIED : RESULT_FAILED);
         }
         return decision;
     }
     if (is_use && intent->stage != STAGE_START) {
-        batches_count(&deed, RESULT_OK);
+        batches_count(&deed, request->record->handle, RESULT_OK);
         request->logged.is_counted = true;
     } else if (intent->logging == LOGGING_EACH) {
-        request->logged.position = batches_announce(&deed);
+        announce(request, intent);
     } else {
         return STATUS_OK;
     }

@@ -5,7 +5,7 @@
 #include "wire.h"
 
 /* The longest row. */
-#define ROW_BYTES 128u
+#define ROW_BYTES 192u
 
 /* A page begins with write_open(). */
 static inline bool page_has_room(const struct writer *reply, const uint32_t *page)

@@ -141,6 +141,8 @@ def list_keys(arguments: Arguments) -> None:
         entries = device.store.entries()
         shown = identities(device) if any(arguments.json or entry.attributes for entry in entries) else {}
         in_ram = [] if entries else device.keys()
+        for sentence in device.store.check(reads_all=False):
+            note(sentence)
     entries += [_entry_in_ram(key) for key in in_ram]
     if arguments.json:
         print_json([asdict(entry) | _label_and_id(shown.get(entry.name)) for entry in entries])

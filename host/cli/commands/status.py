@@ -5,6 +5,7 @@ from typing import Any
 
 from monpro.cli.connection import open_chosen_device, open_device
 from monpro.cli.parser import Arguments, Commands
+from monpro.cli.terminal import note
 from monpro.errors import DeviceError
 
 
@@ -28,6 +29,12 @@ def register(commands: Commands) -> None:
 def info(arguments: Arguments) -> None:
     with open_device(arguments) as device:
         facts: dict[str, Any] = {"device": device.url} | device.info()
+        damage = device.store.check()
+        facts["store"] = device.store.info()
+    for sentence in damage:
+        note(sentence)
+    if missing := facts["store"].get("missing_copies"):
+        note(f"the store is too full for second copies of {missing} users' records: delete a key to make room")
     if arguments.json:
         print(json.dumps(facts, indent=2))
         return

@@ -26,6 +26,11 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--no-backup", dest="backup", action="store_false", default=None, help="leave it out of backups, for good"
     )
+    nonces = parser.add_mutually_exclusive_group()
+    nonces.add_argument("--deterministic", action="store_true", default=None, help="Ed25519: sign as RFC 8032 does")
+    nonces.add_argument(
+        "--hedged", dest="deterministic", action="store_false", default=argparse.SUPPRESS, help="Ed25519: random nonces"
+    )
     protection = parser.add_mutually_exclusive_group()
     protection.add_argument("--protect", action="store_true", default=None, help="refuse to delete it")
     protection.add_argument("--unprotect", dest="protect", action="store_false", default=argparse.SUPPRESS)
@@ -56,9 +61,9 @@ def init(arguments: Arguments) -> None:
 
 
 def policy(arguments: Arguments) -> None:
-    changes = {name: getattr(arguments, name) for name in ("owner", "allow", "protect", "backup")}
+    changes = {name: getattr(arguments, name) for name in ("owner", "allow", "protect", "backup", "deterministic")}
     if all(change is None for change in changes.values()):
-        raise InputError("give --owner, --allow, --no-backup, --protect or --unprotect; `monpro keys` shows policies")
+        raise InputError("give a change, such as --owner, --allow or --protect; `monpro keys` shows policies")
     with open_chosen_device(arguments) as device, naming(DEVICE_PREFIX + arguments.name, InputError):
         device.store.set_policy(arguments.name, **changes)
 

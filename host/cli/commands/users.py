@@ -5,6 +5,7 @@ from monpro.cli.parser import Arguments, Commands, Parser
 from monpro.cli.pin_input import read_new_pin, user_of
 from monpro.cli.tables import print_columns, print_json
 from monpro.spec.store import Role
+from monpro.store.users import User
 
 _EXAMPLE = "monpro user add alice --new-pin-file alice.pin"
 
@@ -50,7 +51,12 @@ def list_users(arguments: Arguments) -> None:
     if arguments.json:
         print_json(users)
     else:
-        print_columns([(user.name, user.role, "damaged" if user.damaged else "locked" * user.locked) for user in users])
+        print_columns([(user.name, user.role, _state(user)) for user in users])
+
+
+def _state(user: User) -> str:
+    states = {"damaged": user.damaged, "locked": user.locked, "has yet to log in since the upgrade": user.old_pin}
+    return ", ".join(text for text, holds in states.items() if holds)
 
 
 def change_pin(arguments: Arguments) -> None:
