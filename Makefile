@@ -43,14 +43,14 @@ test: lint test-tools
 	$(BIN)/pytest --numprocesses auto -m "not full and not zephyr"
 
 test-tools: setup
-	@scripts/install_tools.sh openssl openssl-pq ssh-keygen sshd dtc iverilog git cryptopp pkcs11-tool p11tool libp11
+	@scripts/install_tools.sh openssl openssl-pq ssh-keygen sshd dtc iverilog git cryptopp pkcs11-tool p11tool libp11 zsh fish
 
 PROTOCOL_TESTS := $(patsubst %,tests/system/test_%.py,binary_curves cipher ecdsa integers key_agreement rsa)
 SMALL_PROFILE_TESTS := $(PROTOCOL_TESTS) $(patsubst %,tests/system/test_%.py,binary_fields blinding constant_time erasure \
 	faults key_generation network randomness recovery rsa_padding)
 
 test-full: lint test-tools
-	@scripts/install_tools.sh jarsigner nginx zlib cryptsetup systemd-cryptenroll gpg gnupg-pkcs11-scd
+	@scripts/install_tools.sh jarsigner nginx zlib cryptsetup logger systemd-cryptenroll gpg gnupg-pkcs11-scd
 	@scripts/install_tools.sh pkcs11-provider p11-kit softhsm2-util knotd kzonecheck osslsigncode
 	$(BIN)/pytest --numprocesses auto -m "not zephyr and not route"
 	for link in udp lossy; do $(BIN)/pytest --numprocesses auto -m "not full" --link $$link $(PROTOCOL_TESTS) || exit; done

@@ -240,7 +240,10 @@ class Device:
         except (ValueError, TypeError, RecursionError):
             raise DeviceError(f"{self.url}: the device's description of itself is malformed") from None
         origins = {origin.value: origin.name.lower().replace("_", " ") for origin in wire.Entropy}
+        from importlib.metadata import version
+
         return build | {
+            "host_version": version("monpro"),
             "wire_version": wire.VERSION,
             "entropy": origins.get(reply.entropy, "unknown"),
             "key_slots": reply.key_slots,

@@ -52,6 +52,8 @@ package() {
     systemd-cryptenroll:apt-get) apt-cache show systemd-cryptsetup >/dev/null 2>&1 && echo systemd-cryptsetup || echo systemd ;;
     systemd-cryptenroll:dnf) echo systemd-udev ;;
     systemd-cryptenroll:*) echo systemd ;;
+    logger:apt-get) echo bsdutils ;;
+    logger:*) echo util-linux ;;
     gpg:dnf) echo gnupg2 ;;
     gpg:*) echo gnupg ;;
     dtc:apt-get) echo device-tree-compiler ;;

@@ -77,6 +77,8 @@ class Command(Generic[ReplyT]):
     is_sealed: bool = True
     """Whether a login also encrypts it. What is signed is no secret, and a tag alone costs the device less."""
     logging: Logging = Logging.NEVER
+    needs_quorum: bool = False
+    """Wrapping and deleting a key of the store need it too, and so does each use of a key that has approvals."""
     action: str = ""
     """What the audit log calls it, if not its name."""
     closer: "Command[Reply] | None" = None

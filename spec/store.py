@@ -136,8 +136,10 @@ class Event(IntEnum):
     USER_BACKUP = 0xF5
     USER_RESTORE = 0xF6
     REQUEST = 0xF7
-    """For approval. Its sequence number is the request's, and its detail that of the action that waits."""
+    """For approval. Its sequence number is the request's. Its detail, and in `request` the action, are what waits."""
     EXPIRE = 0xF8
+    SIGN_MESSAGE = 0xF9
+    """A signature that was approved by the SHA-512 of its input."""
     TAMPER = 0xFF
 
 

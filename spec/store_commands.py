@@ -23,6 +23,7 @@ _CURSOR = number("cursor")
 _CREDENTIAL = string("credential", STRETCHING_BYTES + 64)
 _BACKUP_KEY = string("backup_key", 32)
 _ITEM = string("item", store_replies.ITEM_BYTES)
+_LINK = string("link", 32)
 _ATTACHING = (_NAME, number("attachment"), number("total"), number("offset"), string("data", BULK_BYTES))
 
 STORE_INFO = Command(
@@ -110,6 +111,7 @@ ADD_USER = Command(
     secret=True,
     access=Access.ADMIN,
     logging=Logging.EACH,
+    needs_quorum=True,
     action="user-add",
 )
 CHANGE_PIN = Command(
@@ -122,6 +124,7 @@ CHANGE_PIN = Command(
     secret=True,
     access=Access.SELF_OR_ADMIN,
     logging=Logging.EACH,
+    needs_quorum=True,
     action="user-pin",
 )
 UNLOCK_USER = Command(
@@ -133,6 +136,7 @@ UNLOCK_USER = Command(
     Route.CHANGE,
     access=Access.ADMIN,
     logging=Logging.EACH,
+    needs_quorum=True,
     action="user-unlock",
 )
 DELETE_USER = Command(
@@ -144,6 +148,7 @@ DELETE_USER = Command(
     Route.CHANGE,
     access=Access.ADMIN,
     logging=Logging.EACH,
+    needs_quorum=True,
     action="user-delete",
 )
 LIST_USERS = Command(
@@ -190,6 +195,7 @@ SET_POLICY = Command(
     use=Use.MANAGE,
     access=Access.ADMIN,
     logging=Logging.EACH,
+    needs_quorum=True,
     action="policy",
 )
 READ_ATTACHMENT = Command(
@@ -222,6 +228,7 @@ RESTORE_ATTACHMENT = Command(
     Route.CHANGE,
     use=Use.MANAGE,
     access=Access.ADMIN,
+    needs_quorum=True,
     action="restore",
 )
 BACKUP_TAG = Command(
@@ -244,13 +251,15 @@ EXPORT_ITEM = Command(
     Route.HOME,
     secret=True,
     access=Access.ADMIN,
+    needs_quorum=True,
     action="backup",
 )
 CHECK_ITEM = Command(
     0x7F,
     "check_item",
     "Opens a user or key of a backup. `outcome` is the status for which it cannot be added. `user` is the user's "
-    "number in the backup, or that of the key's owner, and `is_missing` is 1 if the store lacks the item.",
+    "number in the backup, or that of the key's owner, and `is_missing` is 1 if the store lacks the item. A key's "
+    "`role` is 0.",
     (_BACKUP_KEY, number("is_logged"), _ITEM),
     store_replies.RestoredItemReply,
     Route.HOME,
@@ -258,15 +267,28 @@ CHECK_ITEM = Command(
     access=Access.ADMIN,
     action="restore-check",
 )
+BEGIN_RESTORE = Command(
+    0x81,
+    "begin_restore",
+    "Names the items that are to come, by their numbers and the first link of their chain, for the quorum.",
+    (number("users"), number("keys"), _LINK),
+    Reply,
+    Route.CHANGE,
+    access=Access.ADMIN,
+    needs_quorum=True,
+    action="restore",
+)
 RESTORE_ITEM = Command(
     0x74,
     "restore_item",
-    "The same, and adds it unless it is there.",
-    (_BACKUP_KEY, _ITEM),
+    "`check_item`, which also adds the item if it `is_wanted` and not there. The SHA-256 of the next item's `link` and "
+    "this item is its own link.",
+    (_BACKUP_KEY, number("is_wanted"), _LINK, _ITEM),
     store_replies.RestoredItemReply,
     Route.CHANGE,
     secret=True,
     access=Access.ADMIN,
+    needs_quorum=True,
     action="restore",
 )
 FINISH_RESTORE = Command(
@@ -277,6 +299,7 @@ FINISH_RESTORE = Command(
     Reply,
     Route.CHANGE,
     access=Access.ADMIN,
+    needs_quorum=True,
     action="restore",
 )
 READ_LOG = Command(
@@ -302,6 +325,15 @@ CHECK_STORE = Command(
     Repeat.ALWAYS,
     secret=True,
 )
+COUNT_USERS = Command(
+    0x89,
+    "count_users",
+    "How many users there are, how many of them are locked or must wait, and how many of their requests wait.",
+    (),
+    store_replies.UserCountReply,
+    Route.HOME,
+    Repeat.ALWAYS,
+)
 CONFIGURE = Command(
     0x76,
     "configure",
@@ -312,6 +344,7 @@ CONFIGURE = Command(
     secret=True,
     access=Access.ADMIN_OR_UART,
     logging=Logging.EACH,
+    needs_quorum=True,
 )
 FACTORY_RESET = Command(
     0x77,
@@ -322,6 +355,7 @@ FACTORY_RESET = Command(
     Route.SWEEPING,
     secret=True,
     access=Access.ADMIN,
+    needs_quorum=True,
     action="factory-reset",
 )
 BUTTON_RESET = Command(
@@ -360,5 +394,6 @@ NARROW_POLICY = Command(
     use=Use.AMEND,
     access=Access.KEEPER,
     logging=Logging.EACH,
+    needs_quorum=True,
     action="policy",
 )

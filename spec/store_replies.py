@@ -6,9 +6,11 @@ from typing import Annotated
 from monpro.spec.replies import KeyReply, Reply
 from monpro.spec.wire import (
     BULK_BYTES,
+    CHALLENGE_BYTES,
     DETAIL_BYTES,
     ENVELOPED_BYTES,
     LABEL_BYTES,
+    MOST_APPROVALS,
     NAME_BYTES,
     RECORD_BYTES,
     STRETCHING_BYTES,
@@ -19,6 +21,9 @@ SHARE_BYTES = 65
 ITEM_BYTES = RECORD_BYTES + 4
 """A user or a key in a backup."""
 
+EXPORT_STATE_BYTES = 256
+
+_Signature = Annotated[bytes, 64]
 _Bulk = Annotated[bytes, BULK_BYTES]
 _Name = Annotated[bytes, NAME_BYTES]
 
@@ -129,7 +134,80 @@ class DamageRow(Reply):
     name: _Name
 
 
-ROWS = {"list_users": UserRow, "list_stored_keys": KeyRow, "read_log": AuditRow, "check_store": DamageRow}
+@dataclass(frozen=True)
+class NameRow(Reply):
+    name: _Name
+
+
+@dataclass(frozen=True)
+class RequestRow(Reply):
+    """`approvers` has a string for each."""
+
+    id: int
+    action: int
+    needed: int
+    seconds_left: int
+    user: _Name
+    subject: _Name
+    detail: Annotated[bytes, DETAIL_BYTES]
+    approvers: Annotated[bytes, MOST_APPROVALS * (NAME_BYTES + 4)]
+
+
+ROWS = {
+    "list_users": UserRow,
+    "list_stored_keys": KeyRow,
+    "read_log": AuditRow,
+    "check_store": DamageRow,
+    "list_requests": RequestRow,
+}
+
+
+@dataclass(frozen=True)
+class UserCountReply(Reply):
+    users: int
+    locked_users: int
+    waiting_requests: int
+
+
+@dataclass(frozen=True)
+class SignedReply(Reply):
+    text: _Bulk
+    signature: _Signature
+
+
+@dataclass(frozen=True)
+class IdentityReply(SignedReply):
+    identity: Annotated[bytes, 91]
+
+
+@dataclass(frozen=True)
+class LogPieceReply(SignedReply):
+    state: Annotated[bytes, EXPORT_STATE_BYTES]
+
+
+@dataclass(frozen=True)
+class Statement(Reply):
+    """What follows a statement's title."""
+
+    serial: int
+    sequence: int
+    kind: int
+    domain: int
+    note: int
+    policy: int
+    name: _Name
+    owner: _Name
+    challenge: Annotated[bytes, CHALLENGE_BYTES]
+    parts: _Bulk
+
+
+@dataclass(frozen=True)
+class ExportHead(Reply):
+    """What follows the title of an export of the log. `since` and `chain` are of the entry before its first."""
+
+    serial: int
+    since: int
+    chain: int
 
 
 @dataclass(frozen=True)
@@ -155,6 +233,7 @@ class ItemReply(Reply):
 class RestoredItemReply(ItemReply):
     user: int
     is_missing: int
+    role: int
 
 
 @dataclass(frozen=True)

@@ -87,6 +87,7 @@ RECORD_BYTES = _limit("record_bytes", 7600, "A key in the flash")
 CHALLENGE_BYTES = _limit("challenge_bytes", 64, "An auditor's challenge")
 WAITING_REQUESTS = _limit("waiting_requests", 16, "Requests that wait for approval")
 WAITING_PER_USER = _limit("waiting_per_user", 4, "Those of one user. A further one replaces their oldest")
+MOST_APPROVALS = _limit("most_approvals", 16, "The quorum, and a key's approvals")
 APPROVAL_SECONDS = _limit("approval_seconds", 3600, "After which such a request expires")
 
 
@@ -316,6 +317,7 @@ STATUSES = (
     Status(0x7B, "own_request", 2, "nobody can approve their own request"),
     Status(0x7C, "approved_already", 2, "this admin has already approved the request"),
     Status(0x7D, "requests_full", 3, f"{WAITING_REQUESTS} requests of other users wait for approval; try again later"),
+    Status(0x7E, "not_approved", 2, "this is no part of a restore that was approved: run the restore again"),
 )
 
 

@@ -1,11 +1,15 @@
 """Runs the README's way to a signed commit, and each guide after the set-up, as a user's shell would."""
 
+import hashlib
+import json
 import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,9 +17,17 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from monpro.toolchain.cache import cache_folder
+from tests.store.kept import FORMAT_1, FORMAT_1_PASSPHRASE, kept_flash
+from tests.store.people import PINS
 
 ROOT = Path(__file__).parents[1]
-SECTIONS = dict(re.findall(r"(?ms)^## (.*?)\n.*?^```sh\n(.*?)^```", (ROOT / "docs" / "guides.md").read_text()))
+
+
+def sections_of(page):
+    return dict(re.findall(r"(?ms)^## (.*?)\n.*?^```sh\n(.*?)^```", (ROOT / "docs" / page).read_text()))
+
+
+SECTIONS, PRODUCTION = sections_of("guides.md"), sections_of("production.md")
 SET_UP = SECTIONS.pop("Setting up")
 # What each must print, and how often.
 OUTCOMES = {
@@ -86,3 +98,53 @@ def test_guide_runs(guide):
         script = f"mount -t tmpfs none {modules}\n" + script.replace("/etc/pkcs11/modules", modules)
     output = output_of(script, wrapper)
     assert all(output.count(text) >= count for text, count in OUTCOMES[guide].items()), output
+
+
+@pytest.mark.full
+def test_ceremony_runs():
+    output = output_of(SET_UP + PRODUCTION["A root key's ceremony"])
+    digest = hashlib.sha256(b"the first release\n").hexdigest()
+    assert all(text in output for text in ("Verified OK", "generated       yes", f"digest {digest}, request")), output
+
+
+@pytest.mark.full
+def test_log_reaches_syslog():
+    with TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as syslog:
+        syslog.bind(path := f"{folder}/log")
+        syslog.settimeout(600)
+        with ThreadPoolExecutor() as pool:
+            script = SET_UP + PRODUCTION["Sending the log to syslog"] + "sleep 1"
+            shell, lines = pool.submit(output_of, script, SYSLOG=path), [b""]
+            while b'"action": "sign"' not in lines[-1]:
+                lines.append(syslog.recv(4096))
+            shell.result()
+    entries = [json.loads(line.partition(b" monpro: ")[2]) for line in lines[1:]]
+    assert [entry["sequence"] for entry in entries] == list(range(1, len(entries) + 1))
+
+
+@pytest.mark.full
+def test_serve_is_reached_through_ssh():
+    if os.getuid() == 0:
+        Path("/run/sshd").mkdir(exist_ok=True)
+    script = PRODUCTION["Using `serve` from another computer"].replace("2222", free_port())
+    assert "Verified OK" in output_of(SET_UP + script)
+
+
+@pytest.mark.full
+def test_proofs_page_runs():
+    script = "".join(re.findall(r"(?ms)^```sh\n(.*?)^```", (ROOT / "docs" / "proof.md").read_text()))
+    assert output_of(script).count("Verified OK") == 3
+
+
+@pytest.mark.full
+def test_store_of_the_first_release_is_upgraded(tmp_path):
+    kept_flash(tmp_path / "flash")
+    shutil.copy(FORMAT_1 / "backup", tmp_path / "before.backup")
+    for name, secret in {"backup.pass": FORMAT_1_PASSPHRASE, **{f"{it}.pin": PINS[it] for it in PINS}}.items():
+        (tmp_path / name).write_bytes(secret)
+    script = f"cd {tmp_path}\n" + PRODUCTION["Upgrading from release 0.1.0"]
+    output = output_of(script, MONPRO_DEVICE="sim", MONPRO_FLASH="flash")
+    assert all(it in output for it in ("format 2", "Verified OK", "everyone has logged in", "nothing is missing")), (
+        output
+    )
+    assert not (tmp_path / "before.backup").exists()

@@ -82,7 +82,13 @@ def _tables() -> dict[str, str]:
         if row.public
     )
     rules = (
-        (f"`{each.name}`", _word(each.access), ", ".join(_words(each.use)), _word(each.repeat), _word(each.route))
+        (
+            f"`{each.name}`",
+            _word(each.access) + ", with the quorum" * each.needs_quorum,
+            ", ".join(_words(each.use)),
+            _word(each.repeat),
+            _word(each.route),
+        )
         for each in by_opcode
     )
     rows = store_replies.ROWS | {search_commands.SEARCH_KEYS.name: search_commands.FoundRow}

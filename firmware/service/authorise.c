@@ -2,6 +2,7 @@
 
 #include "keys/table.h"
 #include "service/store/logging.h"
+#include "service/store/quorum.h"
 #include "service/store/rules.h"
 
 static enum status take_parameters(struct request *request, const struct intent *intent)
@@ -59,6 +60,9 @@ __attribute__((noinline)) static enum status authorise_with_store(struct request
     if (status == STATUS_OK && request->algorithm != NULL) {
         status = authorise_with_own_key(request, intent);
     }
+    if (quorum_may_govern(request, intent->use, intent->access) && status == STATUS_OK) {
+        status = quorum_admit(request, intent);
+    }
     return logging_decision(request, intent, status);
 }
 
@@ -71,7 +75,7 @@ __attribute__((always_inline)) enum status authorise(struct request *request, co
     return intent->use == USE_NONE ? STATUS_OK : authorise_key(request, intent);
 }
 
-__attribute__((always_inline)) enum status authorise_again(struct request *request, enum use use, enum access access,
+__attribute__((always_inline)) enum status authorise_again(struct request *request, enum use use, uint32_t access,
                                                            const struct bytes *name)
 {
     const bool is_restricted = access != ACCESS_ANYONE || ((use & (USE_PRIVATE | USE_ERASE | USE_ATTACH)) != 0 &&
@@ -79,11 +83,21 @@ __attribute__((always_inline)) enum status authorise_again(struct request *reque
     return STORE_IS_BUILT && is_restricted ? rules_confirm(request, use, access, name) : STATUS_OK;
 }
 
-__attribute__((noinline)) enum status authorise_twice(struct request *request, const struct intent *intent)
+static inline enum status decide_twice(struct request *request, const struct intent *intent, uint32_t access)
 {
     const enum status status = authorise(request, intent);
     const bool is_restricted = STORE_IS_BUILT && status == STATUS_OK && is_stored_handle(request->record->handle);
-    return is_restricted ? rules_confirm(request, intent->use, ACCESS_ANYONE, NULL) : status;
+    return is_restricted ? rules_confirm(request, intent->use, access, NULL) : status;
+}
+
+__attribute__((noinline)) enum status authorise_twice(struct request *request, const struct intent *intent)
+{
+    return decide_twice(request, intent, ACCESS_ANYONE);
+}
+
+__attribute__((noinline)) enum status authorise_start(struct request *request, const struct intent *intent)
+{
+    return decide_twice(request, intent, ACCESS_APPROVED_LATER);
 }
 
 enum status authorise_second(struct request *request, uint32_t handle, enum use use)

@@ -8,10 +8,13 @@ enum status authorise(struct request *request, const struct intent *intent);
 
 /* The same decision for users and stored keys once more, after the caller has acted on the first. It shares neither
  * an instruction nor the intent with that, so that one fault cannot turn a refusal into consent. */
-enum status authorise_again(struct request *request, enum use use, enum access access, const struct bytes *name);
+enum status authorise_again(struct request *request, enum use use, uint32_t access, const struct bytes *name);
 
 /* Both of those, for a handler that first has to work out which key it uses, and how. */
 enum status authorise_twice(struct request *request, const struct intent *intent);
+
+/* The same for an intent of STAGE_START. */
+enum status authorise_start(struct request *request, const struct intent *intent);
 
 /* For a request that brought its key along, and already has it. */
 enum status authorise_with_own_key(struct request *request, const struct intent *intent);

@@ -6,6 +6,8 @@
 #include "link/exchange.h"
 #include "port.h"
 #include "service/authorise.h"
+#include "service/store/pleas.h"
+#include "store/store.h"
 
 enum { LONG_USES = USE_SIGN | USE_VERIFY | USE_ENCRYPT | USE_DECRYPT | USE_SECRET };
 
@@ -33,7 +35,7 @@ static enum status take_key(struct request *request, const struct start_fields *
         return STATUS_MALFORMED;
     }
     if (fields->handle != 0) {
-        return authorise_twice(request, &intent);
+        return ((fields->use & USE_SECRET) != 0 ? authorise_twice : authorise_start)(request, &intent);
     }
     const struct algorithm *algorithm = algorithm_find(fields->kind);
     if (algorithm == NULL || algorithm->start == NULL || algorithm->finish != NULL) {
@@ -67,6 +69,9 @@ enum status handle_start(struct request *request, const struct start_fields *fie
         operation->key_handle = algorithm->finish != NULL || request->record->name_size != 0 ? fields->handle : 0;
         operation->handle |= fields->handle & WIRE_STORED_HANDLE;
         operation->login_id = request->login_id;
+    }
+    if (STORE_IS_BUILT && fields->use == USE_SIGN && (request->record->policy & POLICY_APPROVALS) != 0) {
+        pleas_watch(operation->handle);
     }
     write_number(&request->reply, operation->handle);
     request->call.signature = &fields->signature;
@@ -121,6 +126,9 @@ enum status handle_update(struct request *request, const struct update_fields *f
     if (running.algorithm->finish != NULL) {
         request->has_secrets |= operation->key_handle != 0;
         operation->touched = port_milliseconds();
+        if (STORE_IS_BUILT && status == STATUS_OK) {
+            pleas_see_piece(fields);
+        }
     } else if ((operation->uses & USE_SECRET) != 0) {
         status = confirm_piece(request, operation, fields->step, fields->step == STEP_LAST ? STATUS_MALFORMED : status);
     }

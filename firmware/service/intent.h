@@ -6,6 +6,9 @@
  * needed only at the start, which is then the one to count. */
 enum stage { STAGE_WHOLE, STAGE_START, STAGE_FINISH, STAGE_ONLY_START };
 
+/* Beside an `enum access`. The second is for the start of a signature, whose message is not known yet. */
+enum { ACCESS_WITH_QUORUM = 0x80, ACCESS_APPROVED_LATER = 0x40, ACCESS_ROLES = 0x3F };
+
 /* What a request asks for. A member that its command lacks is zero. */
 struct intent {
     enum use use;

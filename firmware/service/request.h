@@ -30,6 +30,7 @@ struct request {
         uint32_t action;
         uint32_t position;
         bool is_counted;
+        struct petition *permit; /* The approval that it runs under. */
         struct name subject;
     } logged;
     struct call call;

@@ -54,6 +54,15 @@ enum status signer_sign(const struct aead_key *seed, struct bytes message, uint8
     return signer_sign_digest(seed, digest, signature);
 }
 
+void signer_write_title(struct writer *text, const char *title)
+{
+    for (size_t at = 0; at != sizeof WIRE_LOG_TITLE - 1; at += 4) {
+        uint32_t word = 0;
+        memcpy(&word, title + at, sizeof word);
+        write_number(text, word);
+    }
+}
+
 void signer_write_info(uint8_t *info, const uint8_t point[P256_POINT_BYTES])
 {
     static const char lead[] = WIRE_POINT_INFO "\4"; /* The point is not compressed. */

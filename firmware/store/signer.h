@@ -12,6 +12,9 @@ enum status signer_make_point(const struct aead_key *seed, uint8_t point[P256_PO
 enum status signer_sign_digest(const struct aead_key *seed, const uint32_t *digest, uint8_t *signature);
 enum status signer_sign(const struct aead_key *seed, struct bytes message, uint8_t *signature);
 
+/* One of the WIRE_*_TITLEs, without a size before it. */
+void signer_write_title(struct writer *text, const char *title);
+
 /* A SubjectPublicKeyInfo, of SIGNER_INFO_BYTES. */
 void signer_write_info(uint8_t *info, const uint8_t point[P256_POINT_BYTES]);
 

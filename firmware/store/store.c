@@ -5,7 +5,7 @@
 #include "keys/table.h"
 #include "port.h"
 #include "random/random.h"
-#include "store/batches.h"
+#include "store/approvals.h"
 #include "store/blocks.h"
 #include "store/charter.h"
 #include "store/clock.h"
@@ -67,6 +67,7 @@ static void mount(void)
     if (store_state != STORE_READY || (vault_log_key() != NULL && !charter_is_authentic())) {
         logins_end_all();
         store_follow_logins();
+        approvals_forget_all();
     }
 }
 
@@ -77,6 +78,7 @@ void store_start(bool was_tampered_with)
     }
     port_begin_request(); /* Its heartbeats feed the watchdog. */
     mount();
+    approvals_forget_all();
     if (was_tampered_with && store_state == STORE_READY) {
         if ((charter.facts.flags & STORE_FLAG_ERASE_ON_TAMPER) != 0) {
             (void)store_destroy();
@@ -113,6 +115,7 @@ __attribute__((cold, noinline)) static void take_care(uint32_t care, bool was_re
     port_begin_request();
     if (store_state == STORE_READY && !was_refused) {
         batches_settle_overdue();
+        approvals_expire_overdue();
     }
     if (was_refused) {
         mount();
@@ -132,8 +135,9 @@ void store_maintain(void)
     }
     store_follow_logins();
     settings_maintain();
-    const uint32_t care = records_take_care();
-    const bool is_overdue = batches_are_overdue(clock_seconds()), was_refused = medium_take_refusal();
+    const uint32_t care = records_take_care(), now = clock_seconds();
+    const bool is_overdue = batches_are_overdue(now) || approvals_are_overdue(now);
+    const bool was_refused = medium_take_refusal();
     if (care != 0 || is_overdue || was_refused) {
         take_care(care, was_refused);
     }
@@ -180,6 +184,7 @@ enum status store_init(const struct store_facts *facts, const struct credential 
 enum status store_revoke_logins(void)
 {
     logins_end_all();
+    approvals_forget_all();
     tallies.revocations++;
     return tallies_write();
 }

@@ -244,6 +244,18 @@ enum status stored_fetch_plain(uint32_t handle, uint32_t opener, struct record *
     return status;
 }
 
+enum status stored_write_public(unsigned slot, struct key_entry *proved, struct writer *to)
+{
+    const enum status status = proved != NULL ? read_and_open(slot) : read_blob(slot);
+    if (proved != NULL) {
+        *proved = blob.entry;
+    }
+    if (status == STATUS_OK) {
+        write_string(to, (struct bytes){(const uint8_t *)blob.fields, blob.entry.public_size});
+    }
+    return erase_blob(status);
+}
+
 enum status stored_set_policy(unsigned slot, uint32_t owner, uint32_t policy)
 {
     keys_forget_cached();

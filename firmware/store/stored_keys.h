@@ -48,6 +48,10 @@ enum status stored_fetch(uint32_t handle, uint32_t opener, struct record *record
 /* The same, but the key is neither split into shares nor cached. */
 enum status stored_fetch_plain(uint32_t handle, uint32_t opener, struct record *record);
 
+/* Writes the key's public fields as one string. With `proved`, its secret must open, and that gets the entry for which
+ * the envelope has vouched. */
+enum status stored_write_public(unsigned slot, struct key_entry *proved, struct writer *to);
+
 enum status stored_set_policy(unsigned slot, uint32_t owner, uint32_t policy);
 enum status stored_rename(unsigned slot, struct bytes name); /* To a name that is free. */
 enum status stored_delete(unsigned slot);

@@ -14,6 +14,7 @@ from monpro.cli.commands import (
     bench,
     boards,
     cipher,
+    completion,
     derive,
     devices,
     devicetree,
@@ -24,6 +25,8 @@ from monpro.cli.commands import (
     leakage,
     oaep,
     pkcs11,
+    proof,
+    quorum,
     serve,
     sign,
     sim,
@@ -50,6 +53,8 @@ _FAMILIES = (
     users,
     backup,
     audit,
+    proof,
+    quorum,
     serve,
     agent,
     pkcs11,
@@ -62,6 +67,7 @@ _FAMILIES = (
     boards,
     devicetree,
     export_core,
+    completion,
 )
 
 _SIGNALLED = 128

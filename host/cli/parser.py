@@ -62,6 +62,7 @@ class Commands:
     """A set of subcommands."""
 
     def __init__(self, parser: Parser) -> None:
+        self.parser = parser
         self._choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
     def add(self, name: str, run: Callable[[Arguments], None], summary: str, example: str) -> Parser:

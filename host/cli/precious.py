@@ -13,6 +13,7 @@ def why_precious(path: str) -> str | None:
     """What to say of a regular file that may hold the only copy of a key."""
     from monpro.keyfile.detect import holds_private_key
     from monpro.store.backup_file import is_backup
+    from monpro.store.shares import is_share
 
     try:
         with open(path, "rb") as file:
@@ -21,6 +22,8 @@ def why_precious(path: str) -> str | None:
                 return "holds a key store"
     except OSError as error:
         return f"may hold a key, and cannot be read ({error.strerror})"
+    if is_share(start):
+        return "holds a share of a backup"
     return "holds a backup" if is_backup(start) else "holds a private key" if holds_private_key(start) else None
 
 

@@ -4,6 +4,7 @@ import atexit
 import logging
 import os
 import threading
+import time
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -54,6 +55,7 @@ class Call(Generic[ReplyT]):
     connection: Connection | RelayedConnection
     flight: Flight
     envelope: Envelope | None = None
+    started: float = field(default_factory=time.monotonic)
 
 
 class _Count(threading.local):
@@ -71,6 +73,8 @@ class Client:
     def __init__(self, url: str, transport: Transport | Relay) -> None:
         self.url = url
         self.epoch = 0
+        self.observer: Callable[[str, int | None, float], None] | None = None
+        """It is told each command's name, its status or None if the link failed, and its seconds."""
         self._chores: list[weakref.WeakMethod[Callable[[], None]]] = []
         self._transport = transport
         self._connection: Connection | RelayedConnection | None = None
@@ -204,11 +208,15 @@ class Client:
                 with self._lock:
                     if self._connection is call.connection:
                         self._forget_connection()
+                if self.observer:
+                    self.observer(call.command.name, None, time.monotonic() - call.started)
                 raise
         reply = decode_reply(
             call.command, call.envelope.unwrap(call.flight.request, message) if call.envelope else message
         )
         self._count.cycles += reply.cycles
+        if self.observer:
+            self.observer(call.command.name, reply.status, time.monotonic() - call.started)
         sizes = f"{len(call.flight.request)} bytes out, {len(message)} back"
         _log.debug("%s: %s, status %#x, %d cycles", call.command.name, sizes, reply.status, reply.cycles)
         return reply

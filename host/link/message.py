@@ -87,7 +87,7 @@ def decode_strings(encoded: bytes, count: int) -> list[bytes]:
 def decode_reply(command: Command[ReplyT], message: bytes) -> Response[ReplyT]:
     with suppress(struct.error):
         status, cycles = REPLY_HEADER.unpack_from(message)
-        fields, end = (None, len(message)) if status else _decode(command.reply_type, message, REPLY_HEADER.size)
+        fields, end = (None, len(message)) if status else decode_fields(command.reply_type, message, REPLY_HEADER.size)
         if end == len(message):
             return Response(status, cycles, fields)
     raise DeviceError(f"the device's reply to {command.name} is malformed")
@@ -97,13 +97,14 @@ def decode_rows(row_type: type[ReplyT], rows: bytes) -> Iterator[ReplyT]:
     offset = 0
     while offset < len(rows):
         try:
-            row, offset = _decode(row_type, rows, offset)
+            row, offset = decode_fields(row_type, rows, offset)
         except struct.error:
             raise DeviceError("a list from the device is malformed") from None
         yield row
 
 
-def _decode(reply_type: type[ReplyT], message: bytes, offset: int) -> tuple[ReplyT, int]:
+def decode_fields(reply_type: type[ReplyT], message: bytes, offset: int) -> tuple[ReplyT, int]:
+    """Also gives where they end. Raises `struct.error` if they do not fit."""
     fields: dict[str, int | bytes] = {}
     for field in replies.fields_of(reply_type):
         (number,) = _NUMBER.unpack_from(message, offset)

@@ -4,6 +4,7 @@ import logging
 import struct
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -78,6 +79,7 @@ class Board:
         """The keys without names, the least recently used first. Use it within a `turn`."""
         self.refused_keys: set[bytes] = set()
         """Digests of stretched PINs that are right on another board and wrong on this one."""
+        self._observer: Callable[[str, int | None, float], None] | None = None
         self._link_key = link_key
         self._client: Client | None = None
         self._counting, self._checking = threading.Lock(), threading.Lock()
@@ -88,7 +90,8 @@ class Board:
         self._long_turns = 0
         self._snapshot = _Snapshot({}, None)
         self._sole_names: set[bytes] = set()
-        self._chores: list[Callable[[], None]] = []
+        self._chores: list[Callable[[], object]] = []
+        self._freed: deque[tuple[Held, Place | None]] = deque()
         try:
             self._open()
         except DeviceError as error:
@@ -108,6 +111,12 @@ class Board:
     def is_occupied(self) -> bool:
         """Whether a request from this thread would wait for a long turn."""
         return self._long_turns > 0 and self._turns.depth == 0
+
+    def observe(self, observer: Callable[[str, int | None, float], None]) -> None:
+        """As `Client.observer`, also once a board that has never answered does."""
+        self._observer = observer
+        if self._client:
+            self._client.observer = observer
 
     def check(self) -> bool:
         """Whether it answers now. Callers that wait together share one try."""
@@ -186,7 +195,7 @@ class Board:
         """What a board that is occupied would answer, if that is known."""
         return self._snapshot.replies.get((command.name, cursor)) if self.is_occupied else None
 
-    def tidy(self, chore: Callable[[], None]) -> None:
+    def tidy(self, chore: Callable[[], object]) -> None:
         """Ends something in a turn now, or after a long one. If the board fails, that ends it too."""
         with self._ahead_of_long_turns():
             with self._counting:
@@ -220,15 +229,20 @@ class Board:
         return [held for held in self.keys if held.place and held.place.board is self and held.place.is_current]
 
     def free(self, held: Held) -> None:
-        place, held.place = held.place, None
+        self._freed.append((held, held.place))
+        held.place = None
+        self.tidy(self.erase_freed)
 
-        def erase() -> None:
+    def erase_freed(self) -> bool:
+        """In a turn, for which `free` may still be waiting. Gives whether there was anything."""
+        had_any = bool(self._freed)
+        while self._freed:
+            held, place = self._freed.popleft()
             if not (held.place and held.place.board is self):
                 self.keys.pop(held, None)
             if place and place.board is self and place.is_current:
                 self.client.run(held.closer, {held.closer.request[0].name: place.handle})
-
-        self.tidy(erase)
+        return had_any
 
     def erase_strays(self) -> None:
         """Erases a key whose making was interrupted."""
@@ -259,6 +273,7 @@ class Board:
                 transport = open_transport(self.url, self._link_key)
             transport.is_private = False  # A simulator of our own lasts, and has many users.
             self._client = Client(self.url, transport)
+            self._client.observer = self._observer
         return self._client
 
     @contextmanager
@@ -274,7 +289,7 @@ class Board:
 
     def _take_snapshot(self) -> None:
         known: dict[tuple[str, object], Response[Any]] = {}
-        for command in (commands.INFO, store_commands.STORE_INFO, commands.LIST_KEYS):
+        for command in (commands.INFO, store_commands.STORE_INFO, store_commands.COUNT_USERS, commands.LIST_KEYS):
             known[command.name, None] = self.ask(command)
         known[store_commands.LIST_STORED_KEYS.name, wire.STORED_KEYS] = self.ask(
             store_commands.LIST_STORED_KEYS, cursor=wire.STORED_KEYS

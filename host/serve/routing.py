@@ -14,6 +14,8 @@ Answer = Response[Reply]
 _SHORTCOMINGS = {status.code for status in wire.STATUSES if status.exit_status == DeviceError.exit_status}
 _SHORTCOMINGS |= {STATUS_CODES[name] for name in ("stale_handle", "unknown_name", "unknown_user", "no_store")}
 _SHORTCOMINGS |= {STATUS_CODES["store_absent"]}
+# So a use waits on every board that has the key, and runs on the one where it is approved.
+_SHORTCOMINGS |= {STATUS_CODES[name] for name in ("approval_needed", "approval_expired", "approval_changed")}
 
 
 class NoLogin(InputError):
@@ -70,7 +72,7 @@ def on_any(
         if shortcoming is None or shortcoming.status == STATUS_CODES["stale_handle"]:
             shortcoming = answer
     if errors:
-        raise max(errors.values(), key=lambda error: error.exit_status)
+        raise errors[max(errors, key=lambda board: (errors[board].exit_status, board.is_up))]
     # A board that came up between the two passes was in neither.
     return shortcoming or on_any(boards, attempt, is_worth_waiting_for)
 

@@ -243,6 +243,8 @@ class Session:
             if answer.status not in (STATUS_CODES["slots_full"], STATUS_CODES["slots_busy"]):
                 return answer
             board.keys = dict.fromkeys(live := board.live_keys())
+            if board.erase_freed():
+                continue
             if (idle := next((held for held in live if held.source), None) or park_one(board, live)) is None:
                 return refusal("slots_busy") if any(held.owner is not self for held in live) else answer
             board.free(idle)

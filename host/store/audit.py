@@ -39,7 +39,8 @@ class LogEntry:
 
     @classmethod
     def from_row(cls, row: AuditRow) -> Self:
-        name, is_about_user = text_of(row.subject) or None, details.is_about_user(row.action, row.detail)
+        name = text_of(row.subject) or None
+        is_about_user = details.is_about_user(details.concerned_action(row), row.detail)
         return cls(
             sequence=row.sequence,
             time=time_of(row.time),
@@ -49,7 +50,7 @@ class LogEntry:
             count=row.count,
             result=word_for(Result, row.result),
             subject=name if is_about_user else None,
-            detail=details.describe(row.action, row.detail) or None,
+            detail=details.describe_entry(row) or None,
             exact=bool(row.is_exact),
             intact=bool(row.is_intact),
         )
@@ -67,9 +68,13 @@ def time_of(seconds: int) -> str | None:
 
 
 def read_rows(caller: Caller, since: int = 0, patience: int = 0) -> Iterator[AuditRow]:
-    if not isinstance(since, int) or not 0 <= since < 1 << 32:
-        raise InputError(f"an entry's number is from 0 to {(1 << 32) - 1}, not {since!r}")
-    return caller.rows(store_commands.READ_LOG, AuditRow, since=since, patience=patience)
+    return caller.rows(store_commands.READ_LOG, AuditRow, since=as_sequence(since), patience=patience)
+
+
+def as_sequence(number: int) -> int:
+    if not isinstance(number, int) or not 0 <= number < 1 << 32:
+        raise InputError(f"an entry's number is from 0 to {(1 << 32) - 1}, not {number!r}")
+    return number
 
 
 def entries_of(rows: Iterable[AuditRow], since: int = 0) -> list[LogEntry]:

@@ -11,7 +11,7 @@ from monpro.store.attachments import try_to_read_attachment
 from monpro.store.backup_file import Outcome, SealedItem, pack
 from monpro.store.caller import Caller
 from monpro.store.listings import some_of
-from monpro.store.pins import new_secret_bytes, new_stretching, stretch
+from monpro.store.pins import stretch
 
 _TRIES = 5
 _GONE, _DAMAGED, _KEPT_OUT = (STATUS_CODES[name] for name in ("unknown_name", "record_damaged", "no_backup"))
@@ -24,9 +24,8 @@ class _Export(NamedTuple):
     """Whether it belongs in the backup, and is not whole there."""
 
 
-def make_backup(caller: Caller, passphrase: bytes | str, partial: bool) -> tuple[bytes, list[Outcome]]:
-    stretching = new_stretching()
-    key = stretch(new_secret_bytes(passphrase, "a backup's passphrase"), stretching)
+def make_backup(caller: Caller, secret: bytes, stretching: bytes, partial: bool) -> tuple[bytes, list[Outcome]]:
+    key = stretch(secret, stretching)
     for _ in range(_TRIES):
         exports = list(_export_all(caller, key))
         names = [(each.outcome.kind, each.outcome.name) for each in exports if each.item]

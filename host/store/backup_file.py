@@ -3,17 +3,17 @@
 import hashlib
 import hmac
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
 from monpro.errors import InputError
 from monpro.keyfile.passphrase import passphrase_bytes
 from monpro.spec import store_commands, store_replies, wire
-from monpro.spec.store import Attachment, Item
+from monpro.spec.store import Attachment, Form, Item, Role
 from monpro.store.caller import Caller
 from monpro.store.listings import text_of, word_for
-from monpro.store.pins import normalised, stretch
+from monpro.store.pins import form_of, normalised, stretch
 
 MAGIC = b"MonPro backup\r\n\x1a"
 VERSION = 2
@@ -33,10 +33,13 @@ class Outcome:
     problem: str | None
     added: bool = False
     """Whether a restore added it, or after `check_only` would."""
+    role: str | None = None
+    """Of a user whom a restore has looked at."""
 
     @classmethod
     def of(cls, reply: store_replies.ItemReply, problem: str | None, added: bool = False) -> Self:
-        return cls(word_for(Item, reply.item_kind), text_of(reply.name), problem, added)
+        role = word_for(Role, reply.role) if isinstance(reply, store_replies.RestoredItemReply) and reply.role else None
+        return cls(word_for(Item, reply.item_kind), text_of(reply.name), problem, added, role)
 
 
 @dataclass
@@ -75,17 +78,34 @@ def check_whole(data: bytes) -> None:
         raise InputError("the backup was altered or damaged")
 
 
-def unpack(caller: Caller, data: bytes, passphrase: bytes | str) -> tuple[bytes, list[SealedItem]]:
-    """The key that the items are sealed under, and the items."""
+def is_in_shares(data: bytes) -> bool:
+    """Of a backup that is whole."""
+    return form_of(_HEADER.unpack_from(data)[-1]) == Form.SHARES
+
+
+def secrets_for(data: bytes, passphrase: bytes | str | None, shares: Mapping[str, bytes]) -> list[bytes]:
+    """What may open the backup. Format 1 took a passphrase as it was typed, which may have been in either form."""
     check_whole(data)
-    if not (encoded := passphrase_bytes(passphrase)):
+    if is_in_shares(data):
+        from monpro.store.shares import combine
+
+        if passphrase is not None or not shares:
+            raise InputError("this backup opens with shares, and has no passphrase: give each with --share")
+        return [combine(shares, _HEADER.unpack_from(data)[-1])]
+    if shares:
+        raise InputError("this backup opens with a passphrase, and has no shares")
+    if not (encoded := passphrase_bytes(passphrase or b"")):
         raise InputError("a backup's passphrase must not be empty")
+    return list(dict.fromkeys([encoded, normalised(encoded), normalised(encoded, "NFD")]))
+
+
+def unpack(caller: Caller, data: bytes, secrets: Iterable[bytes]) -> tuple[bytes, list[SealedItem]]:
+    """The key that the items are sealed under, and the items."""
     stretching, body_end = _HEADER.unpack_from(data)[-1], len(data) - 2 * _TAG_BYTES
-    # Format 1 took a passphrase as it was typed, which may have been in either form.
-    keys = (
-        stretch(form, stretching) for form in dict.fromkeys([encoded, normalised(encoded), normalised(encoded, "NFD")])
-    )
+    keys = (stretch(secret, stretching) for secret in secrets)
     if (key := next((key for key in keys if _has_tag(caller, key, data, _HEADER.size)), None)) is None:
+        if is_in_shares(data):
+            raise InputError("these are the shares of another backup")
         raise InputError("wrong passphrase for the backup; a space at its end, or another encoding, makes it another")
     if not _has_tag(caller, key, data, body_end):
         raise InputError("the backup was altered")

@@ -8,7 +8,7 @@ from typing import Self
 from monpro.arguments import as_name
 from monpro.errors import DeviceError, InputError
 from monpro.key_fields import KeyType
-from monpro.spec import store_replies
+from monpro.spec import store_replies, wire
 from monpro.spec.algorithm import Algorithm, Use
 from monpro.spec.algorithms import ALGORITHMS, ed25519
 from monpro.spec.store import Attachment, Policy
@@ -23,6 +23,7 @@ _BANS = {
 }
 USES = tuple(_BANS)
 _PAIRS_USES = USES[:3]
+_ONE_APPROVAL = Policy.APPROVALS.value & -Policy.APPROVALS.value
 
 
 def uses_of(row: Algorithm | None) -> tuple[str, ...]:
@@ -77,6 +78,16 @@ def policy_for(allow: Iterable[str] | None = None, backup: bool = True) -> Polic
     return Policy(sum(ban for use, ban in _BANS.items() if use not in allowed) | (0 if backup else Policy.NO_BACKUP))
 
 
+def approvals_in(policy: int) -> int:
+    return (policy & Policy.APPROVALS.value) // _ONE_APPROVAL
+
+
+def policy_with_approvals(approvals: int) -> int:
+    if not isinstance(approvals, int) or not 0 <= approvals <= wire.MOST_APPROVALS:
+        raise InputError(f"a key's approvals are from 0 to {wire.MOST_APPROVALS}, not {approvals!r}")
+    return approvals * _ONE_APPROVAL
+
+
 def text_of(name: bytes) -> str:
     """A damaged record's name may hold anything."""
     return "".join(letter if letter.isascii() and letter.isprintable() else "?" for letter in name.decode("latin-1"))
@@ -118,6 +129,8 @@ class KeyEntry:
     """A secret key's bytes."""
     restricted: bool = False
     """Whether `allow` lacks a use that such a key has by default."""
+    approvals: int = 0
+    """How many admins besides its owner must agree to each use."""
 
     @classmethod
     def from_row(cls, row: store_replies.KeyRow) -> Self:
@@ -148,4 +161,5 @@ class KeyEntry:
             ever_wrapped=bool(row.policy & Policy.WRAPPED) or unknown,
             size=KeyType(row.kind, row.domain).secret_size if kind and kind.is_secret else None,
             restricted=allow != uses_of(kind),
+            approvals=approvals_in(row.policy),
         )

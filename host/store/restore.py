@@ -1,5 +1,7 @@
 """Adds a backup's users and keys to a store: those that were asked for, and each key to its own owner."""
 
+import hashlib
+import itertools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -42,16 +44,24 @@ class Choice:
         return not self.named or (item.item_kind, item.name) in self.named
 
 
+class Outcomes(list[Outcome]):
+    """`fingerprint` is what a request for approval shows of these items."""
+
+    def __init__(self, fingerprint: str) -> None:
+        super().__init__()
+        self.fingerprint = fingerprint
+
+
 def restore_backup(
     caller: Caller,
     data: bytes,
-    passphrase: bytes | str,
+    secrets: Iterable[bytes],
     choice: Choice,
     check_only: bool,
     on_added: Callable[[Outcome], object] | None,
-) -> list[Outcome]:
+) -> Outcomes:
     """What does not fit raises `DeviceError`, once all the rest is in."""
-    key, items = unpack(caller, data, passphrase)
+    key, items = unpack(caller, data, secrets)
     if not (check_only or choice.is_all or choice.named or _is_new(caller)):
         raise InputError(
             "the store is in use, and the backup may hold keys and users that were deleted since: "
@@ -63,19 +73,30 @@ def restore_backup(
     if absent := choice.named - {(check.item_kind, check.name) for check in checks}:
         names = [f"{Item(kind).name.lower()} {name.decode()}" for kind, name in sorted(absent)]
         raise InputError(f"the backup has no {some_of(names)}")
-    restoration = _Restoration(caller, key, check_only, checks)
-    outcomes = []
-    for item, check in zip(items, checks, strict=True):
-        if choice.takes(check):
-            outcomes.append(restoration.add(item, check))
-            if on_added and outcomes[-1].added and not check_only:
-                on_added(outcomes[-1])
+    chosen = [(item, check) for item, check in zip(items, checks, strict=True) if choice.takes(check)]
+    first, *links = _chain([item for item, _ in chosen])
+    if not check_only:
+        users = sum(check.item_kind == Item.USER for _, check in chosen)
+        caller.call(store_commands.BEGIN_RESTORE, users=users, keys=len(chosen) - users, link=first)
+    restoration, outcomes = _Restoration(caller, key, check_only, checks), Outcomes(first.hex())
+    for (item, check), link in zip(chosen, links, strict=True):
+        outcomes.append(restoration.add(item, check, link))
+        if on_added and outcomes[-1].added and not check_only:
+            on_added(outcomes[-1])
     if not check_only:
         is_whole = not (choice.named or any(outcome.problem for outcome in outcomes))
         caller.call(store_commands.FINISH_RESTORE, is_whole=is_whole)
     if restoration.is_full:
         raise DeviceError(f"{error_for(_FULL)}; {summary_of_problems(outcomes)}")
     return outcomes
+
+
+def _chain(items: Sequence[SealedItem]) -> list[bytes]:
+    """Each link vouches for an item and the next link, so approving the first approves these items and no others."""
+    links = itertools.accumulate(
+        reversed(items), lambda link, item: hashlib.sha256(link + item.sealed).digest(), initial=bytes(32)
+    )
+    return list(links)[::-1]
 
 
 def summary_of_problems(outcomes: Iterable[Outcome]) -> str:
@@ -103,14 +124,16 @@ class _Restoration:
         """By their numbers. The device would give their keys to an admin, as it does those of a user who is lost."""
         self.is_full = False
 
-    def add(self, item: SealedItem, check: store_replies.RestoredItemReply) -> Outcome:
-        is_user = check.item_kind == Item.USER
-        if not is_user and check.is_missing and (owner := self._absent_users.get(check.user)):
+    def add(self, item: SealedItem, check: store_replies.RestoredItemReply, link: bytes) -> Outcome:
+        is_user, reply = check.item_kind == Item.USER, check
+        owner = self._absent_users.get(check.user) if check.is_missing and not is_user else None
+        if not self._check_only:
+            reply = self._caller.call(
+                store_commands.RESTORE_ITEM, backup_key=self._key, is_wanted=not owner, link=link, item=item.sealed
+            )
+        if owner:
             reason = "another user has that name" if owner.outcome else "not restored"
             return Outcome.of(check, f"its owner {text_of(owner.name)}: {reason}")
-        reply = check
-        if not self._check_only:
-            reply = self._caller.call(store_commands.RESTORE_ITEM, backup_key=self._key, item=item.sealed)
         if reply.outcome:
             self.is_full |= reply.outcome == _FULL
             return Outcome.of(reply, _PROBLEMS.get(reply.outcome, str(error_for(reply.outcome))))

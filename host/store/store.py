@@ -1,26 +1,28 @@
 """A device's key store, as its admins and owners manage it."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from ipaddress import IPv4Address
 from typing import TYPE_CHECKING, Any
 
 from monpro.arguments import Bytes, as_bytes, as_name, as_user
 from monpro.errors import InputError
 from monpro.link.message import STATUS_CODES, error_named
-from monpro.spec import store_commands, store_replies, wire
+from monpro.spec import quorum_commands, store_commands, store_replies, wire
 from monpro.spec.algorithms import ed25519
 from monpro.spec.store import Attachment, Policy, Role, StoreFlag, StoreState
+from monpro.store.approvals import Request
 from monpro.store.attachments import read_attachment, write_attachment
-from monpro.store.audit import LogEntry, LogReading, LogWatch, entries_of, read_rows
+from monpro.store.audit import LogEntry, LogReading, LogWatch, as_sequence, entries_of, read_rows
 from monpro.store.caller import WITHOUT_STORE, Caller, now
 from monpro.store.damage import find_damage
-from monpro.store.listings import KeyEntry, policy_for, word_for
+from monpro.store.listings import KeyEntry, policy_for, policy_with_approvals, word_for
 from monpro.store.users import User
 
 if TYPE_CHECKING:
     from monpro.key import Key
     from monpro.store.backup_file import Outcome
+    from monpro.store.restore import Outcomes
 
 BUTTON_SECONDS = 60
 _POLL_SECONDS = 0.1
@@ -41,7 +43,7 @@ class Store:
         facts: dict[str, Any] = {"state": word_for(StoreState, store.state), "keys": store.keys}
         facts["capacity"] = store.capacity
         if store.state == StoreState.READY:
-            facts |= {"format": store.format, "serial": f"{store.serial:08x}"}
+            facts |= {"format": store.format, "serial": f"{store.serial:08x}", "quorum": store.quorum}
             facts["label"] = store.label.decode(errors="replace")
             facts["backup"] = not store.flags & StoreFlag.NO_BACKUP
             facts["erase_on_tamper"] = bool(store.flags & StoreFlag.ERASE_ON_TAMPER)
@@ -147,6 +149,7 @@ class Store:
         protect: bool | None = None,
         backup: bool | None = None,
         deterministic: bool | None = None,
+        approvals: int | None = None,
         check_labels: bool = True,
     ) -> None:
         """What is None stays. The owner may take uses away, and end backups for good; the rest needs an admin."""
@@ -162,11 +165,13 @@ class Store:
                 raise InputError("only an Ed25519 key can be made deterministic or hedged")
             to_set = bans | Policy.HEDGED * (deterministic is False)
             to_clear = Policy.HEDGED * bool(deterministic)
-            if owner is None and protect is None and not (row and row.policy & lifted):
+            if (owner, protect, approvals) == (None, None, None) and not (row and row.policy & lifted):
                 self._caller.call(store_commands.NARROW_POLICY, name=encoded_name, set=to_set, clear=to_clear)
                 return
             to_set |= Policy.PROTECTED * bool(protect)
             to_clear |= lifted | Policy.PROTECTED * (protect is not None)
+            if approvals is not None:
+                to_set, to_clear = to_set | policy_with_approvals(approvals), to_clear | Policy.APPROVALS
             encoded_owner = b"" if owner is None else as_user(owner)
             self._caller.call(
                 store_commands.SET_POLICY, name=encoded_name, owner=encoded_owner, set=to_set, clear=to_clear
@@ -201,25 +206,79 @@ class Store:
         Unless `partial`, anything that belongs in it and is damaged or lost raises `DeviceError`.
         """
         from monpro.store.backup import make_backup
+        from monpro.store.pins import new_secret_bytes, new_stretching
 
-        return make_backup(self._caller, passphrase, partial)
+        secret = new_secret_bytes(passphrase, "a backup's passphrase")
+        return make_backup(self._caller, secret, new_stretching(), partial)
+
+    def backup_in_shares(
+        self, needed: int, count: int, *, partial: bool = False
+    ) -> tuple[bytes, list["Outcome"], list[bytes]]:
+        """The same without a passphrase, and the contents of `count` shares, any `needed` of which open it."""
+        from monpro.store.backup import make_backup
+        from monpro.store.shares import new_sharing
+
+        sharing = new_sharing(needed, count)
+        return *make_backup(self._caller, sharing.secret, sharing.stretching, partial), sharing.shares
 
     def restore(
         self,
         data: Bytes,
-        passphrase: bytes | str,
+        passphrase: bytes | str | None = None,
         *,
+        shares: Iterable[Bytes] | Mapping[str, Bytes] = (),
         check_only: bool = False,
         all: bool = False,
         only_key: Iterable[str] = (),
         only_user: Iterable[str] = (),
         on_added: Callable[["Outcome"], object] | None = None,
-    ) -> list["Outcome"]:
-        """Adds what the store lacks. One that has a key or a second user needs `all`, or the names to add."""
+    ) -> "Outcomes":
+        """Adds what the store lacks. One that has a key or a second user needs `all`, or the names to add.
+
+        `shares` may have names, for errors.
+        """
+        from monpro.store.backup_file import secrets_for
         from monpro.store.restore import Choice, restore_backup
 
-        choice = Choice.of(all, only_key, only_user)
-        return restore_backup(self._caller, as_bytes(data, "the backup"), passphrase, choice, check_only, on_added)
+        content, choice = as_bytes(data, "the backup"), Choice.of(all, only_key, only_user)
+        named = shares if isinstance(shares, Mapping) else {f"shares[{at}]": it for at, it in enumerate(shares)}
+        secrets = secrets_for(content, passphrase, {name: as_bytes(it, "a share") for name, it in named.items()})
+        return restore_backup(self._caller, content, secrets, choice, check_only, on_added)
+
+    def set_quorum(self, quorum: int) -> None:
+        """From then on that many admins, the sender included, must agree to a change. See docs/quorum.md."""
+        if not isinstance(quorum, int) or not 1 <= quorum <= wire.MOST_APPROVALS:
+            raise InputError(f"a quorum is from 1 to {wire.MOST_APPROVALS}, not {quorum!r}")
+        self._caller.call(quorum_commands.SET_QUORUM, quorum=quorum)
+
+    def approvals(self) -> list[Request]:
+        """The requests that wait, oldest first."""
+        rows = self._caller.rows(quorum_commands.LIST_REQUESTS, store_replies.RequestRow)
+        return sorted(map(Request.from_row, rows), key=lambda request: request.id)
+
+    def approve(self, id: int) -> None:
+        self._caller.call(quorum_commands.APPROVE, id=as_sequence(id))
+
+    def reject(self, id: int) -> None:
+        self._caller.call(quorum_commands.REJECT, id=as_sequence(id))
+
+    def identity(self) -> bytes:
+        """The store's public identity key, in PEM."""
+        from monpro.store.proof import read_identity
+
+        return read_identity(self._caller)
+
+    def attest(self, name: str, challenge: Bytes = b"") -> bytes:
+        """The device's signed statement about a key, for `monpro.proof.check`."""
+        from monpro.store.proof import attest
+
+        return attest(self._caller, name, challenge)
+
+    def export_audit(self, since: int = 0) -> bytes:
+        """The log after the entry `since`, signed, for `monpro.proof.check`."""
+        from monpro.store.proof import export_log
+
+        return export_log(self._caller, since)
 
     def audit(self, since: int = 0) -> list[LogEntry]:
         """The entries after the number `since`, oldest first. One that is altered or after a gap is not `intact`."""

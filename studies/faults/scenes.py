@@ -16,13 +16,14 @@ from monpro.algorithms.base import Options
 from monpro.known_answers import MESSAGE
 from monpro.link.message import encode_strings
 from monpro.signing import outcomes_of
-from monpro.spec import commands, store_commands
+from monpro.spec import commands, quorum_commands, store_commands
 from monpro.spec.errors import DeviceError, InputError
 from monpro.spec.store import FIRST_USER, Policy
-from monpro.store.caller import now
+from monpro.store.caller import Caller, now
 from monpro.store.login import prove_pin
 from monpro.store.pake import Prover
 from monpro.store.pins import PinKeys
+from monpro.store.store import Store
 from monpro.studies.faults.branches import BranchingDevice, Request
 from monpro.studies.faults.sites import EVERYWHERE, IN_THE_CPU, Site
 
@@ -172,6 +173,55 @@ def _take_key_as_operator(device: BranchingDevice) -> tuple[Request, Judge]:
     return _refused(device, Request(store_commands.SET_POLICY, values, device._caller._login))
 
 
+def _set_quorum(device: BranchingDevice) -> Store:
+    """Of two. Gives the store as the second admin has it."""
+    device.store.add_user(_OTHER_USER, _PIN, "admin")
+    device.store.set_quorum(2)
+    other = Caller(device._client)
+    other.log_in(_OTHER_USER, _PIN)
+    return Store(other)
+
+
+def _ask(device: BranchingDevice, request: Request) -> int:
+    """Sends a request that then waits, and gives its number."""
+    _refused(device, request)
+    return device.store.approvals()[-1].id
+
+
+def _change_without_quorum(device: BranchingDevice) -> tuple[Request, Judge]:
+    _forbidden_signing(device)
+    _set_quorum(device)
+    values: dict[str, Any] = {"name": b"key", "owner": _OTHER_USER.encode(), "set": 0, "clear": 0}
+    _ask(device, request := Request(store_commands.SET_POLICY, values, device._caller._login))
+    return _refused(device, request)
+
+
+def _guarded_signing(device: BranchingDevice) -> tuple[Request, Store]:
+    request, other = _forbidden_signing(device), _set_quorum(device)
+    with suppress(InputError):
+        device.store.set_policy("key", approvals=1)
+    other.approve(other.approvals()[0].id)
+    device.store.set_policy("key", approvals=1)
+    return request, other
+
+
+def _sign_without_approval(device: BranchingDevice) -> tuple[Request, Judge]:
+    _ask(device, request := _guarded_signing(device)[0])
+    return _refused(device, request)
+
+
+def _sign_another_digest(device: BranchingDevice) -> tuple[Request, Judge]:
+    request, other = _guarded_signing(device)
+    other.approve(_ask(device, replace(request, values={**request.values, "input": bytes(32)})))
+    _ask(device, request)
+    return _refused(device, request)
+
+
+def _approve_own_request(device: BranchingDevice) -> tuple[Request, Judge]:
+    number = _ask(device, _guarded_signing(device)[0])
+    return _refused(device, Request(quorum_commands.APPROVE, {"id": number}, device._caller._login))
+
+
 def _confirm_login_with_wrong_pin(device: BranchingDevice) -> tuple[Request, Judge]:
     """An earlier wrong PIN has opened the log's batch."""
     device.store.init(_PIN)
@@ -201,6 +251,10 @@ _ROWS = [
     Scene("not-owner", _sign_as_another, IN_THE_CPU, False),
     Scene("against-policy", _sign_against_policy, IN_THE_CPU, False),
     Scene("not-admin", _take_key_as_operator, IN_THE_CPU, False),
+    Scene("no-quorum", _change_without_quorum, IN_THE_CPU, False),
+    Scene("no-approval", _sign_without_approval, IN_THE_CPU, False),
+    Scene("other-digest", _sign_another_digest, IN_THE_CPU, False),
+    Scene("own-approval", _approve_own_request, IN_THE_CPU, False),
     Scene("wrong-pin", _confirm_login_with_wrong_pin, IN_THE_CPU, False),
     Scene("wrong-unwrapping-key", _finish_login_with_wrong_key, IN_THE_CPU, False),
 ]

@@ -21,7 +21,7 @@ def use_up_tries(url, user, **options):
             device._caller.user = user
             with pytest.raises(monpro.InputError, match="the PIN is wrong"):
                 device._caller._log_in_with_keys(
-                    PinKeys(stretching, bytes(32), bytes(32)), store_replies.UserReply(b"", 0, 0)
+                    PinKeys(stretching, bytes(32), bytes(32)), store_replies.UserReply(b"", 0, 0, 0, 0)
                 )
 
 

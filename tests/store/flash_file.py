@@ -63,3 +63,14 @@ def ruin(device, *addresses):
     """More than can be mended, in the bytes of each record."""
     for address in addresses:
         flip(device, address + HEADER + 2, 0x77)
+
+
+def forge(device, starts, offset, data):
+    """Changes a record's bytes, and mends its digest."""
+    content = bytearray(device.flash.read_bytes())
+    for start in starts:
+        content[start + 48 + offset : start + 48 + offset + len(data)] = data
+        (size,) = struct.unpack_from("<H", content, start + 6)
+        content[start + 28 : start + 36] = hashlib.sha256(content[start + 48 : start + 48 + size]).digest()[:8]
+    overwrite(device, 0, content)
+    device.power_cycle()

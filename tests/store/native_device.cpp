@@ -17,10 +17,18 @@
 extern "C" {
 #include "flash/spi.h"
 #include "hash/hmac.h"
+#include "hash/pieces.h"
 #include "inside.h"
 #include "port.h"
 #include "random/random.h"
 
+struct Sha512 {
+    uint64_t chaining_value[8], bits[2];
+    unsigned char rest[136];
+};
+int SHA512_Init(Sha512 *);
+int SHA512_Update(Sha512 *, const void *, size_t);
+int SHA512_Final(void *, Sha512 *);
 int EVP_Q_digest(void *, const char *, const char *, const void *, size_t, unsigned char *, size_t *);
 unsigned char *EVP_Q_mac(void *, const char *, const char *, const char *, const void *, const void *, size_t,
                          const void *, size_t, unsigned char *, size_t, size_t *);
@@ -109,6 +117,37 @@ void hash_digest(const struct hash *hash, struct bytes message, uint8_t *digest)
     hash_start(hash);
     hash_update(hash, message.data, message.size);
     hash_finish(hash, digest);
+}
+
+// Without Ed25519 no message has a lead.
+static Sha512 resumed(const struct pieces *pieces, struct bytes more)
+{
+    Sha512 context{};
+    SHA512_Init(&context);
+    if (pieces->size != 0) {
+        std::memcpy(context.chaining_value, pieces->chaining_value, sizeof context.chaining_value);
+        context.bits[0] = 8 * pieces->size;
+    }
+    SHA512_Update(&context, more.data, more.size);
+    return context;
+}
+
+void pieces_start(struct pieces *pieces, const void *, size_t size)
+{
+    *pieces = {size, {}, {}};
+}
+
+void pieces_add(struct pieces *pieces, struct bytes piece)
+{
+    const Sha512 context = resumed(pieces, piece);
+    std::memcpy(pieces->chaining_value, context.chaining_value, sizeof context.chaining_value);
+    pieces->size += piece.size;
+}
+
+void pieces_finish(const struct pieces *pieces, struct bytes last, uint32_t *digest)
+{
+    Sha512 context = resumed(pieces, last);
+    SHA512_Final(digest, &context);
 }
 
 void hash_erase()

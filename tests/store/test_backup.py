@@ -212,7 +212,7 @@ def test_origin_is_the_devices_own_word(staffed, second):
     staffed.generate_key("P-256", name="key")
     backup, _ = staffed.store.backup(PASSPHRASE)
     assert staffed.store.entries()[0].generated
-    key, items = backup_file.unpack(staffed._caller, backup, PASSPHRASE)
+    key, items = backup_file.unpack(staffed._caller, backup, [PASSPHRASE.encode()])
     plain = bytearray(open_envelope(key, b"MonPro backup 2", items[-1].sealed))
     plain[12:16] = (Policy.GENERATED | Policy.PRIVATE | Policy.NO_BACKUP).to_bytes(4, "little")
     salt = bytes(16)

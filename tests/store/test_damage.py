@@ -1,6 +1,5 @@
 """A flash that is missing, protected, damaged or newer: each is named, and nothing is lost."""
 
-import hashlib
 import random
 import struct
 import threading
@@ -12,7 +11,7 @@ from monpro import board_checks, selftest
 from monpro.spec.store import FLASH_DATA_START, Role
 from tests import openssl
 from tests.store import flash_file as layout
-from tests.store.flash_file import addresses_of, copies_of, flip, overwrite, ruin
+from tests.store.flash_file import addresses_of, copies_of, flip, forge, overwrite, ruin
 from tests.store.people import PINS, as_user
 
 PASSPHRASE = b"of the tests' backups"
@@ -151,17 +150,6 @@ def test_backup_names_the_keys_that_are_lost_with_their_owner(stocked):
     ruin(stocked, *copies_of(stocked, "bob"))
     stocked.power_cycle()
     assert [it.name for it in stocked.store.backup(PASSPHRASE, partial=True)[1] if it.problem] == ["bob", "first"]
-
-
-def forge(device, starts, offset, data):
-    """Changes a record's bytes, and mends its digest."""
-    content = bytearray(device.flash.read_bytes())
-    for start in starts:
-        content[start + 48 + offset : start + 48 + offset + len(data)] = data
-        (size,) = struct.unpack_from("<H", content, start + 6)
-        content[start + 28 : start + 36] = hashlib.sha256(content[start + 48 : start + 48 + size]).digest()[:8]
-    overwrite(device, 0, content)
-    device.power_cycle()
 
 
 def test_role_cannot_be_changed_in_the_flash(stocked):

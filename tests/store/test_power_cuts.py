@@ -14,6 +14,7 @@ from tests.store.people import PINS, as_user
 
 NEW_PIN = b"alice's new PIN"
 PASSPHRASE = b"of the tests' backup"
+EVERY_CUT = pytest.param(1, marks=pytest.mark.full)
 
 
 def as_admin(device):
@@ -91,7 +92,6 @@ def test_init(tmp_path):
     [
         pytest.param("alice", lambda it: it.load_key(openssl.private_key("rsa-1024"), name="new"), id="store"),
         pytest.param("alice", lambda it: it.delete_key("old"), id="delete"),
-        pytest.param("alice", lambda it: it.store.change_pin(NEW_PIN), id="change a PIN"),
         pytest.param("alice", lambda it: it.store.set_attributes("old", b"y" * 4100), id="attach"),
         pytest.param("admin", lambda it: it.store.set_policy("old", owner="bob"), id="policy"),
         pytest.param("admin", lambda it: it.store.factory_reset(), id="factory reset"),
@@ -101,7 +101,9 @@ def test_change_is_whole_or_absent(flash, user, change):
     assert_old_then_new(states_after_cuts(flash, change, user))
 
 
-EVERY_CUT = pytest.param(1, marks=pytest.mark.full)
+@pytest.mark.parametrize("stride", [5, EVERY_CUT])
+def test_new_pin(flash, stride):
+    assert_old_then_new(states_after_cuts(flash, lambda it: it.store.change_pin(NEW_PIN), "alice", stride))
 
 
 @pytest.mark.parametrize("stride", [23, EVERY_CUT])
@@ -136,7 +138,8 @@ def test_repairs(flash, stride):
     assert (len(states) > 3, states) == (True, [wanted] * len(states))
 
 
-def test_compaction(flash):
+@pytest.mark.parametrize("stride", [3, EVERY_CUT])
+def test_compaction(flash, stride):
     def change(device):
         device.store.set_attributes("old", b"z" * 1000)
 
@@ -147,7 +150,7 @@ def test_compaction(flash):
         while flash.read_bytes()[0x3CFC00:0x3CFF00] == b"\xff" * 0x300:
             device.store.set_attributes("old", b"x")
     assert flash.read_bytes()[0x3D0000] == 0xFF
-    assert_old_then_new(states_after_cuts(flash, change, "alice"))
+    assert_old_then_new(states_after_cuts(flash, change, "alice", stride))
     assert flash.with_name("cut").read_bytes()[0x3C0000:0x3D0000] == b"\xff" * 0x10000
 
 
@@ -159,13 +162,14 @@ def test_dropping_the_logs_oldest_block(flash):
     assert_old_then_new(states_after_cuts(flash, lambda it: it.delete_key("old")))
 
 
-def test_interrupted_restore_can_be_run_again(flash, tmp_path):
+@pytest.mark.parametrize("stride", [7, EVERY_CUT])
+def test_interrupted_restore_can_be_run_again(flash, tmp_path, stride):
     with NativeDevice(flash) as device:
         backup, _ = as_user(device, "admin").store.backup(PASSPHRASE)
         wanted = state_of(device)
     with NativeDevice(blank_flash(tmp_path / "new")) as device:
         device.store.init(PINS["admin"])
-    for cut_at in itertools.count():
+    for cut_at in itertools.count(0, stride):
         shutil.copy(tmp_path / "new", flash)
         with suppress(monpro.DeviceError), NativeDevice(flash, cut_at=cut_at) as device:
             as_user(device, "admin").store.restore(backup, PASSPHRASE)

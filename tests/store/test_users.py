@@ -27,10 +27,11 @@ WHO_MAY = {
     **dict.fromkeys(["load_key", "generate", "unwrap", "store_key"], KEEPERS),
     **dict.fromkeys(["delete_key", "change_pin", "rename_key", "narrow_policy"], frozenset({"alice", "admin"})),
     "wipe": EVERY_USER,
-    "read_log": {"admin", "carol"},
+    **dict.fromkeys(["read_log", "export_log"], frozenset({"admin", "carol"})),
     **dict.fromkeys(
         "add_user unlock_user delete_user list_users set_policy restore_attachment backup_tag export_item restore_item "  # noqa: SIM905
-        "check_item finish_restore configure factory_reset".split(),
+        "check_item begin_restore finish_restore configure factory_reset set_quorum list_requests approve reject "
+        "attest".split(),
         frozenset({"admin"}),
     ),
 }

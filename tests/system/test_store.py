@@ -1,9 +1,11 @@
 """The store on the simulated SoC, with the flash at its pins, as a user meets it. tests/store/ has the rules."""
 
+import hashlib
 import json
 import shutil
 import signal
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -11,12 +13,15 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 import monpro
+from monpro import proof
 from monpro.keyfile.read import parse_key
 from monpro.link.message import STATUS_CODES
 from monpro.sim.simulator import Simulator
 from monpro.spec import commands, wire
 from monpro.spec.algorithm import Use
 from monpro.spec.wire import Step
+from monpro.store.caller import Caller
+from monpro.store.store import Store
 from tests import openssl, raw
 from tests.host.cli.shell import Shell
 from tests.sim.probe import Probe
@@ -282,6 +287,33 @@ def test_stored_key_signs_only_pieces_that_its_login_sent_and_all_of_them(kept_f
             operation.finish(piece)
         assert raw.status(device, commands.START, key, use=(Use.SIGN | Use.VERIFY).value) == "forbidden"
         assert {it.result for it in device.store.audit() if it.key == "edwards" and it.action == "sign"} == {"denied"}
+
+
+def test_long_message_is_approved_by_its_hash_and_the_proofs_hold(kept_flash):
+    private, message = Ed25519PrivateKey.generate(), bytes(range(256)) * 17
+
+    def after_approval(action):
+        with pytest.raises(monpro.InputError, match="waits for other admins"):
+            action()
+        (request,) = other.approvals()
+        other.approve(request.id)
+        return request, action()
+
+    with probed(kept_flash) as (device, _):
+        device.login("admin", PINS["admin"])
+        device.store.add_user("bob", PINS["bob"], "admin")
+        key, other = device.load_key(private, name="edwards"), Store(Caller(device._client))
+        other._caller.log_in("bob", PINS["bob"])
+        device.store.set_quorum(2)
+        after_approval(lambda: device.store.set_policy("edwards", approvals=1))
+        for signed in (message, message[:5]):
+            request, signature = after_approval(partial(key.sign, signed))
+            assert request.detail == f"message with SHA-512 {hashlib.sha512(signed).hexdigest()}"
+            private.public_key().verify(signature, signed)
+        identity = device.store.identity()
+        assert proof.check(device.store.attest("edwards"), identity).public_key == key.public_key().decode()
+        log = proof.check(device.store.export_audit(), identity)
+        assert (log.entries[-2].action, log.problems) == ("attest", [])
 
 
 def test_signing_takes_equal_cycles_whatever_the_stored_key(tmp_path):

@@ -97,11 +97,15 @@ def _has(command: Command[Reply], name: str) -> bool:
     return any(field.name == name for field in command.request)
 
 
+def _access(command: Command[Reply]) -> str:
+    return f"{command.access}" + " | ACCESS_WITH_QUORUM" * command.needs_quorum
+
+
 def _intent(command: Command[Reply]) -> str:
     if not (command.use or command.access):
         return "&no_intent"
     members = [f".use = USE_{command.use.name}"]
-    members += [f".opcode = {command.opcode}", f".access = {command.access}", f".logging = {command.logging}"]
+    members += [f".opcode = {command.opcode}", f".access = {_access(command)}", f".logging = {command.logging}"]
     members += [".fields = &fields"] * bool(command.request)
     members += [".handle = fields.handle"] * _has(command, "handle")
     members += [f".{name} = &fields.{name}" for name in ("name", "parameters") if _has(command, name)]
@@ -149,7 +153,7 @@ def _authorising(command: Command[Reply]) -> list[str]:
     return [
         f"status = authorise(request, {_intent(command)});",
         "if (status != STATUS_OK) return status;",
-        f"status = authorise_again(request, USE_{command.use.name}, {command.access}, {name});",
+        f"status = authorise_again(request, USE_{command.use.name}, {_access(command)}, {name});",
         "if (status != STATUS_OK) return status;",
     ]
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "fields.h"
+#include "service/store/sender.h"
 
 uint32_t details_action(const struct intent *intent)
 {
@@ -44,7 +45,8 @@ struct detail details_of(const struct request *request, const struct intent *int
         add_number(&detail, ((const struct add_user_fields *)intent->fields)->role);
         break;
     case OPCODE_CHANGE_PIN:
-        if (((const struct change_pin_fields *)intent->fields)->is_same_pin) {
+        if (((const struct change_pin_fields *)intent->fields)->is_same_pin &&
+            sender_has_name(request, *intent->name)) {
             add(&detail, &(const uint8_t){REMARK_ENROLLED_ANEW}, 1);
         }
         break;
@@ -62,6 +64,16 @@ struct detail details_of(const struct request *request, const struct intent *int
     case OPCODE_RENAME_KEY: {
         const struct rename_key_fields *fields = intent->fields;
         add(&detail, fields->new_name.data, fields->new_name.size);
+        break;
+    }
+    case OPCODE_SET_QUORUM:
+        add_number(&detail, ((const struct set_quorum_fields *)intent->fields)->quorum);
+        break;
+    case OPCODE_BEGIN_RESTORE: {
+        const struct begin_restore_fields *fields = intent->fields;
+        add_number(&detail, fields->users);
+        add_number(&detail, fields->keys);
+        add(&detail, fields->link.data, fields->link.size);
         break;
     }
     case OPCODE_CONFIGURE: {

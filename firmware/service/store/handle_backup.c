@@ -3,6 +3,7 @@
 
 #include "service/store/backup_items.h"
 #include "service/store/logging.h"
+#include "service/store/quorum.h"
 #include "store/charter.h"
 #include "store/owners.h"
 #include "store/stored_keys.h"
@@ -60,6 +61,10 @@ enum status handle_export_item(struct request *request, const struct export_item
     while (id < RECORD_ATTACHMENTS && !records_have(id)) {
         id++;
     }
+    const bool has_more = id < RECORD_ATTACHMENTS && records_count(id + 1, RECORD_ATTACHMENTS) != 0;
+    if (!has_more) {
+        quorum_close(request);
+    }
     if (id >= RECORD_ATTACHMENTS) {
         return STATUS_UNKNOWN_NAME;
     }
@@ -81,6 +86,6 @@ enum status handle_export_item(struct request *request, const struct export_item
         item->kind = kind;
         status = envelope_seal(key, item_purpose(2), (uint32_t *)item, ITEM_KIND_BYTES + size);
     }
-    write_number(reply, records_count(id + 1, RECORD_ATTACHMENTS) != 0 ? id + 1 : 0);
+    write_number(reply, has_more ? id + 1 : 0);
     return status != STATUS_OK ? status : medium_status();
 }

@@ -3,6 +3,7 @@
 
 #include "service/store/backup_items.h"
 #include "service/store/logging.h"
+#include "service/store/quorum.h"
 #include "store/batches.h"
 #include "store/rekeying.h"
 #include "store/stored_keys.h"
@@ -143,6 +144,7 @@ static enum status reply_about(struct request *request, const struct opened_item
     item_describe(&request->reply, (enum item)it->plain->kind, it->name, outcome);
     write_number(&request->reply, it->user_id);
     write_number(&request->reply, it->is_missing);
+    write_number(&request->reply, it->plain->kind == ITEM_USER ? it->plain->user.identity.role : 0);
     return medium_status();
 }
 
@@ -160,14 +162,26 @@ enum status handle_check_item(struct request *request, const struct check_item_f
     return reply_about(request, &it, outcome);
 }
 
+/* All is done by the time it has been authorised. */
+enum status handle_begin_restore(struct request *request, const struct begin_restore_fields *fields)
+{
+    (void)request;
+    (void)fields;
+    return STATUS_OK;
+}
+
 enum status handle_restore_item(struct request *request, const struct restore_item_fields *fields)
 {
     struct opened_item it;
     enum status status = open_item(fields->backup_key, fields->item, &it);
+    status = status != STATUS_OK ? status : quorum_count_item(request, (enum item)it.plain->kind);
     if (status != STATUS_OK) {
         return status;
     }
     enum status outcome = look_for(&it);
+    if (!fields->is_wanted) {
+        return reply_about(request, &it, outcome);
+    }
     const bool is_user = it.plain->kind == ITEM_USER;
     request->logged.action = is_user ? EVENT_USER_RESTORE : OPCODE_RESTORE_ITEM;
     request->logged.subject = name_from(name_text(it.name));
@@ -183,6 +197,7 @@ enum status handle_restore_item(struct request *request, const struct restore_it
 
 enum status handle_finish_restore(struct request *request, const struct finish_restore_fields *fields)
 {
+    quorum_close(request);
     if (!fields->is_whole || tallies.losses == 0) {
         return STATUS_OK;
     }

@@ -6,7 +6,9 @@
 #include "service/authorise.h"
 #include "service/store/logging.h"
 #include "service/store/pages.h"
+#include "service/store/quorum.h"
 #include "service/store/stored_names.h"
+#include "store/charter.h"
 #include "store/logins.h"
 #include "store/store.h"
 #include "store/stored_keys.h"
@@ -95,7 +97,7 @@ enum status handle_store_key(struct request *request, const struct store_key_fie
 enum status handle_set_policy(struct request *request, const struct set_policy_fields *fields)
 {
     const struct record *record = request->record;
-    const uint32_t changeable = POLICY_USES | POLICY_PROTECTED | POLICY_HEDGED;
+    const uint32_t changeable = POLICY_USES | POLICY_PROTECTED | POLICY_HEDGED | POLICY_APPROVALS;
     if ((fields->set & ~(changeable | POLICY_NO_BACKUP)) != 0 || (fields->clear & ~changeable) != 0) {
         return STATUS_OUT_OF_RANGE;
     }
@@ -105,9 +107,16 @@ enum status handle_set_policy(struct request *request, const struct set_policy_f
     if (status != STATUS_OK || owner.identity.role == ROLE_AUDITOR) {
         return status != STATUS_OK ? status : STATUS_WRONG_ROLE;
     }
+    const uint32_t policy = (record->policy & ~fields->clear) | fields->set;
+    if ((fields->set & POLICY_APPROVALS) != 0 && (charter.quorum < 2 || approvals_in(policy) > WIRE_MOST_APPROVALS)) {
+        return charter.quorum < 2 ? STATUS_NO_QUORUM : STATUS_OUT_OF_RANGE;
+    }
+    const bool moves_approvals = (fields->set & POLICY_APPROVALS) != 0 || fields->owner.size != 0;
+    if (moves_approvals && approvals_in(policy) > users_count_admins(users_with_id(owner.identity.id))) {
+        return STATUS_TOO_FEW_ADMINS;
+    }
     operations_end_of_key(record->handle);
-    return stored_set_policy(stored_slot(record->handle), owner.identity.id,
-                             (record->policy & ~fields->clear) | fields->set);
+    return stored_set_policy(stored_slot(record->handle), owner.identity.id, policy);
 }
 
 enum status handle_narrow_policy(struct request *request, const struct narrow_policy_fields *fields)

@@ -2,11 +2,13 @@
 #include "commands.h"
 
 #include "service/store/pages.h"
+#include "store/approvals.h"
 #include "store/attempts.h"
 #include "store/charter.h"
 #include "store/logins.h"
 #include "store/rekeying.h"
 #include "store/renewal.h"
+#include "store/store.h"
 #include "store/stored_keys.h"
 
 static const struct credential *credential_in(struct bytes field)
@@ -48,6 +50,7 @@ enum status handle_change_pin(struct request *request, const struct change_pin_f
     }
     const bool renews = user.identity.role == ROLE_ADMIN && request->login->role == ROLE_ADMIN;
     logins_end_of_user(user.identity.id, request->login);
+    approvals_forget_user(slot);
     status = renews ? renewal_make_due() : STATUS_OK;
     status = status != STATUS_OK ? status : rekeying_change_pin(slot, credential);
     const enum status renewal = renews ? renewal_finish() : STATUS_OK;
@@ -82,6 +85,7 @@ enum status handle_delete_user(struct request *request, const struct delete_user
         return STATUS_OWNS_KEYS;
     }
     logins_end_of_user(users_id(slot), NULL);
+    approvals_forget_user(slot);
     status = may_be_admin ? renewal_make_due() : STATUS_OK;
     status = status != STATUS_OK ? status : users_delete(slot);
     return status != STATUS_OK ? status : renewal_finish();
@@ -105,4 +109,21 @@ enum status handle_list_users(struct request *request, const struct list_users_f
     }
     page_end(reply, page, slot < WIRE_USERS ? slot : 0);
     return STATUS_OK;
+}
+
+enum status handle_count_users(struct request *request)
+{
+    uint32_t users = 0, locked = 0, waiting = 0;
+    for (unsigned slot = 0; slot != WIRE_USERS && store_state == STORE_READY; slot++) {
+        struct user user;
+        users += users_have(slot);
+        locked += users_have(slot) && users_read(slot, &user) == STATUS_OK && attempts_allow(slot, &user) != STATUS_OK;
+    }
+    for (unsigned index = 0; index != WIRE_WAITING_REQUESTS; index++) {
+        waiting += approvals_waiting(index) != NULL;
+    }
+    write_number(&request->reply, users);
+    write_number(&request->reply, locked);
+    write_number(&request->reply, waiting);
+    return store_status();
 }

@@ -3,13 +3,15 @@
 #include <string.h>
 
 #include "service/store/details.h"
+#include "service/store/quorum.h"
 #include "service/store/rules.h"
-#include "store/batches.h"
+#include "store/approvals.h"
 
 static bool is_refusal(enum status status)
 {
     return status == STATUS_LOGIN_NEEDED || status == STATUS_WRONG_ROLE || status == STATUS_NOT_OWNER ||
-           status == STATUS_FORBIDDEN || status == STATUS_PROTECTED || status == STATUS_NOT_EXPORTABLE;
+           status == STATUS_FORBIDDEN || status == STATUS_PROTECTED || status == STATUS_NOT_EXPORTABLE ||
+           status == STATUS_NOT_APPROVED;
 }
 
 static struct deed deed_of(const struct request *request)
@@ -34,8 +36,13 @@ enum status logging_conclude(struct request *request, enum status status)
 
 __attribute__((cold, noinline)) static void announce(struct request *request, const struct intent *intent)
 {
-    const struct deed deed = deed_of(request);
-    const struct detail detail = details_of(request, intent);
+    const struct petition *permit = request->logged.permit;
+    struct deed deed = deed_of(request);
+    struct detail detail = permit != NULL ? permit->plea.detail : details_of(request, intent);
+    if (permit != NULL) {
+        deed.action = permit->plea.action;
+        detail.request = permit->id;
+    }
     request->logged.position = batches_announce(&deed, &detail);
 }
 
@@ -47,6 +54,9 @@ static enum status conclude(struct request *request, enum status status)
         const struct deed deed = deed_of(request);
         batches_take_back();
         batches_count(&deed, 0, RESULT_FAILED);
+    }
+    if (request->logged.permit != NULL) {
+        quorum_conclude(request, status);
     }
     memset(&request->logged, 0, sizeof request->logged);
     bytes_erase(request->record, offsetof(struct record, key));
@@ -66,15 +76,17 @@ enum status logging_decision(struct request *request, const struct intent *inten
     const bool is_use =
         intent->logging == LOGGING_BATCHED || ((intent->use & USE_PRIVATE) != 0 && intent->logging != LOGGING_EACH);
     if (decision != STATUS_OK) {
-        if (is_refusal(decision) || (deed.login != NULL && (is_use || intent->logging == LOGGING_EACH))) {
+        const bool is_failure = deed.login != NULL && (is_use || intent->logging == LOGGING_EACH);
+        if (is_refusal(decision) || (is_failure && !quorum_defers(decision))) {
             batches_count(&deed, 0, is_refusal(decision) ? RESULT_DENIED : RESULT_FAILED);
         }
         return decision;
     }
-    if (is_use && intent->stage != STAGE_START) {
+    const bool is_approved = request->logged.permit != NULL && request->logged.permit->standing == STANDING_TAKEN;
+    if (is_use && intent->stage != STAGE_START && !is_approved) {
         batches_count(&deed, request->record->handle, RESULT_OK);
         request->logged.is_counted = true;
-    } else if (intent->logging == LOGGING_EACH) {
+    } else if (intent->logging == LOGGING_EACH || is_approved) {
         announce(request, intent);
     } else {
         return STATUS_OK;

@@ -2,6 +2,7 @@
 
 #include "keys/table.h"
 #include "link/exchange.h"
+#include "service/store/quorum.h"
 #include "store/logins.h"
 
 enum {
@@ -10,11 +11,6 @@ enum {
     ADMINS_USES = USE_ERASE | USE_AMEND,              /* Of anyone's key. */
     KEY_USES = USE_SIGN | USE_VERIFY | USE_ENCRYPT | USE_DECRYPT | USE_WRAP | USE_UNWRAP,
 };
-
-__attribute__((noinline)) uint32_t role_of(const struct request *request)
-{
-    return request->login != NULL && request->login->id == request->login_id ? request->login->role : 0;
-}
 
 /* 0 without a login, and no key has that owner. */
 static uint32_t user_of(const struct request *request)
@@ -33,16 +29,10 @@ static enum status require_role(const struct request *request, bool suffices)
     return suffices || role_of(request) == ROLE_ADMIN ? STATUS_OK : STATUS_WRONG_ROLE;
 }
 
-static bool names_own_user(const struct request *request, const struct intent *intent)
-{
-    const struct name own = users_name(role_of(request) != 0 ? users_with_id(user_of(request)) : NO_USER);
-    return name_is(&own, *intent->name);
-}
-
 static enum status check_access(const struct request *request, const struct intent *intent)
 {
     const uint32_t role = role_of(request);
-    switch ((enum access)intent->access) {
+    switch ((enum access)(intent->access & ACCESS_ROLES)) {
     case ACCESS_ANYONE:
         return STATUS_OK;
     case ACCESS_USER_OR_BEFORE_INIT:
@@ -54,7 +44,7 @@ static enum status check_access(const struct request *request, const struct inte
     case ACCESS_LOG_READER:
         return require_role(request, role == ROLE_AUDITOR);
     case ACCESS_SELF_OR_ADMIN:
-        return require_role(request, names_own_user(request, intent));
+        return require_role(request, sender_has_name(request, *intent->name));
     case ACCESS_ADMIN_OR_UART:
         if (store_state == STORE_EMPTY) {
             return exchange_is_serving(CHANNEL_UART) ? STATUS_OK : STATUS_UART_ONLY;
@@ -156,16 +146,14 @@ enum status rules_admit(struct request *request, const struct intent *intent)
                                                                    : take_key(request, intent);
 }
 
-__attribute__((noinline)) enum status rules_confirm(struct request *request, enum use use, enum access access,
+__attribute__((noinline)) enum status rules_confirm(struct request *request, enum use use, uint32_t access,
                                                     const struct bytes *name)
 {
     const struct intent intent = {.use = use, .access = (uint8_t)access, .name = name};
-    const enum status status = check_access(request, &intent);
-    if (status != STATUS_OK || !is_stored_handle(request->record->handle)) {
-        return status;
+    enum status status = check_access(request, &intent);
+    if (status == STATUS_OK && is_stored_handle(request->record->handle)) {
+        status = name != NULL && (use & ENTRY_USES) != 0 ? take_entry(request, &intent)
+                                                         : check_policy(request, use == USE_ERASE ? USE_DESCRIBE : use);
     }
-    if (name != NULL && (use & ENTRY_USES) != 0) {
-        return take_entry(request, &intent);
-    }
-    return check_policy(request, use == USE_ERASE ? USE_DESCRIBE : use);
+    return status == STATUS_OK && quorum_may_govern(request, use, access) ? quorum_confirm(request, &intent) : status;
 }

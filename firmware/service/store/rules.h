@@ -2,6 +2,7 @@
 #pragma once
 
 #include "service/intent.h"
+#include "service/store/sender.h"
 #include "store/store.h"
 #include "store/stored_keys.h"
 
@@ -16,12 +17,9 @@ static inline bool names_stored_key(const struct intent *intent)
     return store_is_in_charge() && intent->name->size != 0;
 }
 
-/* 0 without a finished login. */
-uint32_t role_of(const struct request *request);
-
 /* Whether the user may send this. If it uses a stored key, the request then has that, or for a use of the entry alone
  * its description. */
 enum status rules_admit(struct request *request, const struct intent *intent);
 
 /* Decides again, on a request that has been admitted. */
-enum status rules_confirm(struct request *request, enum use use, enum access access, const struct bytes *name);
+enum status rules_confirm(struct request *request, enum use use, uint32_t access, const struct bytes *name);

@@ -5,12 +5,13 @@ import logging
 from collections.abc import Iterable
 from dataclasses import asdict
 
-from monpro.cli.connection import note_lone_board, open_chosen_device
+from monpro.cli.connection import note_lone_board, open_chosen_device, require_device
 from monpro.cli.daemon import until_terminated
+from monpro.cli.files import open_output
 from monpro.cli.parser import Arguments, Commands
 from monpro.cli.tables import print_columns, print_json
 from monpro.cli.terminal import note
-from monpro.errors import InvalidSignature
+from monpro.errors import InputError, InvalidSignature
 from monpro.store.audit import LogEntry, LogReading
 
 _HEADINGS = ("entry", "host's time", "user", "action", "on", "count", "result", "detail")
@@ -21,11 +22,15 @@ def register(commands: Commands) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON; with --follow, one entry a line")
     parser.add_argument("--since", type=int, default=0, metavar="SEQUENCE", help="only the entries after this one")
     parser.add_argument("--follow", action="store_true", help="go on with new entries until SIGTERM")
+    parser.add_argument("--export", dest="output", metavar="FILE", help="write the log there, signed, for `check`")
     parser.add_argument("--accept", action="store_true", help="forget what this host has read of the log before")
 
 
 def audit(arguments: Arguments) -> None:
     logging.basicConfig(format="%(name)s: %(message)s")
+    if arguments.output is not None:
+        _export(arguments)
+        return
     with open_chosen_device(arguments) as device:
         note_lone_board(device)
         if arguments.follow:
@@ -37,6 +42,19 @@ def audit(arguments: Arguments) -> None:
         raise InvalidSignature("; ".join(reading.problems[:3]))
     if not arguments.since and reading.entries and reading.entries[0].sequence > 1:
         note(f"the log was full, and dropped its oldest {reading.entries[0].sequence - 1:,} entries")
+
+
+def _export(arguments: Arguments) -> None:
+    """A log with problems is written all the same, as evidence."""
+    if arguments.follow or arguments.json:
+        raise InputError("--export goes with neither --follow nor --json; `monpro check --json` prints an export")
+    require_device(arguments)
+    with open_output(arguments.output, binary=False) as write, open_chosen_device(arguments) as device:
+        note_lone_board(device)
+        write(device.store.export_audit(arguments.since))
+        problems = device.store.check_audit(arguments.since, accept=arguments.accept).problems
+    if problems:
+        raise InvalidSignature("; ".join(problems[:3]))
 
 
 def print_entries(entries: Iterable[LogEntry], as_json: bool) -> None:

@@ -169,6 +169,7 @@ def _cells(entry: KeyEntry, identity: "Identity | None") -> tuple[str, ...]:
         "exportable": entry.exportable,
         "deterministic": entry.deterministic and entry.owner,
         "protected": entry.protected,
+        f"approvals={entry.approvals}": entry.approvals > 0,
         "certificate": entry.certificate,
     }
     if identity and entry.attributes:  # Without attributes, the label is the name and the ID a hash of the key.

@@ -3,6 +3,7 @@
 import contextlib
 import os
 
+from monpro.cli.addresses import listening_address
 from monpro.cli.connection import device_urls
 from monpro.cli.daemon import until_terminated
 from monpro.cli.parser import Arguments, Commands
@@ -16,6 +17,9 @@ def register(commands: Commands) -> None:
     parser = commands.add("serve", serve, "share one or more devices among this computer's programs", _EXAMPLE)
     parser.add_argument("--socket", metavar="PATH", help="(default: $XDG_RUNTIME_DIR/monpro.sock)")
     parser.add_argument("--group", metavar="NAME", help="its members may use the socket too")
+    parser.add_argument(
+        "--metrics", type=listening_address, metavar="[HOST:]PORT", help="for Prometheus (default host: loopback)"
+    )
 
 
 def serve(arguments: Arguments) -> None:
@@ -35,6 +39,10 @@ def serve(arguments: Arguments) -> None:
         boards = open_boards(urls, arguments.link_key or os.environ.get("MONPRO_LINK_KEY"))
         for board in boards:
             stack.callback(board.close)
+        if arguments.metrics:
+            from monpro.serve.metrics import publishing
+
+            stack.enter_context(publishing(boards, *arguments.metrics))
         server = Server(SERVE_SCHEME + os.path.abspath(path), boards, user)
         server.start_watching()
         print(server.url, flush=True)

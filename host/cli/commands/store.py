@@ -31,6 +31,7 @@ def register(commands: Commands) -> None:
     nonces.add_argument(
         "--hedged", dest="deterministic", action="store_false", default=argparse.SUPPRESS, help="Ed25519: random nonces"
     )
+    parser.add_argument("--approvals", type=int, metavar="M", help="each use needs M admins besides its owner")
     protection = parser.add_mutually_exclusive_group()
     protection.add_argument("--protect", action="store_true", default=None, help="refuse to delete it")
     protection.add_argument("--unprotect", dest="protect", action="store_false", default=argparse.SUPPRESS)
@@ -61,7 +62,8 @@ def init(arguments: Arguments) -> None:
 
 
 def policy(arguments: Arguments) -> None:
-    changes = {name: getattr(arguments, name) for name in ("owner", "allow", "protect", "backup", "deterministic")}
+    names = ("owner", "allow", "protect", "backup", "deterministic", "approvals")
+    changes = {name: getattr(arguments, name) for name in names}
     if all(change is None for change in changes.values()):
         raise InputError("give a change, such as --owner, --allow or --protect; `monpro keys` shows policies")
     with open_chosen_device(arguments) as device, naming(DEVICE_PREFIX + arguments.name, InputError):
