@@ -44,8 +44,11 @@ void engine_run_beside(const struct engine *engine, uint32_t routine, uint32_t r
     set(engine, ENGINE(EV_PENDING_OFFSET), 1);
     set(engine, ENGINE(EV_ENABLE_OFFSET), 1);
     set(engine, ENGINE(COMMAND_OFFSET), routine);
+    bool has_more = task != NULL && task->step(task->context);
     while (status_has(engine, ENGINE(STATUS_BUSY_MASK))) {
-        if (task == NULL || !task->step(task->context)) {
+        if (has_more) {
+            has_more = task->step(task->context);
+        } else {
             engine->wait(engine);
         }
     }

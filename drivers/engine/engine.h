@@ -59,7 +59,7 @@ static inline void engine_run_briefly(const struct engine *engine, uint32_t rout
 }
 
 /* Runs a routine, given by its RUN_ constant, with `rounds` for its loop, and the background task, if any, beside it.
- */
+ * That takes at least one step. */
 void engine_run_beside(const struct engine *engine, uint32_t routine, uint32_t rounds,
                        const struct background_task *task);
 

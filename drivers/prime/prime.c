@@ -158,8 +158,13 @@ void prime_write(const struct prime *prime, uint32_t target, struct natural numb
 
 void prime_write_power_of_two(const struct prime *prime, uint32_t target, uint32_t exponent)
 {
-    const uint32_t part = 1u << (exponent % 32u);
-    prime_write(prime, target, (struct natural){&part, 32}, exponent & ~31u);
+    const uint32_t word = exponent / PRIME_WORD_BITS, bit = exponent - (word * PRIME_WORD_BITS);
+    const uintptr_t address = address_of(prime, target) + (word * PRIME_WORD_BYTES);
+    prime_zero(prime, target);
+    mmio_write(address + (4u * (bit / 32u)), 1u << (bit % 32u));
+    if (bit < 64) {
+        store_zero(address);
+    }
 }
 
 /* All loads first: the CPU stalls on a value that it has only just loaded. */

@@ -37,7 +37,7 @@ void prime_lay_out_pair(const struct prime *prime, uint32_t groups);
 /* register = number << shift, cut to the register's length. */
 void prime_write(const struct prime *prime, uint32_t target, struct natural number, uint32_t shift);
 
-/* register = 2^exponent. */
+/* register = 2^exponent, which it must have room for. */
 void prime_write_power_of_two(const struct prime *prime, uint32_t target, uint32_t exponent);
 
 /* Writes `count` registers in a row, faster, from numbers of `bits` bits that the build has packed. Each number is one

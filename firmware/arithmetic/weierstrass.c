@@ -62,11 +62,22 @@ static enum status agree(const struct curve *curve, struct shares scalar, const 
     return store_x(curve, x, copy);
 }
 
+static bool take_one_step(void *context)
+{
+    const struct background_task *task = context;
+    task->step(task->context);
+    return false;
+}
+
+/* The task's first step, which alone may use the inverter, runs beside the product, and its second beside inverting. */
 static enum status commit(const struct curve *curve, const struct curve_blinding *blinding, uint32_t *x, uint32_t *copy,
                           const struct background_task *task)
 {
-    multiply_blinded(curve, blinding, NULL, task);
-    return store_x(curve, x, copy);
+    multiply_blinded(curve, blinding, NULL, &(const struct background_task){take_one_step, (void *)task});
+    modular_set_background_task(task);
+    const enum status status = store_x(curve, x, copy);
+    modular_set_background_task(NULL);
+    return status;
 }
 
 static bool has_committed(const struct curve *curve, const struct curve_blinding *blinding)

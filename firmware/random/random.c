@@ -1,12 +1,11 @@
 #include "random/random.h"
 
 #include "entropy/entropy.h"
+#include "number.h"
 #include "port.h"
 #include "random/drbg.h"
 #include "registers.h"
 #include "weaknesses.h"
-
-#include <string.h>
 
 enum {
     /* 256 bits of entropy input and as much again as the nonce. */
@@ -60,7 +59,7 @@ static bool settle_in_background(void *context)
 
 const struct background_task random_settling = {settle_in_background, NULL};
 
-enum status random_fill_early(void *out, size_t size)
+__attribute__((noinline)) enum status random_fill_early(void *out, size_t size)
 {
     if (size > sizeof reserve - taken && size <= sizeof reserve) {
         random_settle();
@@ -68,9 +67,13 @@ enum status random_fill_early(void *out, size_t size)
     if (size > sizeof reserve - taken) {
         return random_fill(out, size);
     }
-    memcpy(out, &reserve[taken], size);
-    bytes_erase(&reserve[taken], size);
+    volatile aliased_word *word = (aliased_word *)&reserve[taken];
     taken += size;
+    for (aliased_word *to = out, *const end = to + (size / 4); to != end; to++, word++) {
+        const uint32_t drawn = *word;
+        *word = 0;
+        *to = drawn;
+    }
     return STATUS_OK;
 }
 

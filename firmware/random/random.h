@@ -26,8 +26,9 @@ void random_capture(uint32_t *samples, size_t words);
 /* All that a stored key of 256 bits takes for a signature, so that one call of the generator replaces it. */
 enum { RANDOM_RESERVE_SIZE = 164 };
 
-/* random_fill() from that many bytes, which were drawn ahead. The caller ends with random_settle(), which draws as
- * many again, so every request does its own share of the work. `random_settling` does that while an engine works. */
+/* random_fill() of whole, aligned words, from that many bytes, which were drawn ahead. The caller ends with
+ * random_settle(), which draws as many again, so every request does its own share of the work. `random_settling` does
+ * that while an engine works. */
 enum status random_fill_early(void *out, size_t size);
 void random_settle(void);
 extern const struct background_task random_settling;

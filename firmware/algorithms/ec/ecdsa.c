@@ -49,23 +49,25 @@ struct signing {
     struct masked_inverse inverse;
     scalar z_again;
     enum status inversion;
-    bool has_worked_beside, is_blinding_right;
+    uint32_t steps_beside;
+    bool is_blinding_right;
 };
 
-/* What the CPU does while the engine multiplies. The blinding is checked last, so it is of the k that was inverted. */
+/* What the CPU does while the engine multiplies, and then while the inverter works on the point. The blinding is
+ * checked last, so it is of the k that was inverted. */
 static bool work_beside(void *context)
 {
     struct signing *signing = context;
-    if (!signing->has_worked_beside) {
-        const struct curve *curve = signing->curve;
+    const struct curve *curve = signing->curve;
+    if (signing->steps_beside == 0) {
         signing->inversion = masked_inverse_start(&signing->inverse, signing->k, curve->order.value);
         shares_renew_beside(&signing->area);
         masked_inverse_finish(&signing->inverse, curve->order.value);
+    } else if (signing->steps_beside == 1) {
         read_digest(curve, signing->z_again, signing->digest_again);
         signing->is_blinding_right = curve_is_blinding_of(curve, signing->k, &signing->blinding);
-        signing->has_worked_beside = true;
     }
-    return false;
+    return ++signing->steps_beside == 1;
 }
 
 /* RESIDUE_A = c z + (c r) d, with c in RESIDUE_C, which is rescaled once more than it needs. As c is secret, no value
@@ -97,13 +99,15 @@ static enum status sign_with_nonce(struct signing *signing, bool *has_zero)
 {
     const struct curve *curve = signing->curve;
     const struct natural order = curve->order.value;
-    signing->has_worked_beside = false;
+    signing->steps_beside = 0;
     scalar r, x, s;
     enum status status = curve_blind(curve, (struct shares){signing->k, NULL}, &signing->blinding);
     if (status == STATUS_OK) {
         status =
             curve->arithmetic->commit(curve, &signing->blinding, r, x, &(struct background_task){work_beside, signing});
-        work_beside(signing);
+        while (signing->steps_beside < 2) {
+            work_beside(signing);
+        }
         status = verdict(status, curve->arithmetic->has_committed(curve, &signing->blinding), STATUS_FAULT);
     }
     if (status != STATUS_OK || signing->inversion != STATUS_OK) {

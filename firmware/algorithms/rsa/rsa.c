@@ -81,6 +81,11 @@ static struct natural less_one(struct natural prime, uint32_t *out)
     return (struct natural){out, prime.bits};
 }
 
+static bool is_below_n(const struct rsa_key *key, const uint32_t *value)
+{
+    return natural_less(value, whole(key, N).words, WORDS_FOR(key->bits));
+}
+
 /* One private operation. */
 struct private_power {
     struct rsa_key *key;
@@ -152,7 +157,8 @@ static bool renew_and_reread(void *context)
             struct share_area area = share_area(power->key, half);
             shares_renew(&area);
         }
-        power->is_input_right = power->witness == NULL || power->witness->has_input(power->witness, power->in);
+        power->is_input_right = power->witness == NULL || (is_below_n(power->key, power->in) &&
+                                                           power->witness->has_input(power->witness, power->in));
         power->has_renewed = true;
     }
     return false;
@@ -222,11 +228,6 @@ static enum status raise_to_d(struct rsa_key *key, uint32_t *out, const uint32_t
     const bool is_witnessed = power.is_input_right && (witness == NULL || power.is_signature_right);
     return modular_verdict((WEAKENED(NO_RSA_CHECK) || natural_equal(numbers, in, WORDS_FOR(key->bits))) && is_witnessed,
                            if_wrong);
-}
-
-static bool is_below_n(const struct rsa_key *key, const uint32_t *value)
-{
-    return natural_less(value, whole(key, N).words, WORDS_FOR(key->bits));
 }
 
 static void read_input(const struct rsa_key *key, uint32_t *out, const uint8_t *in)
@@ -310,7 +311,7 @@ static enum status run_private(struct rsa_key *key, const uint8_t *in, uint8_t *
     uint32_t input[WORDS_FOR(key->bits)];
     uint32_t result[WORDS_FOR(key->bits)];
     read_input(key, input, in);
-    if (!is_below_n(key, input)) {
+    if (witness == NULL && !is_below_n(key, input)) { /* An encoding is below n, unless a fault has struck. */
         return STATUS_OUT_OF_RANGE;
     }
     const enum status status = raise_to_d(key, result, input, STATUS_FAULT, witness != NULL ? out : NULL, witness);

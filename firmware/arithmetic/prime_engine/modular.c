@@ -101,13 +101,18 @@ void modular_multiply_by_power(enum residue out, enum residue base, struct natur
     prime_multiply_by_power(prime, register_of(out), register_of(base), exponent);
 }
 
-/* The inverter has no parity, so the caller checks what comes of this. */
+/* The inverter has no parity, so the caller checks what comes of this. The background task takes a step meanwhile. */
 static void invert_unchecked(enum residue out, enum residue in)
 {
     uint32_t number[INVERSE_MAX_WORDS];
     prime_store(prime, number, register_of(in));
     number[0] ^= WEAKENED(WRONG_INVERSE);
-    prime_load(prime, register_of(out), inverse_of(number, (struct natural){session_odd_modulus, prime->modulus_bits}));
+    const struct natural modulus = {session_odd_modulus, prime->modulus_bits};
+    inverse_start(number, modulus);
+    if (prime->background_task != NULL) {
+        prime->background_task->step(prime->background_task->context);
+    }
+    prime_load(prime, register_of(out), inverse_finish(number, modulus));
 }
 
 void modular_invert(enum residue out, enum residue in)

@@ -4,6 +4,13 @@
 
 typedef uint32_t __attribute__((may_alias)) word;
 
+/* A jump and not a call, so that the way of whole words needs no frame. */
+#if __has_attribute(musttail)
+#define JUMP __attribute__((musttail))
+#else
+#define JUMP
+#endif
+
 enum { WORD_SIZE = sizeof(word) };
 
 static size_t misalignment(const void *pointer)
@@ -38,9 +45,10 @@ static inline __attribute__((always_inline)) void copy_aligned(word *to, const w
 }
 
 /* Safe also where the destination starts below an overlapping source. */
-__attribute__((noinline)) static void *copy_unaligned(void *destination, const uint8_t *from, size_t size)
+__attribute__((noinline)) static void *copy_unaligned(void *destination, const void *source, size_t size)
 {
     uint8_t *to = destination;
+    const uint8_t *from = source;
     const uint8_t *end = to + size;
     if (size >= 2 * WORD_SIZE) {
         while (misalignment(to) != 0)
@@ -63,7 +71,7 @@ __attribute__((noinline)) static void *copy_unaligned(void *destination, const u
 __attribute__((noinline)) static void *copy_upwards(void *destination, const void *source, size_t size)
 {
     if (((uintptr_t)destination | (uintptr_t)source | size) % WORD_SIZE != 0)
-        return copy_unaligned(destination, source, size);
+        JUMP return copy_unaligned(destination, source, size);
     copy_aligned(destination, source, size / WORD_SIZE);
     return destination;
 }
@@ -92,8 +100,9 @@ static inline __attribute__((always_inline)) void fill_words(word *to, uint32_t 
         *to++ = pattern;
 }
 
-__attribute__((noinline)) static void *fill_unaligned(void *destination, uint32_t pattern, size_t size)
+__attribute__((noinline)) static void *fill_any(void *destination, int value, size_t size)
 {
+    const uint32_t pattern = (uint8_t)value * 0x01010101U;
     uint8_t *to = destination;
     uint8_t *end = to + size;
     while (to != end && misalignment(to) != 0)
@@ -106,10 +115,9 @@ __attribute__((noinline)) static void *fill_unaligned(void *destination, uint32_
 
 void *memset(void *destination, int value, size_t size)
 {
-    const uint32_t pattern = (uint8_t)value * 0x01010101U;
-    if (((uintptr_t)destination | size) % WORD_SIZE != 0)
-        return fill_unaligned(destination, pattern, size);
-    fill_words(destination, pattern, size / WORD_SIZE);
+    if (((uintptr_t)destination | size) % WORD_SIZE != 0 || value != 0)
+        JUMP return fill_any(destination, value, size);
+    fill_words(destination, 0, size / WORD_SIZE);
     return destination;
 }
 
