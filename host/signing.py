@@ -11,18 +11,21 @@ from monpro.spec import commands, wire
 
 # The device sets requests aside while it works on one, and has room for two batches of this size.
 _BATCH_BYTES = 600
-_BATCHES_IN_FLIGHT = 3
+BATCHES_IN_FLIGHT = 3
+_SLOW_BATCH = 4  # Other clients wait for a whole batch.
 
 
 def sign_each(slots: Slots, slot: Slot, parameters: bytes, inputs: Iterable[bytes]) -> list[bytes]:
     inputs = list(inputs)
-    batches = list(_batches(inputs))
+    row = slot.key_type.row
+    most = min(_SLOW_BATCH if row.is_slow else wire.BATCH_INPUTS, wire.PARTS_BYTES // (row.signature_bytes + 8))
+    batches = list(_batches(inputs, most))
     each: Iterator[Fields]
-    if len(batches) == len(inputs) or slot.key_type.row.is_slow or not slots.client.sends_batches:
+    if len(batches) == len(inputs):
         each = ({"parameters": parameters, "input": given} for given in inputs)
         return [reply.signature for reply in slots.use_each(slot, commands.SIGN, each)]
     each = ({"parameters": parameters, "inputs": encode_strings(batch)} for batch in batches)
-    answers = zip(batches, slots.use_each(slot, commands.SIGN_BATCH, each, _BATCHES_IN_FLIGHT), strict=True)
+    answers = zip(batches, slots.use_each(slot, commands.SIGN_BATCH, each, BATCHES_IN_FLIGHT), strict=True)
     outcomes = [outcome for batch, reply in answers for outcome in outcomes_of(reply.signatures, len(batch))]
     for outcome in outcomes:
         if isinstance(outcome, int):
@@ -30,7 +33,7 @@ def sign_each(slots: Slots, slot: Slot, parameters: bytes, inputs: Iterable[byte
     return cast(list[bytes], outcomes)
 
 
-def outcomes_of(signatures: bytes, count: int) -> list[bytes | int]:
+def outcomes_of(signatures: bytes, count: int | None = None) -> list[bytes | int]:
     """For each member of a batch, its signature or else its status."""
     outcomes: list[bytes | int] = []
     offset = 0
@@ -38,15 +41,15 @@ def outcomes_of(signatures: bytes, count: int) -> list[bytes | int]:
         size, start = int.from_bytes(signatures[offset : offset + 4], "little"), offset + 4
         offset = start + (size + -size % 4 or 4)
         outcomes.append(signatures[start : start + size] or int.from_bytes(signatures[start:offset], "little"))
-    if offset != len(signatures) or len(outcomes) != count or 0 in outcomes:
+    if offset != len(signatures) or count not in (None, len(outcomes)) or 0 in outcomes:
         raise DeviceError("a list from the device is malformed")
     return outcomes
 
 
-def _batches(inputs: list[bytes]) -> Iterator[list[bytes]]:
+def _batches(inputs: list[bytes], most: int) -> Iterator[list[bytes]]:
     batch: list[bytes] = []
     for given in inputs:
-        if batch and (len(batch) == wire.BATCH_INPUTS or len(encode_strings([*batch, given])) > _BATCH_BYTES):
+        if batch and (len(batch) >= most or len(encode_strings([*batch, given])) > _BATCH_BYTES):
             yield batch
             batch = []
         batch.append(given)

@@ -83,6 +83,14 @@ __attribute__((always_inline)) enum status authorise_again(struct request *reque
     return STORE_IS_BUILT && is_restricted ? rules_confirm(request, use, access, name) : STATUS_OK;
 }
 
+enum status authorise_next_member(struct request *request)
+{
+    if ((request->record->policy & POLICY_APPROVALS) != 0) {
+        return STATUS_FAULT;
+    }
+    return STORE_IS_BUILT && request->logged.is_counted ? logging_count_again(request) : STATUS_OK;
+}
+
 static inline enum status decide_twice(struct request *request, const struct intent *intent, uint32_t access)
 {
     const enum status status = authorise(request, intent);

@@ -10,7 +10,11 @@ enum status authorise(struct request *request, const struct intent *intent);
  * an instruction nor the intent with that, so that one fault cannot turn a refusal into consent. */
 enum status authorise_again(struct request *request, enum use use, uint32_t access, const struct bytes *name);
 
-/* Both of those, for a handler that first has to work out which key it uses, and how. */
+/* In place of authorise(), for a batch's member that takes over the key and the parameters of the one before. It counts
+ * the use, and authorise_again() must follow. */
+enum status authorise_next_member(struct request *request);
+
+/* authorise() and authorise_again(), for a handler that first has to work out which key it uses, and how. */
 enum status authorise_twice(struct request *request, const struct intent *intent);
 
 /* The same for an intent of STAGE_START. */

@@ -95,24 +95,32 @@ enum status request_run_batch(struct request *request, batch_member *run, const 
     batch.place = (const uint32_t *)((const volatile struct bytes *)members)->data;
     struct writer *reply = &request->reply;
     uint32_t *replies = write_open(reply);
-    bool has_failures = false;
+    bool has_dropped_key = false;
     for (; batch.members.next != batch.members.end && !reply->failed; batch.place = after_string(batch.place)) {
         uint32_t *const start = reply->next;
-        const enum status status = conclude(request, run(request, &batch));
+        const enum status status = run(request, &batch);
         if (!batch.has_begun) {
             return status != STATUS_OK ? status : STATUS_FAULT;
         }
+        if (status == STATUS_OK && (request->record->policy & POLICY_APPROVALS) == 0) {
+            continue;
+        }
+        /* Earlier members have used this copy of the key too, so nothing leaves if it has changed. */
+        if (request_put_key_away(request, STATUS_OK) != STATUS_OK) {
+            return STATUS_FAULT;
+        }
+        has_dropped_key = true;
+        (void)conclude(request, status);
         if (status != STATUS_OK) {
             bytes_erase(start, (size_t)(reply->next - start) * 4);
             reply->next = start;
             write_space(reply, 0);
             write_number(reply, status);
-            has_failures = true;
         }
     }
     write_close(reply, replies);
     request->is_refused = false; /* No fault makes a member's empty string read as success. */
-    request->has_only_used_key &= !has_failures;
+    request->has_only_used_key &= !has_dropped_key;
     return STATUS_OK;
 }
 
@@ -135,14 +143,15 @@ enum status request_run(struct request *request)
     struct reader reader = {workspace->request, workspace->request + (workspace->request_size / 4), false};
     const enum status status = dispatch(request, &reader);
     if (request->has_secrets && !WEAKENED(NO_ERASURE)) {
-        /* A login's keys have been on the stack before the cache was invalidated for the key's copy. */
-        const bool is_cache_current = request->has_only_used_key && status == STATUS_OK && request->login == NULL;
-        (is_cache_current ? port_erase_stack : port_erase_stale_data)();
+        /* The cache may then keep stale copies of a login's keys, but the login's end erases those. */
+        (request->has_only_used_key && status == STATUS_OK ? port_erase_stack : port_erase_stale_data)();
     }
     return finish_reply(&request->reply, status);
 }
 
 enum status request_run_inner(struct request *request, struct reader *reader)
 {
-    return finish_reply(&request->reply, dispatch(request, reader));
+    const enum status status = dispatch(request, reader);
+    request->has_only_used_key &= status == STATUS_OK;
+    return finish_reply(&request->reply, status);
 }

@@ -75,7 +75,8 @@ struct batch_run {
 };
 
 /* Runs each member of a batch in turn. Their replies become one string, in which one that has failed is an empty
- * string and then its status. The batch itself fails only if it is malformed, or its first member is not authorised. */
+ * string and then its status. The batch itself fails only if it is malformed, its first member is not authorised, or
+ * its key is damaged. The request keeps the key from one member to the next, unless each use of it needs approval. */
 typedef enum status batch_member(struct request *request, struct batch_run *batch);
 enum status request_run_batch(struct request *request, batch_member *run, const void *fields,
                               const struct bytes *members);

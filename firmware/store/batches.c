@@ -207,6 +207,14 @@ void batches_count(const struct deed *deed, uint32_t handle, enum result result)
     batches.latest = batch;
 }
 
+bool batches_count_again(void)
+{
+    struct batch *const latest = batches.latest;
+    const bool has_room = latest->position != 0 && latest->count < WIRE_BATCH_USES;
+    latest->count += has_room;
+    return has_room;
+}
+
 void batches_take_back(void)
 {
     batches.latest->count -= batches.latest->count != 0;

@@ -23,6 +23,9 @@ void batches_record_detail(const struct deed *deed, enum result result, const st
 /* A key's handle tells batches apart more quickly than its name. It is 0 if there is none. */
 void batches_count(const struct deed *deed, uint32_t handle, enum result result);
 
+/* Repeats the last batches_count() of a use, unless that needs a new entry. */
+bool batches_count_again(void);
+
 /* Takes back the last batches_count(), for a use that failed. */
 void batches_take_back(void);
 

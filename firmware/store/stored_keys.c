@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "keys/table.h"
+#include "port.h"
 #include "random/random.h"
 #include "store/charter.h"
 #include "store/owners.h"
@@ -231,8 +232,10 @@ enum status stored_fetch(uint32_t handle, uint32_t opener, struct record *record
         return STATUS_OK;
     }
     bytes_erase(record, sizeof *record);
-    const enum status status = erase_blob(load(handle, opener, record));
-    return status != STATUS_OK ? status : keys_cache(record);
+    enum status status = erase_blob(load(handle, opener, record));
+    status = status != STATUS_OK ? status : keys_cache(record);
+    port_erase_stale_data(); /* The key has been plain, and a signature's own end leaves the cache as it is. */
+    return status;
 }
 
 enum status stored_fetch_plain(uint32_t handle, uint32_t opener, struct record *record)

@@ -146,9 +146,6 @@ class _HeldByServe(Login):
 class ServedCaller(Caller):
     """Hands the PIN itself to `serve`, since each board stretches it with another salt."""
 
-    sends_batches = False
-    """Single signatures spread over the boards, and take turns with other clients'."""
-
     def __init__(self, client: Client) -> None:
         super().__init__(client)
         self._pin = b""

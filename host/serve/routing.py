@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from monpro.errors import DeviceError, Error, InputError
 from monpro.link.message import STATUS_CODES, Response
 from monpro.serve.board import Board
+from monpro.signing import outcomes_of
 from monpro.spec import wire
-from monpro.spec.replies import Reply
+from monpro.spec.replies import Reply, SignaturesReply
 
 Answer = Response[Reply]
 
@@ -26,9 +27,18 @@ def refusal(status: str) -> Answer:
     return Response(STATUS_CODES[status], 0, None)
 
 
+def as_a_whole(answer: Answer) -> Answer:
+    """A batch in which the board itself has failed a member counts as failed, so that another board gets it."""
+    if isinstance(answer.fields, SignaturesReply):
+        for outcome in outcomes_of(answer.fields.signatures):
+            if outcome in _SHORTCOMINGS:
+                return Response(int(outcome), answer.cycles, None)
+    return answer
+
+
 def by_load(boards: Sequence[Board]) -> list[Board]:
     """Boards that are equally busy take turns."""
-    return free_first(sorted(boards, key=lambda board: (board.load, board.chosen_at)))
+    return sorted(boards, key=lambda board: (board.is_occupied, board.load, board.chosen_at))
 
 
 def free_first(boards: Sequence[Board]) -> list[Board]:

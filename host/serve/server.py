@@ -7,7 +7,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing, nullcontext, suppress
 from functools import partial
 from typing import NoReturn
 
@@ -19,9 +19,11 @@ from monpro.link.relay import Relay, RelayedConnection
 from monpro.serve.board import Board
 from monpro.serve.channel import GREETING, PKCS11_GREETING, Channel, Frame, Kind, Malformed
 from monpro.serve.directory import Directory
+from monpro.serve.requests import command_of
 from monpro.serve.session import Session
 from monpro.serve.sockets import accept_forever, has_hung_up, receive_exactly
-from monpro.spec import wire
+from monpro.signing import BATCHES_IN_FLIGHT
+from monpro.spec import commands, wire
 
 _GREETING_SECONDS = 60.0
 _WATCH_SECONDS = 1.0
@@ -34,6 +36,8 @@ class Server:
         self._boards, self._default_user = boards, default_user
         self._directory = Directory(boards)
         self._waiting: set[_Conversation] = set()
+        # A board drops the batches for which it has no room, and each would then cost a retry's wait.
+        self._room_for_batches = threading.Semaphore(BATCHES_IN_FLIGHT * len(boards))
 
     def start_watching(self) -> None:
         """Waits a few seconds at most for the first survey of the boards' keys."""
@@ -97,7 +101,7 @@ class Server:
             return
         with closing(session):
             channel.send(Kind.REPLY, number)
-            self._waiting.add(conversation := _Conversation(channel, session))
+            self._waiting.add(conversation := _Conversation(channel, session, self._room_for_batches))
             try:
                 conversation.run()
             finally:
@@ -131,8 +135,8 @@ class _Cancelled(Exception):
 class _Conversation:
     """Answers a client's requests in order. Signatures that it has sent ahead run side by side."""
 
-    def __init__(self, channel: Channel, session: Session) -> None:
-        self._channel, self._session = channel, session
+    def __init__(self, channel: Channel, session: Session, room_for_batches: threading.Semaphore) -> None:
+        self._channel, self._session, self._room_for_batches = channel, session, room_for_batches
         self._received = self._answered = 0
 
     def run(self) -> NoReturn:
@@ -168,7 +172,8 @@ class _Conversation:
 
     def _answer(self, request: Frame, progress: Progress | None, previous: Future[None] | None = None) -> None:
         try:
-            kind, data = Kind.REPLY, self._session.answer(request.data, progress)
+            with self._room_for_batches if command_of(request.data) is commands.SIGN_BATCH else nullcontext():
+                kind, data = Kind.REPLY, self._session.answer(request.data, progress)
         except Error as error:
             kind, data = Kind.ERROR, _encode_error(error)
         except _Cancelled:

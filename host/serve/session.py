@@ -28,7 +28,7 @@ from monpro.serve.requests import (
     number_of,
     string_of,
 )
-from monpro.serve.routing import Answer, NoLogin, by_load, free_first, on_any, refusal
+from monpro.serve.routing import Answer, NoLogin, as_a_whole, by_load, free_first, on_any, refusal
 from monpro.serve.searches import Searches
 from monpro.spec import commands, replies, search_commands, store_commands
 from monpro.spec.algorithm import Use
@@ -196,7 +196,7 @@ class Session:
                 if not all(place.is_current for place in places):
                     return _STALE
                 call = caller.start(command, values)
-            return caller.finish(call)
+            return as_a_whole(caller.finish(call))
         except InputError as error:
             raise NoLogin(str(error), error.status) from None
 

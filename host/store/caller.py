@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 PinSource = Callable[[], bytes | str]
 
 WITHOUT_STORE = {STATUS_CODES[name] for name in ("no_store", "store_absent", "unknown_command")}
+_PRIVATE_USES = PRIVATE_USES.value
 _LOGIN_TRIES = 5
 _NO_WAY_IN = (
     "the record of user {} is damaged: another admin can restore or delete it; "
@@ -43,8 +44,6 @@ class Remembered:
 
 class Caller:
     """Stands in front of a `Client`, of which several may share one. `pin_source` is asked at most once."""
-
-    sends_batches = True
 
     def __init__(self, client: Client) -> None:
         self.client = client
@@ -301,9 +300,9 @@ def now() -> int:
 def _needs_login(command: Command[Reply], values: Mapping[str, int | bytes]) -> bool:
     if command.second_use and int(values["second"]) & STORED_HANDLE:
         return True
-    if command.access == Access.KEEPER_IF_NAMED or command.use == Use.ERASE:
+    if command.access == Access.KEEPER_IF_NAMED or command.use is Use.ERASE:
         return bool(values.get("name"))
-    handle, operation, use = (int(values.get(name, 0)) for name in ("handle", "operation", "use"))
-    if command.route == Route.OPERATION:
-        return bool(operation & STORED_HANDLE)
-    return bool(command.access or ((command.use.value | use) & PRIVATE_USES.value and handle & STORED_HANDLE))
+    if command.route is Route.OPERATION:
+        return bool(int(values.get("operation", 0)) & STORED_HANDLE)
+    is_private = (command.use.value | int(values.get("use", 0))) & _PRIVATE_USES
+    return bool(command.access or (is_private and int(values.get("handle", 0)) & STORED_HANDLE))

@@ -51,7 +51,7 @@ static enum status store_key(struct reader *given, struct reader *secret)
 static enum status put_key_away(enum status status)
 {
     const bool is_intact = keys_return_cached(&key_in_use);
-    port_erase_stale_data();
+    port_erase_stack();
     return is_intact ? status : STATUS_KEY_DAMAGED;
 }
 

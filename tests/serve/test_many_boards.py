@@ -7,6 +7,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, padding
 
 import monpro
+from monpro.spec import wire
 from tests.serve.rig import NativeBoard, await_states, logged_in, run, serving
 from tests.store.people import PINS
 
@@ -57,7 +58,7 @@ def test_no_signature_is_lost_or_wrong_when_each_board_dies_in_turn(serve, board
 def test_one_clients_requests_are_spread(serve, keys):
     with logged_in(serve.url, "alice") as device:
         key, before = device.key("p256"), requests(device)
-        messages = [bytes([number]) for number in range(40)]
+        messages = [number.to_bytes(2) for number in range(40 * wire.BATCH_INPUTS)]
         for message, signature in zip(messages, key.sign_many(messages), strict=True):
             keys["p256"].public_key().verify(signature, message, ECDSA)
         assert min(now - then for now, then in zip(requests(device), before, strict=True)) >= 5

@@ -6,9 +6,11 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.utils import encode_dss_signature
 
 import monpro
-from monpro.link.message import STATUS_CODES, encode_strings
+from monpro.link.message import STATUS_CODES, Response, encode_strings
+from monpro.serve.routing import as_a_whole
 from monpro.signing import outcomes_of
 from monpro.spec import commands, wire
+from monpro.spec.replies import SignaturesReply
 from tests import openssl, raw
 from tests.store.people import as_user
 
@@ -65,3 +67,24 @@ def test_bad_member_fails_alone(staffed, bad):
         halves = int.from_bytes(signature[:32]), int.from_bytes(signature[32:])
         openssl.assert_verifies(PRIVATE, encode_dss_signature(*halves), b"data")
     assert sorted(uses(staffed)) == [("failed", 1), ("ok", 2)]
+
+
+def test_batch_that_fills_an_entry_of_the_log_goes_on_in_the_next(staffed):
+    key = staffed.load_key(PRIVATE, name="key")
+    key.sign(b"so that no batch ends with the entry")
+    key.sign_digests([DIGEST] * wire.BATCH_USES)
+    assert uses(staffed) == [("ok", wire.BATCH_USES), ("ok", 1)]
+
+
+def test_rsa_signs_in_smaller_batches(staffed, caplog):
+    private, messages = openssl.private_key("rsa-1024"), [bytes([number]) for number in range(wire.BATCH_INPUTS)]
+    key = staffed.load_key(private, name="key")
+    with caplog.at_level("DEBUG", "monpro"):
+        assert key.sign_many(messages) == [openssl.sign(private, message) for message in messages]
+    assert caplog.text.count("sign_batch:") == 2
+
+
+@pytest.mark.parametrize(("status", "whole"), [("no_entropy", "no_entropy"), ("out_of_range", "ok")])
+def test_serve_takes_a_batch_to_another_board_only_if_the_board_failed_a_member(status, whole):
+    signatures = encode_strings([bytes(64), b""]) + STATUS_CODES[status].to_bytes(4, "little")
+    assert as_a_whole(Response(0, 0, SignaturesReply(signatures))).status == STATUS_CODES[whole]

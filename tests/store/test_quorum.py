@@ -233,6 +233,15 @@ def test_each_signature_is_approved_by_its_digest(guarded):
     assert (signed.count, signed.detail) == (1, f"{request.detail}, request {request.id}")
 
 
+def test_approved_member_of_a_batch_does_not_carry_the_next(guarded):
+    key = guarded.key("hers")
+    assert refusal(lambda: key.sign(b"good")) == "approval_needed"
+    approve_all(guarded, "dave")
+    assert refusal(lambda: key.sign_many([b"good", b"evil"])) == "approval_needed"
+    log = as_user(guarded, "carol").store.audit()
+    assert sum(it.count for it in log if (it.action, it.result) == ("sign", "ok")) == 1
+
+
 def test_other_uses_wait_too(guarded):
     peer = openssl.private_key("P-256", 1)
     secret = approved(guarded, lambda: guarded.key("hers").exchange(openssl.public_key(peer)))

@@ -61,7 +61,7 @@ def test_sign_many_gives_what_sign_gives_and_counts_all_of_it(device, caplog):
             assert key.sign_many(iter(MESSAGES), "sha384", raw=True) == single
         batches = [record.args[-1] for record in caplog.records if record.args[0] == "sign_batch"]
         assert len(batches) == -(-len(MESSAGES) // wire.BATCH_INPUTS)
-        assert 0.95 * len(MESSAGES) * cycles < device.last_cycles == sum(batches) < len(MESSAGES) * cycles
+        assert 0.9 * len(MESSAGES) * cycles < device.last_cycles == sum(batches) < len(MESSAGES) * cycles
         assert key.sign_many([]) == []
         for wrong in (b"one message", [*MESSAGES, "text"]):
             with pytest.raises(monpro.InputError):

@@ -10,9 +10,11 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 import monpro
 from monpro.algorithms.dh import DhPrivate, DhPublic
 from monpro.keyfile.names import find_group
-from monpro.spec import wire
+from monpro.link.message import encode_strings
+from monpro.spec import commands, wire
 from monpro.spec.wire import Step
 from tests import ed25519, raw
+from tests.sim.probe import DATA_CACHE
 from tests.store.native_device import blank_flash
 from tests.store.people import PINS
 from tests.system.test_store import probed, shares_of
@@ -21,6 +23,7 @@ SEED = hashlib.sha256(b"a stored key").digest()
 PRIVATE = Ed25519PrivateKey.from_private_bytes(SEED)
 EXPANDED = hashlib.sha512(SEED).digest()
 SCALAR = int.from_bytes(EXPANDED[:32], "little") % 2**254 & ~7 | 1 << 254
+NAME_WORD, CACHE_WORDS = 12, 1024
 LONG = random.Random(1).randbytes(2 * wire.PIECE_BYTES + 5)
 
 
@@ -53,6 +56,16 @@ def test_hedged_key_is_in_ram_only_as_shares_that_each_use_renews(board, hedged)
         assert not any(map(probe.find, (SEED, EXPANDED[32:], SCALAR.to_bytes(32))))
     assert [len(shares) for shares in seen] == [1, 1, 1]
     assert len(set.union(*seen)) == 3
+
+
+def test_batch_whose_key_is_damaged_after_its_first_signature_gives_none(board, hedged):
+    device, probe = board
+    hedged.sign(b"")
+    start = probe.in_ram("key_in_use").start
+    probe.at(cycle=device.last_cycles * 3 // 2).flip("ram", start // 4 + NAME_WORD, 0)
+    probe.at(cycle=device.last_cycles * 3 // 2).flip(DATA_CACHE, (start // 4 + NAME_WORD) % CACHE_WORDS, 0)
+    assert raw.status(device, commands.SIGN_BATCH, hedged, inputs=encode_strings([b"a", b"b", b"c"])) == "fault"
+    PRIVATE.public_key().verify(hedged.sign(b"again"), b"again")
 
 
 def test_long_message_crosses_the_link_once(hedged, monkeypatch):

@@ -148,10 +148,11 @@ def _reading(command: Command[Reply]) -> list[str]:
     return [*lines, f"status = request_parse({_arguments(command)});", "if (status != STATUS_OK) return status;"]
 
 
-def _authorising(command: Command[Reply]) -> list[str]:
+def _authorising(command: Command[Reply], is_member: bool = False) -> list[str]:
     name = "&fields.name" if _has(command, "name") else "NULL"
+    with_kept_key = "request->algorithm != NULL ? authorise_next_member(request) : " * is_member
     return [
-        f"status = authorise(request, {_intent(command)});",
+        f"status = {with_kept_key}authorise(request, {_intent(command)});",
         "if (status != STATUS_OK) return status;",
         f"status = authorise_again(request, USE_{command.use.name}, {_access(command)}, {name});",
         "if (status != STATUS_OK) return status;",
@@ -184,7 +185,7 @@ def _function(head: str, lines: Iterable[str]) -> str:
 
 
 def _batch(command: Command[Reply], single: Command[Reply]) -> str:
-    """Each member is parsed, authorised and concluded as a request of its own would be."""
+    """Each member is parsed, authorised, counted and checked as a request of its own would be."""
     *shared, last = single.request
     head = f"static enum status run_{command.name}_member(struct request *request, struct batch_run *batch)"
     member = [
@@ -193,7 +194,7 @@ def _batch(command: Command[Reply], single: Command[Reply]) -> str:
         "enum status status;",
         *(f"fields.{field.name} = shared->{field.name};" for field in shared),
         f"fields.{last.name} = read_string(&batch->members, WIRE_PARTS_BYTES);",  # The handler has the limit.
-        *_authorising(single),
+        *_authorising(single, is_member=True),
         "batch->has_begun = true;",
         *_handling(single, f"{_HAS_USED.format('shared->')} && string_matches(&fields.{last.name}, batch->place)"),
     ]

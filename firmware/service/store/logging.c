@@ -94,3 +94,13 @@ enum status logging_decision(struct request *request, const struct intent *inten
     /* Nothing may keep a user from wiping. */
     return intent->opcode == OPCODE_WIPE ? STATUS_OK : medium_status();
 }
+
+enum status logging_count_again(struct request *request)
+{
+    if (batches_count_again()) {
+        return STATUS_OK;
+    }
+    const struct deed deed = deed_of(request);
+    batches_count(&deed, request->record->handle, RESULT_OK);
+    return medium_status();
+}

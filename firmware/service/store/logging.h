@@ -10,3 +10,6 @@ enum status logging_decision(struct request *request, const struct intent *inten
  * when the request ends, or before by the second function, which gives `status` back. */
 enum status logging_announce(struct request *request, enum remark remark);
 enum status logging_conclude(struct request *request, enum status status);
+
+/* For a request whose use of a key has been counted: counts one more. */
+enum status logging_count_again(struct request *request);

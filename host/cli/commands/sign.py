@@ -15,6 +15,7 @@ from monpro.cli.text_input import MAX_VALUE_BYTES, read_printable
 from monpro.errors import InputError, InvalidSignature
 from monpro.key import Key
 from monpro.keyfile.text import is_plain_text
+from monpro.long_messages import read_message
 from monpro.spec.domains import CURVES
 
 _SUFFIX = ".sig"
@@ -90,19 +91,30 @@ def _sign_files(arguments: Arguments) -> None:
 def _signatures(
     key: Key, paths: Sequence[str], replaced: Mapping[str, str], arguments: Arguments
 ) -> Iterator[tuple[str, bytes]]:
-    """Of those files that can be read. Digests go to the device together; some keys take each file itself."""
-    digests = {}
+    """Of those files that can be read. Digests and short messages go to the device together."""
+    inputs = {}
     for path in paths:
         with _going_on():
             _check_file(path, replaced, arguments)
             with open_input(path) as file:
-                if key.signs_messages:
-                    yield path, key.sign(file, **_scheme(arguments))
-                else:
+                if not key.signs_messages:
                     name = arguments.hash or key.default_hash
-                    digests[path] = _read_digest(file, name) if arguments.digest else digest_of(file, name)
-    if digests:
-        yield from zip(digests, key.sign_digests(digests.values(), **_scheme(arguments)), strict=True)
+                    inputs[path] = _read_digest(file, name) if arguments.digest else digest_of(file, name)
+                elif (message := _read_if_short(file)) is not None:
+                    inputs[path] = message
+                else:
+                    yield path, key.sign(file, **_scheme(arguments))
+    if inputs:
+        sign_all = key.sign_many if key.signs_messages else key.sign_digests
+        yield from zip(inputs, sign_all(inputs.values(), **_scheme(arguments)), strict=True)
+
+
+def _read_if_short(file: BinaryIO) -> bytes | None:
+    if not file.seekable():
+        return None
+    message = read_message(file)
+    file.seek(0)
+    return message if isinstance(message, bytes) else None
 
 
 @contextlib.contextmanager

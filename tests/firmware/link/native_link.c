@@ -239,6 +239,12 @@ enum status authorise_again(struct request *request, enum use use, enum access a
     return STATUS_OK;
 }
 
+enum status authorise_next_member(struct request *request)
+{
+    (void)request;
+    return STATUS_OK;
+}
+
 enum status authorise(struct request *request, const struct intent *intent)
 {
     (void)request;
