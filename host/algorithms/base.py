@@ -13,6 +13,7 @@ import importlib
 import importlib.util
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from monpro.errors import InputError
@@ -184,5 +185,6 @@ def hash_code(name: str) -> Hash:
     return Hash[name.upper()]
 
 
+@cache
 def digest_size(name: str) -> int:
     return hashlib.new(name).digest_size

@@ -17,6 +17,8 @@ def fold(name: str) -> str:
 
 def find_hash(name: str) -> str:
     """Gives hashlib's name for a hash."""
+    if name in HASHES:
+        return name
     for known in HASHES:
         if isinstance(name, str) and fold(name) == fold(known):
             return known

@@ -117,34 +117,13 @@ class Client:
         """It is run, uncounted, before each call and while the client is idle. Finalisers leave their work to it."""
         self._chores.append(weakref.WeakMethod(method))
 
-    @contextmanager
-    def counting(self, counted: bool = True) -> Iterator[None]:
+    def counting(self, counted: bool = True) -> "_Scope":
         """Makes the sum of the commands inside this thread's `last_cycles`, or leaves them out of it. It nests."""
-        # Before any lock, which the child of a fork may have inherited held.
-        if os.getpid() != self._process:
-            raise DeviceError(f"{self.url}: a device cannot be used after fork; open it again in the child")
-        count = self._count
-        is_outermost, before = count.depth == 0, count.cycles
-        count.depth += 1
-        try:
-            if is_outermost:
-                self._do_chores()
-                count.cycles = 0
-            yield
-        finally:
-            count.depth -= 1
-            if not counted:
-                count.cycles = before
-            elif is_outermost:
-                count.last_cycles = count.cycles
+        return _Scope(self, counted, False)
 
-    @contextmanager
-    def operation(self, counted: bool = True) -> Iterator[None]:
+    def operation(self, counted: bool = True) -> "_Scope":
         """As `counting`, and keeps other threads from starting commands."""
-        with self.counting(counted), self._lock:
-            if self._closed.is_set():
-                raise DeviceError(f"{self.url}: the device is closed")
-            yield
+        return _Scope(self, counted, True)
 
     def call(self, command: Command[ReplyT], progress: Progress | None = None, /, **values: int | bytes) -> ReplyT:
         """Runs a command and returns its reply's fields, or raises the error for its status."""
@@ -201,15 +180,15 @@ class Client:
             return Call(command, values, connection, connection.submit(request), envelope)
 
     def finish(self, call: Call[ReplyT], progress: Progress | None = None) -> Response[ReplyT]:
-        with naming_failures(self.url):
-            try:
-                message = call.connection.collect(call.flight, progress)
-            except (LinkFailure, OSError):
-                with self._lock:
-                    if self._connection is call.connection:
-                        self._forget_connection()
-                if self.observer:
-                    self.observer(call.command.name, None, time.monotonic() - call.started)
+        try:
+            message = call.connection.collect(call.flight, progress)
+        except (LinkFailure, OSError):
+            with self._lock:
+                if self._connection is call.connection:
+                    self._forget_connection()
+            if self.observer:
+                self.observer(call.command.name, None, time.monotonic() - call.started)
+            with naming_failures(self.url):
                 raise
         reply = decode_reply(
             call.command, call.envelope.unwrap(call.flight.request, message) if call.envelope else message
@@ -217,8 +196,9 @@ class Client:
         self._count.cycles += reply.cycles
         if self.observer:
             self.observer(call.command.name, reply.status, time.monotonic() - call.started)
-        sizes = f"{len(call.flight.request)} bytes out, {len(message)} back"
-        _log.debug("%s: %s, status %#x, %d cycles", call.command.name, sizes, reply.status, reply.cycles)
+        if _log.isEnabledFor(logging.DEBUG):
+            sizes = f"{len(call.flight.request)} bytes out, {len(message)} back"
+            _log.debug("%s: %s, status %#x, %d cycles", call.command.name, sizes, reply.status, reply.cycles)
         return reply
 
     def reconnect(self, loss: ConnectionLost) -> None:
@@ -261,6 +241,8 @@ class Client:
 
     def _do_chores(self) -> None:
         """What they would erase has gone with a lost connection anyway."""
+        if not self._chores:
+            return
         with self._lock, suppress(ConnectionLost):
             for reference in self._chores:
                 if (chore := reference()) and not self._closed.is_set():
@@ -284,6 +266,45 @@ class Client:
     def _forget_connection(self) -> None:
         self._connection = None
         self.epoch += 1
+
+
+class _Scope:
+    """A signature passes through many of these, and a class costs a third of what `contextmanager` does."""
+
+    __slots__ = ("_before", "_client", "_counted", "_locks")
+
+    def __init__(self, client: Client, counted: bool, locks: bool) -> None:
+        self._client, self._counted, self._locks = client, counted, locks
+
+    def __enter__(self) -> None:
+        client = self._client
+        # Before any lock, which the child of a fork may have inherited held.
+        if os.getpid() != client._process:
+            raise DeviceError(f"{client.url}: a device cannot be used after fork; open it again in the child")
+        count, locks, self._locks = client._count, self._locks, False
+        self._before = count.cycles
+        count.depth += 1
+        try:
+            if count.depth == 1:
+                client._do_chores()
+                count.cycles = 0
+            if locks:
+                self._locks = client._lock.acquire()
+                if client._closed.is_set():
+                    raise DeviceError(f"{client.url}: the device is closed")
+        except BaseException:
+            self.__exit__()
+            raise
+
+    def __exit__(self, *exception: object) -> None:
+        if self._locks:
+            self._client._lock.release()
+        count = self._client._count
+        count.depth -= 1
+        if not self._counted:
+            count.cycles = self._before
+        elif count.depth == 0:
+            count.last_cycles = count.cycles
 
 
 def _may_run_again(command: Command[ReplyT], values: Values) -> bool:

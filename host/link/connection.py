@@ -3,9 +3,9 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 from monpro.link.line import Line
 from monpro.link.line import LinkFailure as LinkFailure
@@ -220,7 +220,6 @@ class Connection:
         that shows no advance counts only after a probe, since it may be a late copy of an old one.
         """
         is_fetch = packet.kind == Kind.FETCH
-        probe = replace(packet, kind=Kind.FETCH, detail=0, data=b"", offset=packet.offset if is_fetch else 0)
         is_timed = not flight.arrived and not (flight.is_streamed and is_fetch)
         if not flight.is_streamed:
             self._line.send(packet)
@@ -233,7 +232,8 @@ class Connection:
             now = time.monotonic()
             if answer is None:
                 self._line.note_silence()
-                self._line.send(probe)
+                offset = packet.offset if is_fetch else 0
+                self._line.send(packet._replace(kind=Kind.FETCH, detail=0, data=b"", offset=offset))
                 probed, last_sent, deadline = True, now, now + self._retry_seconds(0)
             elif answer.kind != Kind.BUSY:
                 if _answers(packet, answer, probed):
@@ -260,8 +260,11 @@ class Connection:
         """The next packet about the oldest request, or None at the deadline. Those about later ones are kept."""
         while not oldest.arrived:
             self._line.mend()
-            with self._others_may_submit():
+            self._changed.release()  # Other threads may submit meanwhile.
+            try:
                 heard = self._line.listen(deadline)
+            finally:
+                self._changed.acquire()
             packet = self._line.accept(heard, range(oldest.sequence, self._sequence + 1))
             if packet is None:
                 if time.monotonic() >= deadline:
@@ -274,14 +277,6 @@ class Connection:
             elif packet.kind == Kind.REPLY:
                 self._flights[packet.sequence - oldest.sequence].arrived.append(packet)
         return oldest.arrived.popleft()
-
-    @contextmanager
-    def _others_may_submit(self) -> Iterator[None]:
-        self._changed.release()
-        try:
-            yield
-        finally:
-            self._changed.acquire()
 
 
 def _answers(sent: Packet, answer: Packet, probed: bool) -> bool:

@@ -1,23 +1,26 @@
 """The packets that both links carry."""
 
 import struct
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from monpro.spec import wire
 
 _HEADER = struct.Struct("<BBHIIHH")
 
 
-@dataclass(frozen=True)
-class Packet:
+class Packet(NamedTuple):
     kind: int
     connection: int
     sequence: int = 0
     detail: int = 0
     offset: int = 0
     total: int = 0
-    data: bytes = field(default=b"", repr=False)
+    data: bytes = b""
     version: int = wire.VERSION
+
+    def __repr__(self) -> str:
+        """Without the data, which may be secret."""
+        return f"Packet({', '.join(f'{name}={getattr(self, name)}' for name in self._fields if name != 'data')})"
 
     def encode(self) -> bytes:
         header = (self.version, self.kind, self.detail, self.connection, self.sequence, self.offset, self.total)

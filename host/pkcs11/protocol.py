@@ -63,7 +63,11 @@ class Reader:
         return self._position == len(self._message)
 
     def number(self) -> int:
-        return int(ULONG.unpack(self._take(ULONG.size))[0])
+        start, self._position = self._position, self._position + ULONG.size
+        if self._position > len(self._message):
+            raise Malformed
+        number: int = ULONG.unpack_from(self._message, start)[0]
+        return number
 
     def string(self) -> bytes:
         return self._take(self.number())

@@ -82,11 +82,11 @@ class Board:
         self._observer: Callable[[str, int | None, float], None] | None = None
         self._link_key = link_key
         self._client: Client | None = None
-        self._counting, self._checking = threading.Lock(), threading.Lock()
+        self._counting, self._checking = threading.Condition(threading.Lock()), threading.Lock()
         self._checked_at = 0.0
         self._turns = _Turns()
-        self._under_way: dict[threading.Event, int] = {}
-        """What each piece of work sets when it is done, and its thread."""
+        self._under_way: dict[object, int] = {}
+        """Each piece of work, and its thread."""
         self._long_turns = 0
         self._snapshot = _Snapshot({}, None)
         self._sole_names: set[bytes] = set()
@@ -135,26 +135,27 @@ class Board:
     def working(self) -> Iterator[None]:
         """Counts a client's request."""
         self._require_up()
-        with self._counting:
-            self.load += 1
-            self.requests += 1
-            self.chosen_at = time.monotonic()
+        work = self._begin_work(load=1)
         try:
-            with self._ahead_of_long_turns(), self._watching():
-                yield
+            yield
+        except DeviceError as error:
+            self._note(error)
+            raise
         finally:
-            with self._counting:
-                self.load -= 1
+            self._end_work(work, load=1)
 
     @contextmanager
     def turn(self) -> Iterator[None]:
         """Keeps other clients from starting requests. Those that queued for a board that then failed do not try it."""
         self._require_up()
-        with self.client.operation(), self._watching():
-            self._require_up()
+        with self.client.operation():
             self._turns.depth += 1
             try:
+                self._require_up()
                 yield
+            except DeviceError as error:
+                self._note(error)
+                raise
             finally:
                 self._turns.depth -= 1
 
@@ -169,14 +170,14 @@ class Board:
             self._take_snapshot()
             with self._counting:
                 self._long_turns += 1
-                earlier = dict(self._under_way)
-        for done in (done for done, thread in earlier.items() if thread == threading.get_ident()):
-            done.set()  # Or two long turns would wait for each other.
+                # Or two long turns would wait for each other.
+                self._under_way = {work: it for work, it in self._under_way.items() if it != threading.get_ident()}
+                earlier = set(self._under_way)
+                self._counting.notify_all()
         with ExitStack() as stack:
             try:
-                deadline = time.monotonic() + _DRAIN_SECONDS
-                for done in earlier:
-                    done.wait(deadline - time.monotonic())
+                with self._counting:
+                    self._counting.wait_for(lambda: earlier.isdisjoint(self._under_way), _DRAIN_SECONDS)
                 stack.enter_context(self.turn())
                 yield
             finally:
@@ -276,16 +277,30 @@ class Board:
             self._client.observer = self._observer
         return self._client
 
+    def _begin_work(self, load: int = 0) -> object:
+        """A long turn that comes after this waits for `_end_work`."""
+        with self._counting:
+            self._under_way[work := object()] = threading.get_ident()
+            if load:
+                self.load += load
+                self.requests += load
+                self.chosen_at = time.monotonic()
+        return work
+
+    def _end_work(self, work: object, load: int = 0) -> None:
+        with self._counting:
+            self.load -= load
+            self._under_way.pop(work, None)
+            if self._long_turns:
+                self._counting.notify_all()
+
     @contextmanager
     def _ahead_of_long_turns(self) -> Iterator[None]:
-        with self._counting:
-            self._under_way[done := threading.Event()] = threading.get_ident()
+        work = self._begin_work()
         try:
             yield
         finally:
-            with self._counting:
-                del self._under_way[done]
-            done.set()
+            self._end_work(work)
 
     def _take_snapshot(self) -> None:
         known: dict[tuple[str, object], Response[Any]] = {}
@@ -319,14 +334,6 @@ class Board:
     def _require_up(self) -> None:
         if fault := self.fault:
             raise DeviceError(fault)
-
-    @contextmanager
-    def _watching(self) -> Iterator[None]:
-        try:
-            yield
-        except DeviceError as error:
-            self._note(error)
-            raise
 
     def _note(self, error: DeviceError) -> None:
         if self.is_up and not self.client.is_connected:

@@ -4,6 +4,8 @@ import ctypes
 import os
 import secrets
 import select
+import shutil
+import signal
 import socket
 import statistics
 import subprocess
@@ -11,6 +13,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from ctypes import byref, c_ulong, create_string_buffer
 from pathlib import Path
@@ -20,12 +23,16 @@ from unittest.mock import patch
 
 import monpro
 from monpro.errors import DeviceError, InputError
+from monpro.link.frames import Deframer, frame
+from monpro.link.packet import Packet
 from monpro.pkcs11.constants import CKA, CKF_RW_SESSION, CKF_SERIAL_SESSION, CKM, CKU
 from monpro.sim.simulator import Simulator
+from monpro.spec import wire
 from monpro.studies.bench.waits import Wait
 from monpro.toolchain.pkcs11_library import build_library
 
 SIGNATURES = 101
+CLIENTS, SIGNATURES_OF_A_CLIENT = 8, 500
 _PLACES = {"Initialize": 0, "Finalize": 1, "GetInfo": 2, "GetSlotList": 4, "InitToken": 9, "InitPIN": 10}
 _PLACES |= {"OpenSession": 12, "Login": 18, "Logout": 19, "SignInit": 42, "Sign": 43, "GenerateKeyPair": 59}
 _P256 = bytes.fromhex("06082a8648ce3d030107")
@@ -43,32 +50,72 @@ def pkcs11_times(softhsm: str) -> Iterator[Wait]:
             with _Module(softhsm) as module:
                 module.initialise_token(pin)
                 whole = module.median_seconds(pin, lambda: 0)
-            with _served(folder, pin) as tap, _Module(str(build_library())) as module:
+            with _served(folder, pin) as (tap, serve), _Module(str(build_library())) as module:
                 added = module.median_seconds(pin, lambda: tap.device_seconds)
-    yield Wait("pkcs11-added-time", 1000 * added, "ms that serve and the library add to a signature", 2, 0.3)
+                rate, rate_of_cpu = _rates(folder, pin, tap, serve)
+    yield Wait("pkcs11-added-time", 1000 * added, "ms that serve and the library add to a signature", 0.6, 0.1)
     yield Wait("softhsm-sign-time", 1000 * whole, "ms for the same calls, the signature included")
+    yield Wait("serve-sign-rate", rate, f"signatures a second for {CLIENTS} clients, if the device answers at once")
+    if rate_of_cpu:
+        yield Wait("serve-sign-cpu-rate", rate_of_cpu, "of those for each second of serve's own CPU time")
+
+
+def _rates(folder: Path, pin: bytes, tap: "_Tap", serve: int) -> tuple[float, float | None]:
+    """Each copy of the library has a connection and a login of its own."""
+    with ExitStack() as stack, ThreadPoolExecutor(CLIENTS) as clients:
+        copies = (shutil.copy(build_library(), folder / f"client-{number}.so") for number in range(CLIENTS))
+        signers = [stack.enter_context(_Module(str(copy))).signer(pin) for copy in copies]
+        for sign in signers:
+            sign()
+        tap.answers_at_once = True
+        started, cpu_at_start = time.perf_counter(), _cpu_seconds(serve)
+        list(clients.map(lambda sign: [sign() for _ in range(SIGNATURES_OF_A_CLIENT)], signers))
+        seconds, cpu_seconds = time.perf_counter() - started, _cpu_seconds(serve) - cpu_at_start
+        os.kill(serve, signal.SIGKILL)  # The device has missed those requests, so no logout would get through.
+    total = CLIENTS * SIGNATURES_OF_A_CLIENT
+    return total / seconds, total / cpu_seconds if cpu_seconds else None
+
+
+def _cpu_seconds(process: int) -> float:
+    """0 on a system without /proc."""
+    with suppress(OSError):
+        user, system = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+    return 0
 
 
 class _Tap:
-    """Stands in the UART, and adds up the time from each request to the end of its reply."""
+    """Stands in the UART, and adds up the time from each request to the end of its reply.
+
+    Once it `answers_at_once`, it gives each request the device's last reply, and passes nothing on.
+    """
 
     def __init__(self, listener: socket.socket, uart: socket.socket) -> None:
         self.device_seconds = 0.0
+        self.answers_at_once = False
         threading.Thread(target=self._relay, args=(listener, uart), daemon=True).start()
 
     def _relay(self, listener: socket.socket, uart: socket.socket) -> None:
         with suppress(OSError, ValueError), listener.accept()[0] as host:
             host.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            deframers, last_reply = {host: Deframer(), uart: Deframer()}, Packet(wire.Packet.REPLY, 0)
             since = time.perf_counter()
             while data := (source := select.select([host, uart], [], [])[0][0]).recv(1 << 16):
                 now = time.perf_counter()
                 self.device_seconds += (now - since) * (source is uart)
                 since = now
-                (uart if source is host else host).sendall(data)
+                if not self.answers_at_once:
+                    (uart if source is host else host).sendall(data)
+                for packet in filter(None, map(Packet.decode, deframers[source].feed(data))):
+                    if packet.kind == wire.Packet.REPLY and packet.data:
+                        last_reply = packet
+                    elif self.answers_at_once and packet.kind in (wire.Packet.STREAM, wire.Packet.REQUEST):
+                        host.sendall(frame(last_reply._replace(sequence=packet.sequence).encode()))
 
 
 @contextmanager
-def _served(folder: Path, pin: bytes) -> Iterator[_Tap]:
+def _served(folder: Path, pin: bytes) -> Iterator[tuple[_Tap, int]]:
+    """Also gives the process of `serve`."""
     with ExitStack() as stack:
         simulator = stack.enter_context(Simulator(flash=folder / "flash"))
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
@@ -80,7 +127,7 @@ def _served(folder: Path, pin: bytes) -> Iterator[_Tap]:
             raise DeviceError("`monpro serve` did not start")
         with monpro.open(served) as device:
             device.store.init(pin)
-        yield tap
+        yield tap, serve.pid
 
 
 class _Module:
@@ -110,18 +157,27 @@ class _Module:
         self._call("InitPIN", session, pin, len(pin))
         self._call("Logout", session)
 
-    def median_seconds(self, pin: bytes, excluded_seconds: Callable[[], float]) -> float:
+    def signer(self, pin: bytes) -> Callable[[], None]:
+        """Logs in, and makes the key with which the result signs."""
         session, key = self._log_in(CKU.USER, pin), c_ulong()
         curve, true = create_string_buffer(_P256), create_string_buffer(b"\1")
         public = _words(CKA.EC_PARAMS, ctypes.addressof(curve), len(_P256))
         private = _words(CKA.TOKEN, ctypes.addressof(true), 1, CKA.SIGN, ctypes.addressof(true), 1)
         generator, ecdsa = _words(CKM.EC_KEY_PAIR_GEN, 0, 0), _words(CKM.ECDSA, 0, 0)
         self._call("GenerateKeyPair", session, generator, public, 1, private, 2, byref(c_ulong()), byref(key))
-        times, signature = [], create_string_buffer(64)
-        for _ in range(SIGNATURES):
-            started = time.perf_counter() - excluded_seconds()
+        signature = create_string_buffer(64)
+
+        def sign() -> None:
             self._call("SignInit", session, ecdsa, key)
             self._call("Sign", session, bytes(range(32)), 32, signature, byref(c_ulong(64)))
+
+        return sign
+
+    def median_seconds(self, pin: bytes, excluded_seconds: Callable[[], float]) -> float:
+        sign, times = self.signer(pin), []
+        for _ in range(SIGNATURES):
+            started = time.perf_counter() - excluded_seconds()
+            sign()
             times.append(time.perf_counter() - excluded_seconds() - started)
         return statistics.median(times)
 

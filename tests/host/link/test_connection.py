@@ -3,7 +3,6 @@
 import random
 import struct
 from collections import deque
-from dataclasses import replace
 
 import pytest
 
@@ -228,7 +227,7 @@ def rewriting(change):
 
 
 def test_newer_device_is_named_as_such(bench):
-    newer = rewriting(lambda packet: replace(Packet.decode(packet), version=wire.VERSION + 1).encode())
+    newer = rewriting(lambda packet: Packet.decode(packet)._replace(version=wire.VERSION + 1).encode())
     with pytest.raises(LinkFailure, match="upgrade monpro on this host"):
         Connection(BenchUart(bench, inward=newer))
 
