@@ -1,4 +1,5 @@
-/* What the service needs from the system beneath it. ports/soc/ defines it for bare metal and Zephyr alike. */
+/* What the service needs from the system beneath it. ports/soc/ defines it, with ports/baremetal/ or
+ * ports/hosted/. */
 #pragma once
 
 #include <stdbool.h>
@@ -68,7 +69,8 @@ uint32_t port_milliseconds(void);
 /* Sleeps until a link has input or `milliseconds` have passed. May return earlier. */
 void port_idle(uint32_t milliseconds);
 
-/* Puts the CPU's caches and the heartbeat timer in one fixed state, so that equal work takes equal cycles. */
+/* Puts the CPU's caches and the heartbeat timer in one fixed state, so that equal work takes equal cycles.
+ * Under a kernel, other threads may use the engines and the hash core during this call and during port_idle(). */
 void port_begin_request(void);
 
 /* Calls service_heartbeat() once in every WIRE_HEARTBEAT_CYCLES after port_begin_request(), and otherwise costs a few

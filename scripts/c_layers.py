@@ -19,7 +19,8 @@ LAYERS = (
     ("firmware/sealing",),
     ("firmware/keys", "firmware/link"),
     ("firmware/store",),
-    ("firmware/service", "firmware/ports"),
+    ("firmware/service", "firmware/library"),
+    ("firmware/ports",),
 )
 _LEVELS = {part: level for level, parts in enumerate(LAYERS) for part in parts}
 

@@ -13,7 +13,7 @@ from monpro.toolchain.firmware.build import WARNING_FLAGS, compiler_headers, inc
 from monpro.toolchain.pkcs11_library import LANGUAGE_FLAGS
 
 ROOT = Path(__file__).parents[1]
-FOLDERS = ["drivers", "examples", "firmware", "host", "sim", "studies", "tests"]
+FOLDERS = ["drivers", "examples", "firmware", "host", "sim", "studies", "tests", "zephyr"]
 # These include headers that exist only within their own builds.
 FORMAT_ONLY = ["zephyr", "zephyr_device.c", "examples", "core_bench.cpp", "harness.cpp", "crypto_plus_plus.cpp"]
 # These are built for the tests' own machine, against its C library.
@@ -27,7 +27,7 @@ def _native_includes(simulator: Build) -> list[str]:
 
 def common_flags(source: Path) -> list[str]:
     """The pinned clang-tidy has no stddef.h or the like. It cannot read GCC's stdatomic.h, nor zig's bare stdint.h."""
-    if "library" in source.parts:
+    if "pkcs11" in source.parts and "library" in source.parts:
         return [*WARNING_FLAGS, f"-idirafter{compiler_headers()}"]
     headers = subprocess.check_output(["cc", "-print-file-name=include"], text=True).strip()
     return [*WARNING_FLAGS, f"-idirafter{headers}"]
@@ -43,7 +43,7 @@ def tidy_flags(source: Path, simulator: Build) -> list[str]:
             "-DVM_TRACE_FST=0",
             *_native_includes(simulator),
         ]
-    if "library" in source.parts:
+    if "pkcs11" in source.parts and "library" in source.parts:
         return LANGUAGE_FLAGS
     includes = include_flags(simulator.firmware.generated)
     if "studies" in source.parts:

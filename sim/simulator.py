@@ -20,6 +20,8 @@ from monpro.soc.config import REFERENCE, Config, NetworkAddress
 from monpro.spec.errors import DeviceError, InputError
 
 LOOPBACK = "127.0.0.1"
+TICKS_PER_SECOND = 250
+"""Of the service under Zephyr."""
 
 
 class Simulator:
@@ -31,6 +33,8 @@ class Simulator:
     operating system, or from `seed` for runs that repeat. `trace` receives a waveform, which holds every key:
     if its name ends in .fst, of the requests alone and of `trace_parts` if there are any, and otherwise a VCD of all.
     Its flash lives in the file `flash`; without one it has none.
+
+    With MONPRO_ALIGN_TICKS set, each request under Zephyr starts a tick afresh, so that equal work takes equal cycles.
     """
 
     def __init__(
@@ -104,6 +108,8 @@ class Simulator:
                 start_new_session=True,
             )
             self._sockets = ours.pop_all()
+        if self.build.firmware.port == "zephyr" and os.environ.get("MONPRO_ALIGN_TICKS"):
+            self.ask("each_request", "fill", "probe_timer", config.clock_hz // TICKS_PER_SECOND)
 
     @property
     def pid(self) -> int:

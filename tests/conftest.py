@@ -27,6 +27,8 @@ def pytest_configure(config):
         raise pytest.UsageError("--link serve serves only the reference profile")
     # On a loaded machine, a served simulator can take longer between heartbeats than a host waits.
     os.environ.setdefault("MONPRO_TIMEOUT", "60")
+    # Under Zephyr a tick adds to a request's cycles. Tests that compare those need it to come at the same moment.
+    os.environ["MONPRO_ALIGN_TICKS"] = "1"
     # A shell's background job ignores Ctrl-C, and the commands under test would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
 

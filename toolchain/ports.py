@@ -7,7 +7,7 @@ from pathlib import Path
 from monpro.soc.config import Config
 from monpro.toolchain.firmware.build import build_bare_metal
 from monpro.toolchain.firmware.image import Firmware
-from monpro.toolchain.zephyr.build import build_application, build_service
+from monpro.toolchain.zephyr.build import build_with_zephyr
 from monpro.toolchain.zephyr.workspace import has_own_workspace
 
 
@@ -23,7 +23,6 @@ def build_firmware(
 ) -> Firmware:
     """See `build_bare_metal`. An `application` always runs there."""
     port = "baremetal" if application else chosen_port(config)
-    if port not in ("baremetal", "zephyr"):
-        return build_application(config, soc_folder, port)
-    service = build_bare_metal(config, soc_folder, application, application_flags)
-    return build_service(config, soc_folder, service) if port == "zephyr" else service
+    if port == "baremetal":
+        return build_bare_metal(config, soc_folder, application, application_flags)
+    return build_with_zephyr(config, soc_folder, port)

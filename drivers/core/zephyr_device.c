@@ -3,6 +3,7 @@
 #include <errno.h>
 
 const uint8_t core_kinds[CORE_KINDS] = {0};
+atomic_t core_device_waiters;
 
 bool core_device_is(const struct device *dev, enum core_kind kind)
 {
@@ -26,10 +27,49 @@ void core_device_init(struct core_device *core)
     k_sem_init(&core->event, 0, 1);
 }
 
+bool core_device_take(const struct device *dev, const void *user, core_eraser *erase)
+{
+    struct core_device *core = dev->data;
+    if (k_mutex_lock(&core->lock, K_NO_WAIT) != 0) {
+        atomic_inc(&core_device_waiters);
+        k_mutex_lock(&core->lock, K_FOREVER);
+        atomic_dec(&core_device_waiters);
+    }
+    if (core->user == user && core->erase == erase) {
+        return false;
+    }
+    if (core->erase != NULL) {
+        core->erase(dev);
+    }
+    core->user = user;
+    core->erase = erase;
+    return true;
+}
+
+void core_device_release(const struct device *dev)
+{
+    struct core_device *core = dev->data;
+    k_mutex_unlock(&core->lock);
+}
+
+void core_set_interrupt(unsigned irq, bool is_on)
+{
+    const unsigned key = irq_lock();
+    if (is_on) {
+        irq_enable(irq);
+    } else {
+        irq_disable(irq);
+    }
+    irq_unlock(key);
+}
+
 int monpro_claim(const struct device *dev)
 {
-    struct core_device *core = core_of(dev);
-    return core != NULL ? k_mutex_lock(&core->lock, K_FOREVER) : -ENODEV;
+    if (core_of(dev) == NULL) {
+        return -ENODEV;
+    }
+    core_device_take(dev, k_current_get(), NULL);
+    return 0;
 }
 
 int monpro_release(const struct device *dev)
@@ -77,8 +117,7 @@ static int refuse_free(const struct device *dev, struct cipher_ctx *ctx)
     return refuse_query(dev);
 }
 
-/* Not a DEVICE_API, so that DEVICE_API_IS() does not take these cores for ciphers. */
-const struct crypto_driver_api core_refusing_api = {
+DEVICE_API(crypto, core_refusing_api) = {
     .query_hw_caps = refuse_query,
     .cipher_begin_session = refuse_begin,
     .cipher_free_session = refuse_free,

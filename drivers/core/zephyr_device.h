@@ -6,13 +6,18 @@
 
 #include "core/result.h"
 
+/* Erases what a user has left in a core. */
+typedef void core_eraser(const struct device *dev);
+
 /* The first member of a device's data. */
 struct core_device {
     struct k_mutex lock;
     struct k_sem event;
+    const void *user; /* The last one, with its way to erase. */
+    core_eraser *erase;
 };
 
-enum core_kind { CORE_PRIME, CORE_BINARY, CORE_DES, CORE_AES, CORE_PACKETS, CORE_KINDS };
+enum core_kind { CORE_PRIME, CORE_BINARY, CORE_DES, CORE_AES, CORE_PACKETS, CORE_ENTROPY, CORE_KINDS };
 
 /* A core's `config` is the address of its kind's entry, so it is told from any other device without reading more. */
 extern const uint8_t core_kinds[CORE_KINDS];
@@ -21,6 +26,17 @@ extern const uint8_t core_kinds[CORE_KINDS];
 bool core_device_is(const struct device *dev, enum core_kind kind);
 
 void core_device_init(struct core_device *core);
+
+/* Takes the core's mutex for `user`, a thread or the library. If the last user was another, or had another `erase`,
+ * what that one left is erased first, and the result is true. `erase` is NULL for a user who leaves nothing. */
+bool core_device_take(const struct device *dev, const void *user, core_eraser *erase);
+void core_device_release(const struct device *dev);
+
+/* How many threads wait for a core. */
+extern atomic_t core_device_waiters;
+
+/* Unlike irq_enable() and irq_disable() on a VexRiscv, this is safe against a handler that does the same. */
+void core_set_interrupt(unsigned irq, bool is_on);
 
 /* Releases the core, and returns the result as 0 or a negative errno. */
 int core_device_finish(const struct device *dev, enum operation_result result);

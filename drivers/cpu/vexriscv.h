@@ -9,11 +9,12 @@ static inline void cpu_watch_interrupts(uint32_t lines)
     __asm__ volatile("csrw 0xbc0, %0" : : "r"(lines));
 }
 
-static inline uint32_t cpu_watched_interrupts(void)
+/* The low half of the cycles since power-on. MonPro's own CPU has this counter, and LiteX's standard one does not. */
+static inline uint32_t cpu_cycles(void)
 {
-    uint32_t lines = 0;
-    __asm__ volatile("csrr %0, 0xbc0" : "=r"(lines));
-    return lines;
+    uint32_t cycles = 0;
+    __asm__ volatile("csrr %0, mcycle" : "=r"(cycles));
+    return cycles;
 }
 
 /* Needs no bus access. */

@@ -9,11 +9,16 @@ struct engine_device {
     struct engine engine;
 };
 
-static inline const struct engine *engine_device_claim(const struct device *dev)
+static inline const struct engine *engine_of(const struct device *dev)
 {
     const struct engine_device *state = dev->data;
-    monpro_claim(dev);
     return &state->engine;
+}
+
+static inline const struct engine *engine_device_claim(const struct device *dev, core_eraser *erase)
+{
+    core_device_take(dev, k_current_get(), erase);
+    return engine_of(dev);
 }
 
 /* The engine's own watchdog ends every command, so the interrupt always comes. */

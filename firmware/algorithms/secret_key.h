@@ -8,8 +8,8 @@
 #include "key_constants.h"
 #include "registers.h"
 
-/* GCM, the MACs and key wrapping are only in a build with a store. */
-#ifdef FLASH_REGISTERS
+/* GCM, the MACs and key wrapping are only in a build with a store, and in the library for another SoC. */
+#if defined(FLASH_REGISTERS) || defined(SOC_IS_FOREIGN)
 #define SECRET_MODES_ARE_BUILT true
 #else
 #define SECRET_MODES_ARE_BUILT false

@@ -6,16 +6,22 @@ from monpro.soc.config import REFERENCE, WIDE
 from monpro.studies.bench.links import LINK_ROWS, SIGNATURES, LinkCount, WiredDevice, p256_signatures, triple_des
 from monpro.studies.bench.measure import SimulatedDevice, simulated_software
 from monpro.studies.bench.rows import ROWS, WIDE_ROWS
+from monpro.toolchain.ports import chosen_port
 from scripts.write_performance_page import recorded
+from tests.zephyr.margin import with_margin
 
 FIGURES = recorded()
+IS_ZEPHYR = chosen_port(REFERENCE) == "zephyr"
 QUICKEST_CYCLES = 100_000
 
 
 def assert_near(cycles, figure):
-    """Within 2%, or for a whole request 1,000 cycles, as its code's place in the cache is worth that much."""
+    """Within 2%, or for a whole request 1,000 cycles, as its code's place in the cache is worth that much.
+
+    The figures are bare metal's. Zephyr has its own margin over them.
+    """
     slack = max(0.02 * figure, 1000 if figure > 10_000 else 0)
-    assert cycles <= figure + slack, "slower than recorded"
+    assert cycles <= (with_margin(figure) if IS_ZEPHYR else figure + slack), "slower than recorded"
     assert cycles >= figure - 2 * slack, "faster than recorded: run `make figures`"
 
 

@@ -2,13 +2,15 @@
 
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from statistics import mean
 
 import pytest
 
 import monpro
 from monpro.sim.build import build
-from monpro.sim.simulator import Simulator
+from monpro.sim.simulator import TICKS_PER_SECOND, Simulator
 from monpro.soc.bare import bare_soc
 from monpro.soc.boards.table import BOARDS
 from monpro.soc.config import Config
@@ -17,34 +19,43 @@ from monpro.studies.bench.measure import SimulatedDevice
 from monpro.studies.bench.rows import ROWS
 from monpro.toolchain.firmware.build import written_inputs
 from monpro.toolchain.ports import build_firmware
+from monpro.toolchain.zephyr.csr_map import CsrMap
 from tests import openssl
 from tests.sim.probe import Probe
+from tests.zephyr.margin import with_margin
 
 ZEPHYR, BARE_METAL = Config(firmware="zephyr"), Config(firmware="baremetal")
-TICK_CYCLES = ZEPHYR.clock_hz // 1000
-# The simulator rests as soon as the service is idle, before the kernel has the CPU. Each look runs 64 more cycles.
-HANDOVER_LOOKS = 200
+TICK_CYCLES = ZEPHYR.clock_hz // TICKS_PER_SECOND
+HANDLED_WITHIN = 3000
+"""Cycles from a tick until the kernel has counted it. The 2 ms that a lock may last are 180,000."""
+KERNEL_MEMORY = ("z_main_stack", "z_interrupt_stacks", "z_idle_stacks", "z_main_thread", "z_idle_threads", "_kernel")
 
 
 @pytest.fixture(scope="module")
 def both_ports():
-    with SimulatedDevice(BARE_METAL) as bare_metal, SimulatedDevice(ZEPHYR) as zephyr:
-        assert [device.info()["port"] for device in (bare_metal, zephyr)] == ["baremetal", "zephyr"]
-        yield bare_metal, zephyr
+    """Ticks come when they will, as on a board."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("MONPRO_ALIGN_TICKS")
+        with SimulatedDevice(BARE_METAL) as bare_metal, SimulatedDevice(ZEPHYR) as zephyr:
+            patch.undo()
+            assert [device.info()["port"] for device in (bare_metal, zephyr)] == ["baremetal", "zephyr"]
+            yield bare_metal, zephyr
 
 
-def test_service_is_the_same_bytes_under_both_ports():
-    bare_metal, zephyr = (build(config).firmware for config in (BARE_METAL, ZEPHYR))
-    symbols = bare_metal.symbols()
-    size = symbols["system_hooks"].start - symbols["rom_start"].start
-    assert symbols["tables_end"].start <= symbols["system_hooks"].start
-    assert zephyr.contents()[:size] == bare_metal.contents()[:size]
+def test_zephyr_links_the_service_and_keeps_its_timer():
+    symbols = build(ZEPHYR).firmware.symbols()
+    assert {"z_impl_k_mutex_lock", "litex_timer_irq_handler", "monpro_service_run", "core_device_take"} <= set(symbols)
+    assert "monpro_sign" not in symbols, "what no thread calls is left out"
 
 
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: row.name)
-def test_row_is_as_fast_as_on_bare_metal(both_ports, row):
+def test_row_is_within_the_margin_of_bare_metal(both_ports, row):
+    """A short request meets a tick only now and then, so one that is over the margin is judged by its mean."""
     bare_metal, zephyr = (row.workload(device).cycles for device in both_ports)
-    assert zephyr == pytest.approx(bare_metal, rel=0.01)
+    if zephyr > with_margin(bare_metal):
+        zephyr = mean([zephyr, *(row.workload(both_ports[1]).cycles for _ in range(7))])
+    print(f"{row.name}: {zephyr - bare_metal:+,.1f} cycles, {zephyr / bare_metal - 1:+.2%}")
+    assert zephyr <= with_margin(bare_metal)
 
 
 @pytest.mark.parametrize("link", [0, 1], ids=["uart", "udp"])
@@ -63,29 +74,65 @@ def is_small(word):
     return any(number // (number & -number or 1) < 1 << 24 for number in (word, (1 << 32) - word))
 
 
-def test_kernel_keeps_time_through_a_request_and_learns_nothing_of_it():
-    """Its memory, saved registers included, is the same whatever the key: but for addresses and small times."""
+def words_of(probe, ram, place):
+    first = (place.start - probe.symbols["ram_start"].start) // 4
+    return ram[first : first + len(place) // 4]
 
-    def kernel_words(index):
-        with Simulator(ZEPHYR, uart_port=0, seed=index) as simulator, monpro.open(simulator.urls[0]) as device:
-            probe = Probe(simulator)
-            device.load_key(openssl.private_key("rsa-1024", index)).sign(b"a message")
-            for _ in range(HANDOVER_LOOKS):
-                probe.settle()
-            ram, base = probe.words("ram"), probe.symbols["ram_start"].start
-            assert ram[(probe.symbols["curr_tick"].start - base) // 4] >= device.last_cycles // TICK_CYCLES > 0
-            return set(ram[(probe.symbols["data_limit"].start - base) // 4 :]), probe.symbols
 
-    (first, symbols), (second, _) = kernel_words(0), kernel_words(1)
-    addresses = [
-        range(symbols[name].start, symbols[name].start + ZEPHYR.rom_size) for name in ("rom_start", "ram_start")
-    ]
-    soc = bare_soc(ZEPHYR)
-    pages = (soc.mem_map["csr"] + position * soc.csr.paging for position in soc.csr.locs.values())
-    addresses += [range(page, page + soc.csr.paging, 4) for page in pages]
-    assert {
-        word for word in first ^ second if not is_small(word) and not any(word in span for span in addresses)
-    } == set()
+def looks(probe, call, cycles):
+    """The RAM at each of those cycles of the request that `call` makes."""
+    probe.ask("pause_at", cycles[0])
+    with ThreadPoolExecutor(1) as pool:
+        done = pool.submit(call)
+        for following in [*cycles[1:], None]:
+            while not (where := probe.ask("paused")):
+                assert not done.done()
+            ram = probe.words("ram")
+            if following:
+                probe.ask("pause_at", following)
+            probe.ask("resume")
+            assert where == b"within"
+            yield ram
+        done.result()
+
+
+@pytest.mark.parametrize("algorithm", ["rsa-2048", "P-256", "B-163", "ed25519"])
+def test_kernel_takes_its_ticks_during_a_signature_and_learns_nothing_of_it(algorithm):
+    """All that it has saved is addresses and small numbers, while the service's own stack is full of others."""
+    with Simulator(ZEPHYR, uart_port=0, seed=1) as simulator, monpro.open(simulator.urls[0]) as device:
+        probe, key = Probe(simulator), device.load_key(openssl.private_key(algorithm))
+        symbols = probe.symbols
+        key.sign(b"a message")
+        key.sign(b"a message")
+        ticks = range(500, device.last_cycles, max(device.last_cycles // 16, 2 * HANDLED_WITHIN))
+        for cycle in ticks:
+            probe.at(cycle).fill("probe_timer", 1)
+        counts, saved, own = [], set(), set()
+        for ram in looks(probe, lambda: key.sign(b"a message"), [cycle + HANDLED_WITHIN for cycle in ticks]):
+            counts.append(words_of(probe, ram, symbols["curr_tick"])[0])
+            saved.update(*(words_of(probe, ram, symbols[name]) for name in KERNEL_MEMORY))
+            own.update(words_of(probe, ram, range(symbols["ram_start"].start, symbols["stack_top"].start)))
+    assert counts == list(range(counts[0], counts[0] + len(ticks)))
+
+    soc = CsrMap((simulator.build.gateware / "csr.json").read_text())
+
+    def is_harmless(word):
+        return is_small(word) or any(word in span for span in soc.memories.values())
+
+    assert len(own - set(filter(is_harmless, own))) > 20
+    assert {hex(word) for word in saved if not is_harmless(word)} == set()
+
+
+def test_kernel_idles_and_keeps_time_during_a_long_signature(monkeypatch):
+    monkeypatch.delenv("MONPRO_ALIGN_TICKS")
+    with Simulator(ZEPHYR, uart_port=0, seed=1) as simulator, monpro.open(simulator.urls[0]) as device:
+        probe, key = Probe(simulator), device.load_key(openssl.private_key("rsa-3072"))
+        with probe.addresses() as executed:
+            key.sign(b"a message")
+        assert any(address in probe.symbols["arch_cpu_idle"] for address, _ in executed)
+        assert len(executed) < device.last_cycles / 3, "polling throughout takes an instruction in most cycles"
+        uptime = device.info()["uptime_cycles"]
+        assert int.from_bytes(probe.variable("curr_tick"), "little") == pytest.approx(uptime / TICK_CYCLES, abs=1.5)
 
 
 @pytest.mark.parametrize(
@@ -108,4 +155,4 @@ def test_bench_shows_both_ports_side_by_side():
     command = [sys.executable, "-m", "monpro", "bench", "--device", "sim", "--ports", "p256-sign"]
     name, bare_metal, zephyr, _ = subprocess.check_output(command, text=True).splitlines()[-1].split()
     assert name == "p256-sign"
-    assert int(zephyr.replace(",", "")) == pytest.approx(int(bare_metal.replace(",", "")), rel=0.01)
+    assert 0 < int(zephyr.replace(",", "")) <= with_margin(int(bare_metal.replace(",", "")))

@@ -96,8 +96,7 @@ def _has_pkcs8(row: Algorithm) -> bool:
 
 
 def _store_entries(row: Algorithm) -> list[str]:
-    names = ["save", "restore", *["share"] * row.has_shares, *["write_pkcs8", "read_pkcs8"] * _has_pkcs8(row)]
-    return names + ["generate"] * row.is_secret
+    return ["save", "restore", *["share"] * row.has_shares, *["write_pkcs8", "read_pkcs8"] * _has_pkcs8(row)]
 
 
 def _function(row: Algorithm, entry: str) -> str:
@@ -137,6 +136,8 @@ def _definition(row: Algorithm) -> str:
         **{entry: _function(row, entry) for entry in _entries(row)},
         **{entry: f"FOR_STORE({_function(row, entry)})" for entry in _store_entries(row)},
     }
+    if row.is_secret:
+        members["generate"] = "SECRET_MODES_ARE_BUILT ? secret_on_generate : NULL"
     if row.parameters:
         members["read_parameters"] = f"read_{row.name}"
     if long_data := row.long_data:

@@ -1,8 +1,8 @@
-"""Compiles the service and links it for bare metal. Zephyr takes the same image; see `system_hooks.h`."""
+"""Compiles the service and links it for bare metal. `toolchain/zephyr/archive.py` does so for Zephyr."""
 
 import os
 import pkgutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
@@ -25,6 +25,7 @@ from monpro.toolchain.tools import run_tool
 GENERATORS: list[str] = [
     "monpro.toolchain.firmware.wire_c:generate",
     "monpro.toolchain.firmware.algorithms_c:generate",
+    "monpro.toolchain.firmware.library_c:generate",
     "monpro.toolchain.firmware.tables.domains:generate",
 ]
 
@@ -37,7 +38,7 @@ HOT_PATHS = ("arithmetic/prime_engine", "arithmetic/software")
 """Their code is optimised for speed. The rest runs once a request from a cold cache, where smaller is as fast."""
 COLD_FLAGS = ["-Oz"]
 COLD_PATHS = (
-    *("algorithms", "keys", "service", "store", "sealing/noise.c"),
+    *("algorithms", "keys", "library", "service", "store", "sealing/noise.c"),
     *("arithmetic/binary_curve.c", "arithmetic/prime_engine/edwards.c"),
 )
 """Their code is a small part of any request's time, and is optimised for size alone."""
@@ -61,20 +62,22 @@ def build_bare_metal(
     The C files of an `application` replace the link and the service: they define service_run and service_heartbeat.
     They alone are compiled with `application_flags`, such as include folders. List its headers too, for the cache.
     """
-    inputs: list[str | Path] = [
+    inputs = [*build_inputs(config), soc_folder / "registers.h", soc_folder / "memory.ld"]
+    inputs += [*application, *application_flags]
+    return Firmware(cached("firmware", inputs, partial(_build, config, soc_folder, application, application_flags)))
+
+
+def build_inputs(config: Config) -> list[str | Path]:
+    """What any build of the firmware depends on, for the cache."""
+    return [
         config.fingerprint(),
         repr(sorted(config.weaknesses)),
-        soc_folder / "registers.h",
-        soc_folder / "memory.ld",
         *source_files("firmware", ".c", ".h", ".S", ".ld"),
         *source_files("toolchain.firmware", ".py"),
         *source_files("drivers", ".c", ".h"),
         *source_files("spec", ".py", ".toml"),
         *source_files("gateware", ".py"),
-        *application,
-        *application_flags,
     ]
-    return Firmware(cached("firmware", inputs, partial(_build, config, soc_folder, application, application_flags)))
 
 
 @contextmanager
@@ -99,7 +102,8 @@ def product_sources(config: Config) -> list[Path]:
     """Each kind of field gets one back end: its engine's if the SoC has that, and otherwise software."""
     firmware, drivers = package_folder("firmware"), package_folder("drivers")
     sources = {*firmware.rglob("*.[cS]"), *drivers.glob("*/*.c")}
-    sources -= {*drivers.glob("*/zephyr_*"), *firmware.glob("ports/zephyr/**/*"), *firmware.glob("ports/native/*")}
+    sources -= {*drivers.glob("*/zephyr_*"), *firmware.glob("library/*")}
+    sources -= {path for port in ("hosted", "native", "zephyr") for path in firmware.glob(f"ports/{port}/**/*")}
     for engine in ENGINES - config.engines:
         sources -= {*drivers.glob(f"{engine}/*"), *firmware.glob(f"arithmetic/{engine}_engine/*")}
     for engine in config.engines:
@@ -109,6 +113,11 @@ def product_sources(config: Config) -> list[Path]:
     if config.engines.isdisjoint(FIELDS):
         sources.remove(drivers / "engine" / "engine.c")
     return sorted({*sources, drivers / "binary" / "curve.c"})  # That runs on either back end.
+
+
+def library_sources() -> list[Path]:
+    """Those that give an application the algorithms."""
+    return sorted((package_folder("firmware") / "library").glob("*.c"))
 
 
 def target_flags(config: Config) -> list[str]:
@@ -131,11 +140,9 @@ def generate_sources(config: Config) -> dict[str, str]:
     return files
 
 
-def _generate(config: Config, soc_folder: Path, folder: Path) -> None:
+def write_generated(config: Config, port: str, soc_files: Mapping[str, str], folder: Path) -> None:
     folder.mkdir()
-    files = {name: (soc_folder / name).read_text() for name in ("registers.h", "memory.ld")}
-    files["description.c"] = describe(config, "baremetal")
-    for name, text in (files | generate_sources(config)).items():
+    for name, text in {**soc_files, "description.c": describe(config, port), **generate_sources(config)}.items():
         (folder / name).write_text(text)
 
 
@@ -143,13 +150,41 @@ def _build(
     config: Config, soc_folder: Path, application: Sequence[Path], application_flags: Sequence[str], folder: Path
 ) -> None:
     generated = Firmware(folder).generated
-    _generate(config, soc_folder, generated)
+    soc_files = {name: (soc_folder / name).read_text() for name in ("registers.h", "memory.ld")}
+    write_generated(config, "baremetal", soc_files, generated)
     sources = product_sources(config)
     if application:
         replaced = {package_folder("firmware") / part for part in ("link", "service", "store")}
         sources = [source for source in sources if replaced.isdisjoint(source.parents)]
     sources += [*sorted(generated.glob("*.c")), *(source for source in application if source.suffix != ".h")]
 
+    def extra_flags(source: Path) -> Sequence[str] | None:
+        return None if source in application else ()
+
+    with TemporaryDirectory(dir=folder) as scratch:
+        # The library is only compiled, so that a change which breaks it shows without Zephyr.
+        everything = [*sources, *library_sources()]
+        objects = compile_sources(config, everything, generated, Path(scratch), extra_flags, application_flags)
+        scripts = package_folder("firmware") / "ports" / "soc"
+        link: list[str | Path] = [
+            *LINK_FLAGS,
+            f"--defsym=STACK_SIZE={0 if application else config.stack_size}",
+            *(f"-L{generated}", f"-L{scripts}", f"-T{scripts / 'firmware.ld'}"),
+            *objects[: len(sources)],
+        ]
+        run_tool("link the firmware", [zig_program(), "ld.lld", *link, "-o", "firmware.elf"], folder)
+    Firmware(folder).write_image(rom_contents(Firmware(folder).elf))
+
+
+def compile_sources(
+    config: Config,
+    sources: Sequence[Path],
+    generated: Path,
+    scratch: Path,
+    extra_flags: Callable[[Path], Sequence[str] | None],
+    application_flags: Sequence[str] = (),
+) -> list[Path]:
+    """The object of each. A source whose `extra_flags` are None is an application's, and is never cached."""
     zig = zig_program()
     folders = include_folders(generated)
     flags = ["-nostdinc", f"-isystem{compiler_headers()}", *target_flags(config), *CODE_FLAGS, *WARNING_FLAGS]
@@ -159,38 +194,24 @@ def _build(
         flags.append("-DFUNCTION_UNIT")
         folders.append(config.function_unit)
     compiler = version("ziglang")
-    with TemporaryDirectory(dir=folder) as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
 
-        def compile_source(index: int) -> Path:
-            source = sources[index]
-            result = Path(scratch, f"{index}{'.system' * _is_system(source)}.o")
-            own = [*flags, *_own_flags(source), *(application_flags if source in application else ())]
+    def compile_source(index: int) -> Path:
+        source, result = sources[index], scratch / f"{index}.o"
+        extra = extra_flags(source)
+        own = [*flags, *_own_flags(source), *(application_flags if extra is None else extra)]
 
-            def compile_to(target: Path) -> None:
-                includes = [f"-I{each}" for each in folders]
-                run_tool("compile the firmware", [zig, "clang", *includes, *own, "-c", source, "-o", target])
+        def compile_to(target: Path) -> None:
+            includes = [f"-I{each}" for each in folders]
+            run_tool("compile the firmware", [zig, "clang", *includes, *own, "-c", source, "-o", target])
 
-            if source in application:  # Its flags may name any file.
-                compile_to(result)
-                return result
-            place = "" if source.is_relative_to(generated) else str(source)  # The object has it, for debuggers.
-            return cached_object(source, folders, [compiler, place, *own], result, compile_to)
+        if extra is None:  # Its flags may name any file.
+            compile_to(result)
+            return result
+        place = "" if source.is_relative_to(generated) else str(source)  # The object has it, for debuggers.
+        return cached_object(source, folders, [compiler, place, *own], result, compile_to)
 
-        objects = list(pool.map(compile_source, range(len(sources))))
-        script = package_folder("firmware") / "ports" / "soc" / "firmware.ld"
-        link = [
-            *LINK_FLAGS,
-            f"--defsym=STACK_SIZE={0 if application else config.stack_size}",
-            f"-L{generated}",
-            f"-T{script}",
-        ]
-        run_tool("link the firmware", [zig, "ld.lld", *link, *objects, "-o", "firmware.elf"], folder)
-    Firmware(folder).write_image(rom_contents(Firmware(folder).elf))
-
-
-def _is_system(source: Path) -> bool:
-    """Whether it is of the part that another system replaces, which must leave no trace in the rest."""
-    return source.name == "description.c" or source.is_relative_to(package_folder("firmware") / "ports" / "baremetal")
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(compile_source, range(len(sources))))
 
 
 def _own_flags(source: Path) -> list[str]:
@@ -200,7 +221,7 @@ def _own_flags(source: Path) -> list[str]:
     )
     is_cold |= source.match(COLD_DRIVERS)
     # The link-time optimiser emits calls to memcpy and memset, so their definitions must stay outside it.
-    is_outside = source.name == "string.c" or source.suffix == ".S" or _is_system(source)
+    is_outside = source.name == "string.c" or source.suffix == ".S"
     return [
         *(COLD_FLAGS if is_cold and not is_warm else HOT_FLAGS if is_hot else []),
         *([] if is_outside else ["-flto", "-fbuiltin"]),

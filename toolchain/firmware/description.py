@@ -23,4 +23,4 @@ def description_source(config: Config, port: str, compiler: str, compiler_flags:
     if config.weaknesses:
         description["weaknesses"] = sorted(config.weaknesses)
     literal = json.dumps(json.dumps(description, separators=(",", ":")))
-    return f'#include "ports/soc/system_hooks.h"\n\nconst char system_description[] = {literal};\n'
+    return f'#include "ports/soc/soc.h"\n\nconst char system_description[] = {literal};\n'

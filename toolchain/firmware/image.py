@@ -7,13 +7,15 @@ from monpro.spec.errors import InputError
 
 LINK_KEY_PLACE = range(4, 36)
 """In the image. See start.S."""
+INTERNAL_PREFIX = "monpro_internal_"
+"""Keeps the firmware's global symbols apart from those of a kernel that is linked with it."""
 
 
 @dataclass(frozen=True)
 class Firmware:
     folder: Path
     port: str = "baremetal"
-    """`baremetal`, `zephyr`, or the folder of another Zephyr application, which has no service and no link key."""
+    """`baremetal`, `zephyr`, or the folder of another Zephyr application."""
 
     @property
     def image(self) -> Path:
@@ -22,13 +24,7 @@ class Firmware:
 
     @property
     def elf(self) -> Path:
-        """Of the service, or of the application in its place."""
         return self.folder / "firmware.elf"
-
-    @property
-    def kernel_elf(self) -> Path:
-        """Only under Zephyr, which is linked around the service."""
-        return self.folder / "zephyr.elf"
 
     @property
     def generated(self) -> Path:
@@ -36,11 +32,11 @@ class Firmware:
 
     @property
     def has_service(self) -> bool:
-        return self.port in ("baremetal", "zephyr")
+        return self.port in ("baremetal", "zephyr") or "link_key" in self.symbols()
 
     def symbols(self) -> dict[str, range]:
-        """The addresses of each function and variable. Where the kernel has the same name, the service's counts."""
-        return (_symbols(self.kernel_elf) if self.port == "zephyr" else {}) | _symbols(self.elf)
+        """The addresses of each function and variable, under its name in the source."""
+        return {name.removeprefix(INTERNAL_PREFIX): place for name, place in read_symbols(self.elf).items()}
 
     def contents(self, link_key: bytes | None = None) -> bytes:
         """The image with a link key inside. That is put in here, so that the cache never holds one."""
@@ -57,7 +53,7 @@ class Firmware:
             return f"firmware: Zephyr image {size:,} bytes"
         address = {name: span.start for name, span in self.symbols().items()}
         tables = address["tables_end"] - address["tables_start"]
-        data = address.get("_image_ram_end", address["data_limit"]) - address["stack_top"]
+        data = address["data_limit" if self.port == "baremetal" else "_image_ram_end"] - address["stack_top"]
         stack = address["stack_top"] - address["ram_start"]
         rom = f"image {size - tables:,} bytes and point tables {tables:,}"
         return f"firmware: {self.port}, {rom}; RAM: data {data:,} and stack {stack:,}"
@@ -79,7 +75,7 @@ def rom_contents(elf_file: Path) -> bytes:
     return image
 
 
-def _symbols(elf_file: Path) -> dict[str, range]:
+def read_symbols(elf_file: Path) -> dict[str, range]:
     from elftools.elf.elffile import ELFFile
 
     with elf_file.open("rb") as file:

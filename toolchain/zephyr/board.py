@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from monpro.soc.config import Config
-from monpro.toolchain.firmware.build import describe
-from monpro.toolchain.firmware.image import Firmware
 from monpro.toolchain.zephyr.csr_map import CsrMap
 from monpro.toolchain.zephyr.devicetree import board_devicetree, fill_template
 
@@ -14,27 +12,18 @@ def board_name(config: Config) -> str:
     return f"monpro_{config.board}".replace("-", "_")
 
 
-def service_files(config: Config, service: Firmware) -> dict[str, bytes]:
-    """What `firmware/ports/zephyr` is linked around: a bare-metal build, up to where bare metal itself begins."""
-    address = {name: span.start for name, span in service.symbols().items()}
-    layout = {
-        "ENTRY": address["soc_run_service"],
-        "HOOKS": address["system_hooks"],
-        "RAM_START": address["ram_start"],
-        "RAM_SIZE": address["data_limit"] - address["ram_start"],
-        "STACK_SIZE": address["stack_top"] - address["ram_start"],
-    }
-    return {
-        "service_image.bin": service.contents()[: address["system_hooks"] - address["rom_start"]],
-        "service_image.h": "".join(f"#define SERVICE_{name} {value:#x}\n" for name, value in layout.items()).encode(),
-        "description.c": describe(config, "zephyr").encode(),
-    }
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    """One that is there already keeps its time, so that nothing is rebuilt for it."""
+    for name, content in files.items():
+        if not (path := folder / name).exists() or path.read_bytes() != content:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
 
 
-def write_board(config: Config, soc_files: Mapping[str, str], root: Path, service: Mapping[str, bytes]) -> Path:
+def write_board(config: Config, soc_files: Mapping[str, str], root: Path) -> Path:
     """Makes `root` a board root, from the SoC's `firmware_inputs`. Returns the board's folder.
 
-    Its `generated` folder has the drivers' register header, and the files of `service`.
+    Its `generated` folder has the drivers' register header.
     """
     soc, name = CsrMap(soc_files["csr.json"]), board_name(config)
     files = {
@@ -45,9 +34,5 @@ def write_board(config: Config, soc_files: Mapping[str, str], root: Path, servic
         "generated/registers.h": soc_files["registers.h"],
     }
     folder = root / "boards" / "monpro" / name
-    (folder / "generated").mkdir(parents=True, exist_ok=True)
-    for file, text in files.items():
-        (folder / file).write_text(text)
-    for file, content in service.items():
-        (folder / "generated" / file).write_bytes(content)
+    write_files(folder, {file: text.encode() for file, text in files.items()})
     return folder

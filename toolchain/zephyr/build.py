@@ -1,16 +1,17 @@
 """Builds MonPro's Zephyr firmware, or any other Zephyr application, with CMake and Ninja."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from monpro.soc.config import Config
 from monpro.spec.errors import DeviceError, InputError
-from monpro.toolchain.cache import cache_folder, cached, package_folder, source_files
+from monpro.toolchain.cache import cache_folder, cached, package_folder
+from monpro.toolchain.firmware.build import build_inputs
 from monpro.toolchain.firmware.image import Firmware
 from monpro.toolchain.tools import run_tool
-from monpro.toolchain.zephyr.board import board_name, service_files, write_board
+from monpro.toolchain.zephyr.archive import Target, archive_files
+from monpro.toolchain.zephyr.board import board_name, write_board, write_files
 from monpro.toolchain.zephyr.workspace import Workspace, find_workspace
 
 _SOC_FILES = ("csr.json", "registers.h")
@@ -22,60 +23,72 @@ def check_zephyr(firmware: str | None) -> None:
     find_workspace().cmake_command()
 
 
-def build_service(config: Config, soc_folder: Path, service: Firmware) -> Firmware:
-    """Links the kernel around the service of a bare-metal build."""
-
-    def finish(result: Firmware) -> None:
-        result.elf.rename(result.kernel_elf)
-        shutil.copy(service.elf, result.elf)
-        shutil.copytree(service.generated, result.generated)
-
-    return _build(config, soc_folder, "zephyr", service, finish)
-
-
-def build_application(config: Config, soc_folder: Path, name: str) -> Firmware:
-    return _build(config, soc_folder, name, None, lambda result: None)
-
-
-def _build(
-    config: Config, soc_folder: Path, port: str, service: Firmware | None, finish: Callable[[Firmware], None]
-) -> Firmware:
-    """Of Zephyr's tree only its place and its version count for the cache."""
+def build_with_zephyr(config: Config, soc_folder: Path, port: str) -> Firmware:
+    """`port` is `zephyr` or an application's folder. Of Zephyr's tree the cache knows only place and version."""
     application, workspace = _application(port), find_workspace()
     soc_files = {name: (soc_folder / name).read_text() for name in _SOC_FILES}
-    inputs: list[str | Path] = [config.fingerprint(), *soc_files.values(), service.folder.name if service else ""]
-    inputs += [str(workspace.zephyr), workspace.zephyr / "VERSION", *workspace.toolchain_options()]
+    surroundings: list[str | Path] = [str(application), config.board, *workspace.cmake_command()]
+    surroundings += [str(workspace.zephyr), workspace.zephyr / "VERSION"]
+    inputs = [*surroundings, *soc_files.values(), *build_inputs(config)]
     for folder in [*map(package_folder, ("drivers", "toolchain.zephyr", "zephyr")), application]:
         inputs += _files_in(folder)
-    inputs += source_files("spec", ".py")
 
     def build(folder: Path) -> None:
-        with TemporaryDirectory(dir=folder) as scratch:
-            root, result = Path(scratch), Firmware(folder)
-            write_board(config, soc_files, root, service_files(config, service) if service else {})
-            _compile(workspace, application, board_name(config), root)
-            shutil.move(root / "build" / "zephyr" / "zephyr.elf", result.elf)
-            result.write_image((root / "build" / "zephyr" / "zephyr.bin").read_bytes())
-            finish(result)
+        from filelock import FileLock
+
+        # Unlike the cache's other entries this one changes: it is where Ninja finds what an edit has left alone.
+        root = cached("zephyr-work", surroundings, lambda empty: None)
+        with FileLock(root / "lock"):
+            generated = write_board(config, soc_files, root) / "generated"
+
+            def add_archive(settings: Sequence[str]) -> None:
+                if "CONFIG_MONPRO_CRYPTO=y" in settings:
+                    target = Target(config, soc_files["registers.h"])
+                    write_files(generated, archive_files(target, "CONFIG_MONPRO_SERVICE=y" in settings))
+
+            options = [f"-DBOARD={board_name(config)}", f"-DBOARD_ROOT={root}"]
+            result = compile_application(workspace, application, root / "build", options, add_archive)
+            shutil.copy(result / "zephyr.elf", Firmware(folder).elf)
+            shutil.copytree(generated, Firmware(folder).generated, ignore=shutil.ignore_patterns("*.a"))
+            Firmware(folder).write_image((result / "zephyr.bin").read_bytes())
 
     return Firmware(cached("zephyr", inputs, build), port)
 
 
-def _compile(workspace: Workspace, application: Path, board: str, root: Path) -> None:
-    """Builds into the board root's folder `build`."""
-    cmake, *options = workspace.cmake_command()
-    options += [f"-DBOARD={board}", f"-DBOARD_ROOT={root}"]
-    environment = {"ZEPHYR_BASE": str(workspace.zephyr)}
+def compile_application(
+    workspace: Workspace,
+    application: Path,
+    folder: Path,
+    options: Sequence[str],
+    once_configured: Callable[[Sequence[str]], None] = lambda settings: None,
+) -> Path:
+    """Builds in `folder`, and returns where the image is. `once_configured` is given the lines of `.config`.
+
+    CMake runs again only if a file has come or gone, or one of those that it reads has changed.
+    """
+    cmake, *usual = workspace.cmake_command()
+
+    def run(*arguments: str | Path) -> None:
+        run_tool("build with Zephyr", [cmake, *arguments], workspace.zephyr, {"ZEPHYR_BASE": str(workspace.zephyr)})
+
+    # CMake remembers which configurations and overlays it found, and the module's sources.
+    places = (application, package_folder("drivers"), package_folder("zephyr"))
+    listing = "\n".join([*options, *(str(file) for place in places for file in _files_in(place))])
+    configured = folder / "configured.txt"
     try:
-        for arguments in (
-            ["-S", str(application), "-B", str(root / "build"), *options],
-            ["--build", str(root / "build")],
-        ):
-            run_tool("build with Zephyr", [cmake, *arguments], workspace.zephyr, environment)
+        if configured.exists() and configured.read_text() == listing:
+            run("--build", folder, "--target", "build.ninja")
+        else:
+            shutil.rmtree(folder, ignore_errors=True)
+            run("-S", application, "-B", folder, *usual, *options)
+            configured.write_text(listing)
+        once_configured((folder / "zephyr" / ".config").read_text().splitlines())
+        run("--build", folder)
     except DeviceError as error:
         log = cache_folder() / "zephyr.log"
         log.write_text("".join(getattr(error, "__notes__", [])))
         raise DeviceError(f"{error}; see {log}") from error
+    return folder / "zephyr"
 
 
 def _application(firmware: str) -> Path:

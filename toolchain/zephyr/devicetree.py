@@ -56,13 +56,18 @@ def _core_node(soc: CsrMap, kind: str, core: Peripheral) -> str:
     if core.memory is not None:
         ranges["memory"] = core.memory
     properties = _interrupt(soc, core)
-    if kind in ("des", "aes") and _is_vexriscv(soc) and "config_cpu_has_dcache" in soc.constants:
+    if kind in ("des", "aes") and has_vexriscv_cache(soc):
         properties.append("bypasses-vexriscv-cache")
     return _node(_label(kind, core), kind, f"monpro,{kind}", ranges, *properties)
 
 
 def _label(kind: str, core: Peripheral) -> str:
     return KINDS[kind].label + core.name.removeprefix(kind)
+
+
+def has_vexriscv_cache(soc: CsrMap) -> bool:
+    """Whether the CPU has a data cache that DMA bypasses."""
+    return _is_vexriscv(soc) and "config_cpu_has_dcache" in soc.constants
 
 
 def _is_vexriscv(soc: CsrMap) -> bool:

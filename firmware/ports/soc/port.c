@@ -1,20 +1,14 @@
-/* port.h on the SoC. Interrupt lines are polled: no handler runs at a moment that depends on the outside, so cycle
- * counts are exact. */
+/* The part of port.h that is the same on bare metal and under a kernel. */
 #include "port.h"
 
 #include "cpu/vexriscv.h"
 #include "packets/packets.h"
-#include "ports/soc/links.h"
-#include "ports/soc/system_hooks.h"
-#include "ports/soc/wait.h"
+#include "ports/soc/soc.h"
 #include "registers.h"
 #include "system/system.h"
-#include "timer/timer.h"
 #include "uart/uart.h"
-#include "wire.h"
 
 static const struct system system_control = {SYSTEM_REGISTERS};
-static const struct timer timer = {TIMER0_REGISTERS};
 static const struct uart uart = {UART_REGISTERS};
 
 #ifdef PACKETS_REGISTERS
@@ -23,17 +17,14 @@ static const struct packets *const packets = &packet_buffer;
 #else
 static const struct packets *const packets = NULL;
 #endif
-enum { HEARTBEAT_INTERRUPT = 1U << TIMER0_IRQ, TAMPER_POLL_MILLISECONDS = 100 };
+enum { TAMPER_POLL_MILLISECONDS = 100 };
 
 /* In start.S. */
 extern const uint8_t link_key[PORT_LINK_KEY_SIZE];
-void erase_stack(void);
-void call_without_secrets(void (*function)(void));
-_Noreturn void soc_main(void);
 
 const char *port_description(void)
 {
-    return system_hooks.description;
+    return system_description;
 }
 
 size_t port_uart_read(uint8_t *data, size_t capacity)
@@ -93,48 +84,9 @@ const uint8_t *port_link_key(void)
     return packets != NULL && any_bits != 0 ? key : NULL;
 }
 
-uint64_t port_cycles(void)
-{
-    return timer_cycles(&timer);
-}
-
 uint32_t port_milliseconds(void)
 {
     return system_milliseconds(&system_control);
-}
-
-void soc_wait_for_interrupt(unsigned irq)
-{
-    while ((cpu_pending_interrupts() & (1U << irq | HEARTBEAT_INTERRUPT)) == 0) {
-    }
-    port_keep_alive();
-}
-
-void port_idle(uint32_t milliseconds)
-{
-    system_set_busy(&system_control, false);
-    system_set_idle(&system_control, milliseconds);
-    call_without_secrets(system_hooks.sleep);
-    system_set_idle(&system_control, 0);
-}
-
-void port_begin_request(void)
-{
-    system_set_busy(&system_control, true);
-    system_feed_watchdog(&system_control);
-    erase_stack(); /* So that erasing it afterwards takes a time that depends on this request alone. */
-    cpu_flush_data_cache();
-    cpu_flush_instruction_cache();
-    timer_restart(&timer, WIRE_HEARTBEAT_CYCLES);
-}
-
-void port_keep_alive(void)
-{
-    if (cpu_pending_interrupts() & HEARTBEAT_INTERRUPT) {
-        timer_acknowledge(&timer);
-        system_feed_watchdog(&system_control);
-        service_heartbeat();
-    }
 }
 
 void port_invalidate_data_cache(void)
@@ -163,7 +115,6 @@ __attribute__((weak)) void service_prepare(bool was_tampered_with)
 
 void soc_main(void)
 {
-    cpu_watch_interrupts(UINT32_MAX);
     uart_enable_interrupt(&uart);
     if (packets != NULL)
         packets_enable_interrupt(packets);

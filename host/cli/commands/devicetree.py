@@ -38,13 +38,13 @@ def devicetree(arguments: Arguments) -> None:
 def _write_board(config: Config, folder: Path) -> list[str]:
     from monpro.soc.bare import bare_soc
     from monpro.soc.header import firmware_inputs
-    from monpro.toolchain.firmware.build import build_bare_metal, written_inputs
-    from monpro.toolchain.zephyr.board import board_name, service_files, write_board
+    from monpro.toolchain.zephyr.archive import Target, archive_files
+    from monpro.toolchain.zephyr.board import board_name, write_board, write_files
 
     soc_files = firmware_inputs(bare_soc(config))
-    with written_inputs(soc_files) as soc_folder:
-        service = service_files(config, build_bare_metal(config, soc_folder)) if config.holds_zephyr else {}
-    write_board(config, soc_files, folder, service)
+    generated = write_board(config, soc_files, folder) / "generated"
+    for with_service in (False, True)[: 1 + config.holds_zephyr]:
+        write_files(generated, archive_files(Target(config, soc_files["registers.h"]), with_service))
     return [f"-DBOARD={board_name(config)}", f"-DBOARD_ROOT={folder}"]
 
 

@@ -28,7 +28,7 @@ QUICK = ["ulx3s"]
 @pytest.fixture(scope="module")
 def board(tmp_path_factory):
     files = {name: (build_gateware(REFERENCE) / name).read_text() for name in ("csr.json", "registers.h")}
-    return write_board(REFERENCE, files, tmp_path_factory.mktemp("root"), {})
+    return write_board(REFERENCE, files, tmp_path_factory.mktemp("root"))
 
 
 @pytest.fixture(scope="module")

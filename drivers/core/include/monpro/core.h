@@ -12,7 +12,9 @@
 #include <zephyr/device.h>
 #include <zephyr/kernel.h>
 
-/* Keeps other threads from the core, across several calls or for the register-level drivers. Claims nest. */
+/* Keeps other threads from the core, across several calls or for the register-level drivers. Claims nest.
+ * What the functions here or the library left in the core is erased before another thread gets it. What you write to
+ * its registers yourself is yours to erase. Do not call the library while you hold a claim. */
 int monpro_claim(const struct device *dev);
 int monpro_release(const struct device *dev);
 

@@ -2,3 +2,6 @@
 
 #define IRQ_CONNECT(...)
 #define irq_enable(irq)
+#define irq_disable(irq)
+#define irq_lock() 0
+#define irq_unlock(key)

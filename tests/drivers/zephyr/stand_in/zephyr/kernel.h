@@ -4,7 +4,8 @@
 #include <errno.h>
 
 typedef int k_timeout_t;
-enum { K_FOREVER = -1 };
+enum { K_FOREVER = -1, K_NO_WAIT };
+typedef long atomic_t;
 
 struct k_mutex {
     int depth;
@@ -17,6 +18,9 @@ struct k_sem {
 int k_mutex_lock(struct k_mutex *mutex, k_timeout_t timeout);
 int k_mutex_unlock(struct k_mutex *mutex);
 
+#define k_current_get() NULL
+#define atomic_inc(counter)
+#define atomic_dec(counter)
 #define k_mutex_init(mutex)
 #define k_sem_init(semaphore, count, limit)
 #define k_sem_give(semaphore)
