@@ -36,7 +36,8 @@ def pack(parts: Sequence[Signed]) -> bytes:
 
 def unpack(content: bytes) -> list[Signed]:
     """An editor's encoding and line ends do no harm. Any other change raises `InvalidSignature`."""
-    lines = [line.rstrip(" \t") for line in decode_text(content).replace("\r\n", "\n").strip("\n").split("\n")]
+    spaced = decode_text(content).replace("\r\n", "\n").split("\n")
+    lines = list(filter(None, (line.strip(" \t") for line in spaced)))
     if len(lines) in (2, 4):
         with suppress(ValueError):
             values = [base64.b64decode(line.partition(" ")[2], validate=True) for line in lines]

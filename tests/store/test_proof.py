@@ -130,7 +130,7 @@ def test_no_byte_can_be_flipped_or_cut_off(blank, other, kind):
             proof.check(spoilt, identity)
     with pytest.raises(monpro.InvalidSignature, match="another store's"):
         proof.check(content, other.store.identity())
-    text = content.decode() + "\n"
+    text = content.decode() + "\n \n"
     for saved in (text.encode(), text.replace("\n", "\r\n").encode("utf-8-sig"), text.encode("utf-16")):
         assert proof.check(saved, identity) == proof.check(content, identity)
 
