@@ -29,6 +29,7 @@ ECHO = Command(0xEC40, "echo", "", (wire.string("data", wire.BULK_BYTES),), repl
 _RECORD = struct.Struct("<cI")
 _MAIN = Path(__file__).with_suffix(".c")
 _FLAGS = ["-std=c11", "-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+_FLAGS += ["-ffunction-sections", "-Wl,--gc-sections"]  # The links need nothing of logins.
 
 
 def echo(data):
