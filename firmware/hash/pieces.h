@@ -1,14 +1,14 @@
-/* SHA-512 of a message that comes in pieces, with other work for the hash core in between. It may have any length. */
+/* A resumable SHA-512 of a message whose pieces follow a short lead, and so do not end with its blocks. */
 #pragma once
 
-#include "hash/hash.h"
+#include "hash/resumable.h"
 
 enum { PIECES_BLOCK_SIZE = 128, PIECES_MAX_LEAD = 64 };
 
 /* Plain data, and as secret as what it has been given. */
 struct pieces {
-    uint64_t size;
-    uint32_t chaining_value[HASH_MAX_SIZE / 4];
+    struct resumable blocks;
+    size_t waiting_size;
     uint32_t waiting[PIECES_MAX_LEAD / 4]; /* What follows the last whole block. */
 };
 

@@ -9,8 +9,10 @@ struct resumable {
     uint32_t chaining_value[HASH_MAX_SIZE / 4];
 };
 
-/* `blocks` is a whole number of the hash's. */
-void resumable_add(const struct hash *hash, struct resumable *state, struct bytes blocks);
+/* Opens the hash where it was left. hash_update() feeds it, and one of the next two closes it. */
+void resumable_resume(const struct hash *hash, const struct resumable *state);
 
-/* `last` may have any size, and `digest` may overlap it. */
-void resumable_finish(const struct hash *hash, const struct resumable *state, struct bytes last, uint8_t *digest);
+/* `added` is the bytes since it was resumed, which here are one or more whole blocks. */
+void resumable_suspend(const struct hash *hash, struct resumable *state, size_t added);
+
+void resumable_finish(const struct hash *hash, const struct resumable *state, size_t added, uint8_t *digest);

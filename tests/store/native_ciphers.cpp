@@ -1,4 +1,4 @@
-// The native device's cipher engines and resumable hashes, on OpenSSL's blocks.
+// The native device's cipher engines, on OpenSSL's blocks.
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -8,7 +8,6 @@
 extern "C" {
 #include "aes/aes.h"
 #include "des/des.h"
-#include "hash/resumable.h"
 
 void *EVP_CIPHER_CTX_new();
 void EVP_CIPHER_CTX_free(void *);
@@ -25,7 +24,6 @@ using Block = std::array<uint8_t, AES_BLOCK_SIZE>;
 
 constexpr size_t contexts = 8;
 std::array<Bytes, contexts> aes_keys, des_keys;
-std::vector<std::string> hashed_so_far;
 
 struct Job {
     std::string cipher;
@@ -58,12 +56,6 @@ void run(const Job &job, const void *source, void *destination, size_t blocks, u
         std::memcpy(static_cast<uint8_t *>(destination) + at, out.data(), size);
     }
     EVP_CIPHER_CTX_free(context);
-}
-
-std::string continued(const struct resumable *state, struct bytes more)
-{
-    const std::string before = state->size != 0 ? hashed_so_far.at(state->chaining_value[0]) : "";
-    return before + std::string(more.data, more.data + more.size);
 }
 } // namespace
 
@@ -100,23 +92,5 @@ bool des_run(const struct des *, const struct des_job *job, uint32_t iv[2])
     run({"des-ede3-ecb", des_keys.at(job->context), DES_BLOCK_SIZE, job->cbc ? AES_CBC : AES_ECB, job->decrypt},
         job->source, job->destination, job->blocks, iv);
     return true;
-}
-
-// The chaining value is where the bytes so far are kept.
-void resumable_add(const struct hash *, struct resumable *state, struct bytes blocks)
-{
-    const std::string all = continued(state, blocks);
-    if (state->size == 0) {
-        state->chaining_value[0] = static_cast<uint32_t>(hashed_so_far.size());
-        hashed_so_far.emplace_back();
-    }
-    hashed_so_far.at(state->chaining_value[0]) = all;
-    state->size = all.size();
-}
-
-void resumable_finish(const struct hash *hash, const struct resumable *state, struct bytes last, uint8_t *digest)
-{
-    const std::string all = continued(state, last);
-    hash_digest(hash, {reinterpret_cast<const uint8_t *>(all.data()), all.size()}, digest);
 }
 }

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <string>
+#include <vector>
 
 #include <poll.h>
 #include <sys/mman.h>
@@ -17,18 +18,11 @@
 extern "C" {
 #include "flash/spi.h"
 #include "hash/hmac.h"
-#include "hash/pieces.h"
+#include "hash/resumable.h"
 #include "inside.h"
 #include "port.h"
 #include "random/random.h"
 
-struct Sha512 {
-    uint64_t chaining_value[8], bits[2];
-    unsigned char rest[136];
-};
-int SHA512_Init(Sha512 *);
-int SHA512_Update(Sha512 *, const void *, size_t);
-int SHA512_Final(void *, Sha512 *);
 int EVP_Q_digest(void *, const char *, const char *, const void *, size_t, unsigned char *, size_t *);
 unsigned char *EVP_Q_mac(void *, const char *, const char *, const char *, const void *, const void *, size_t,
                          const void *, size_t, unsigned char *, size_t, size_t *);
@@ -47,6 +41,7 @@ uint64_t setting(const char *name, uint64_t otherwise = 0)
     return value != nullptr ? std::stoull(value) : otherwise;
 }
 
+std::vector<std::string> suspended;
 const char *const hash_names[] = {"", "SHA1", "SHA224", "SHA256", "SHA384", "SHA512", "SHA512-224", "SHA512-256"};
 const uint32_t digest_sizes[] = {0, 20, 28, 32, 48, 64, 28, 32};
 } // namespace
@@ -119,35 +114,25 @@ void hash_digest(const struct hash *hash, struct bytes message, uint8_t *digest)
     hash_finish(hash, digest);
 }
 
-// Without Ed25519 no message has a lead.
-static Sha512 resumed(const struct pieces *pieces, struct bytes more)
+// The chaining value is where the bytes so far are kept.
+void resumable_resume(const struct hash *, const struct resumable *state)
 {
-    Sha512 context{};
-    SHA512_Init(&context);
-    if (pieces->size != 0) {
-        std::memcpy(context.chaining_value, pieces->chaining_value, sizeof context.chaining_value);
-        context.bits[0] = 8 * pieces->size;
+    hashed = state->size != 0 ? suspended.at(state->chaining_value[0]) : "";
+}
+
+void resumable_suspend(const struct hash *, struct resumable *state, size_t added)
+{
+    if (state->size == 0) {
+        state->chaining_value[0] = static_cast<uint32_t>(suspended.size());
+        suspended.emplace_back();
     }
-    SHA512_Update(&context, more.data, more.size);
-    return context;
+    suspended.at(state->chaining_value[0]) = hashed;
+    state->size += added;
 }
 
-void pieces_start(struct pieces *pieces, const void *, size_t size)
+void resumable_finish(const struct hash *hash, const struct resumable *, size_t, uint8_t *digest)
 {
-    *pieces = {size, {}, {}};
-}
-
-void pieces_add(struct pieces *pieces, struct bytes piece)
-{
-    const Sha512 context = resumed(pieces, piece);
-    std::memcpy(pieces->chaining_value, context.chaining_value, sizeof context.chaining_value);
-    pieces->size += piece.size;
-}
-
-void pieces_finish(const struct pieces *pieces, struct bytes last, uint32_t *digest)
-{
-    Sha512 context = resumed(pieces, last);
-    SHA512_Final(digest, &context);
+    hash_finish(hash, digest);
 }
 
 void hash_erase()

@@ -35,6 +35,7 @@ def _compile(folder):
         (folder / name).write_text(text)
     replaced = [FIRMWARE / "ports", FIRMWARE / "hash", FIRMWARE / "random" / "random.c", DRIVERS]
     sources = [path for path in product_sources(WITHOUT_ENGINES) if not any(map(path.is_relative_to, replaced))]
+    sources.append(FIRMWARE / "hash" / "pieces.c")
     sources += [DRIVERS / "flash" / "flash.c", DRIVERS / "binary" / "curve.c", FIRMWARE / "ports" / "native" / "port.c"]
     includes = [f"-I{path}" for path in (folder, FIRMWARE, DRIVERS, HARNESS)]
     subprocess.run(["cc", "-O2", "-w", *includes, "-c", *INNER_LOOPS], cwd=folder, check=True)

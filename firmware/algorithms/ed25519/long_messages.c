@@ -26,7 +26,7 @@ enum status ed25519_on_start(unsigned place, const struct key *key, enum use use
 /* Answers with one byte if the digest stands for the first pass. */
 static enum status offer_digest(struct ed25519_signing *signing, const struct bytes *digest, struct writer *reply)
 {
-    if (digest->size != HASH_MAX_SIZE || signing->message.size >= PIECES_BLOCK_SIZE) {
+    if (digest->size != HASH_MAX_SIZE || signing->message.blocks.size != 0) {
         return STATUS_MALFORMED;
     }
     write_space(reply, signing->is_hedged);

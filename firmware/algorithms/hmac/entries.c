@@ -15,6 +15,23 @@ static struct hmac_state {
     uint8_t hash;
 } states[HMAC_PLACES];
 
+static void add(const struct hash *hash, struct resumable *state, struct bytes blocks)
+{
+    if (blocks.size != 0) {
+        resumable_resume(hash, state);
+        hash_update(hash, blocks.data, blocks.size);
+        resumable_suspend(hash, state, blocks.size);
+    }
+}
+
+/* `digest` may overlap `last`. */
+static void finish(const struct hash *hash, const struct resumable *state, struct bytes last, uint8_t *digest)
+{
+    resumable_resume(hash, state);
+    hash_update(hash, last.data, last.size);
+    resumable_finish(hash, state, last.size, digest);
+}
+
 bool hmac_on_vet(struct key *key, bool is_new)
 {
     (void)is_new;
@@ -45,7 +62,7 @@ enum status hmac_on_start(unsigned place, const struct key *key, enum use uses, 
         for (size_t i = 0; i < hash.block_size / 4; i++) {
             block[i] ^= side == INNER ? 0x36363636u : 0x36363636u ^ 0x5C5C5C5Cu;
         }
-        resumable_add(&hash, &state->hashes[side], (struct bytes){(const uint8_t *)block, hash.block_size});
+        add(&hash, &state->hashes[side], (struct bytes){(const uint8_t *)block, hash.block_size});
     }
     hash_erase();
     return mac_start(&state->mac, uses, given->tag_size, hash.digest_size);
@@ -59,12 +76,12 @@ enum status hmac_on_update(unsigned place, enum step step, const struct bytes *d
     struct bytes text = *data;
     enum status status = mac_take_piece(&state->mac, step, hash.block_size, &text);
     if (status == STATUS_OK && step == STEP_ADD) {
-        resumable_add(&hash, &state->hashes[INNER], text);
+        add(&hash, &state->hashes[INNER], text);
         write_space(reply, 0);
     } else if (status == STATUS_OK) {
         _Alignas(uint32_t) uint8_t digest[HASH_MAX_SIZE];
-        resumable_finish(&hash, &state->hashes[INNER], text, digest);
-        resumable_finish(&hash, &state->hashes[OUTER], (struct bytes){digest, hash.digest_size}, digest);
+        finish(&hash, &state->hashes[INNER], text, digest);
+        finish(&hash, &state->hashes[OUTER], (struct bytes){digest, hash.digest_size}, digest);
         status = mac_conclude(&state->mac, digest, text, reply);
     }
     hash_erase();
