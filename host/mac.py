@@ -5,6 +5,8 @@ from monpro.errors import InputError, InvalidSignature
 from monpro.operation import PIECE_BYTES, Context, Contexts, Operation, pieces_of
 from monpro.spec.wire import Step
 
+_MOST_BLOCK_BYTES = 128
+
 
 class Mac(Context):
     """Comes from `SecretKey.mac`. After any number of `update`s, `finish` or `verify` ends it."""
@@ -24,7 +26,7 @@ class Mac(Context):
     def finish(self) -> bytes:
         if self._verifies:
             raise InputError("this MAC was opened to verify a tag")
-        return self._send((), self._waiting)
+        return self._end(b"")
 
     def verify(self, tag: Bytes) -> None:
         """Raises `InvalidSignature` unless the tag is right."""
@@ -33,4 +35,10 @@ class Mac(Context):
         if len(tag := as_bytes(tag, "the tag")) != self._tag_size:
             self.close()
             raise InvalidSignature(f"the tag has {len(tag)} bytes, not {self._tag_size}", "invalid_signature")
-        self._send((), self._waiting + tag)
+        self._end(tag)
+
+    def _end(self, tag: bytes) -> bytes:
+        """A login encrypts the last piece, which is slow, so a long rest goes ahead of it."""
+        ahead = max(len(self._waiting) - 1, 0) // _MOST_BLOCK_BYTES * _MOST_BLOCK_BYTES
+        ahead *= self._operation.hiding is not None and ahead > _MOST_BLOCK_BYTES
+        return self._send(pieces_of(self._waiting[:ahead], Step.ADD), self._waiting[ahead:] + tag)

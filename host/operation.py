@@ -29,8 +29,11 @@ def pieces_of(data: bytes, step: Step, size: int = PIECE_BYTES) -> Iterator[Piec
 class Operation:
     """It counts only on the connection that started it. Make it, and use it, within one `Caller.operation`."""
 
-    def __init__(self, caller: Caller, started: replies.OperationReply, is_under_login: bool = False) -> None:
-        self.is_under_login = is_under_login
+    def __init__(
+        self, caller: Caller, started: replies.OperationReply, hiding: Command[replies.OutputReply] | None = None
+    ) -> None:
+        """Under a login, `hiding` is the command for a piece that has or gives plaintext."""
+        self.hiding = hiding
         self._caller, self.handle, self._epoch = caller, started.operation, caller.epoch
         self._indices = count()
 
@@ -98,14 +101,11 @@ class Context:
         """Gives all their output. With a `last` piece the operation ends."""
 
         def calls() -> Iterator[Call[replies.OutputReply]]:
-            operation = self._operation
+            send, hiding = self._operation.send, self._operation.hiding
             for data, step in pieces:
-                is_hidden = operation.is_under_login and step in _STEPS_WITH_PLAINTEXT
-                yield operation.send(data, step, commands.UPDATE_SEALED if is_hidden else commands.UPDATE)
+                yield send(data, step, hiding if hiding and step in _STEPS_WITH_PLAINTEXT else commands.UPDATE)
             if last is not None:
-                yield operation.send(
-                    last, Step.LAST, commands.FINISH_SEALED if operation.is_under_login else commands.FINISH
-                )
+                yield send(last, Step.LAST, commands.FINISH_SEALED if hiding else commands.FINISH)
 
         client = self._contexts.client
         with client.operation():

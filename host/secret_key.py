@@ -244,7 +244,8 @@ class SecretKey(Key):
         """Call it within an operation."""
         fields: Fields = {"use": (use | Use.SECRET).value, "parameters": parameters}
         started = self._slots.use(self._slot, commands.START, **fields, signature=b"", kind=0, parts=b"")
-        return Operation(self._slots.client, started, bool((self._slot.handle or 0) & STORED_HANDLE))
+        hiding = commands.UPDATE_BY_CCM if self._row is aes.ALGORITHM else commands.UPDATE_SEALED
+        return Operation(self._slots.client, started, hiding if (self._slot.handle or 0) & STORED_HANDLE else None)
 
 
 def when_free(start: Callable[[], _ContextT]) -> _ContextT:

@@ -7,9 +7,7 @@ from typing import Generic
 from monpro.spec.algorithm import Use
 from monpro.spec.replies import Reply, ReplyT, fields_of
 from monpro.spec.store import Access, Logging
-from monpro.spec.wire import (
-    Field,
-)
+from monpro.spec.wire import Field, Sealing
 
 _STORE_OPCODES = range(0x60, 0xB0)
 
@@ -74,8 +72,7 @@ class Command(Generic[ReplyT]):
     """Of the key that its field `second` stands for."""
     secret: bool = False
     """Whether the device erases its stack afterwards."""
-    is_sealed: bool = True
-    """Whether a login also encrypts it. What is signed is no secret, and a tag alone costs the device less."""
+    sealing: Sealing = Sealing.CHACHA
     logging: Logging = Logging.NEVER
     needs_quorum: bool = False
     """Wrapping and deleting a key of the store need it too, and so does each use of a key that has approvals."""

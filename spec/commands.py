@@ -17,6 +17,7 @@ from monpro.spec.wire import (
     PARTS_BYTES,
     POLYNOMIAL_BYTES,
     SIGNATURE_BYTES,
+    Sealing,
     number,
     string,
 )
@@ -132,7 +133,7 @@ SIGN = Command(
     Route.KEY,
     secret=True,
     use=Use.SIGN,
-    is_sealed=False,
+    sealing=Sealing.TAG,
 )
 VERIFY = Command(0x21, "verify", "Checks a signature.", (*_CALL, _SIGNATURE), Reply, Route.KEY, use=Use.VERIFY)
 ENCRYPT = Command(
@@ -168,7 +169,7 @@ SIGN_BATCH = Command(
     Route.KEY,
     secret=True,
     use=Use.SIGN,
-    is_sealed=False,
+    sealing=Sealing.TAG,
     batch_of=SIGN,
 )
 ABORT = Command(0x2D, "abort", "Erases an operation that has not finished.", (_OPERATION,), Reply, Route.CLOSE)
@@ -192,7 +193,7 @@ UPDATE = Command(
     _PIECE,
     replies.OutputReply,
     Route.OPERATION,
-    is_sealed=False,
+    sealing=Sealing.TAG,
 )
 FINISH = Command(
     0x2C,
@@ -202,12 +203,21 @@ FINISH = Command(
     replies.OutputReply,
     Route.OPERATION,
     secret=True,
-    is_sealed=False,
+    sealing=Sealing.TAG,
 )
 UPDATE_SEALED = replace(
-    UPDATE, opcode=0xA4, name="update_sealed", summary="`update`, for a piece that a login encrypts.", is_sealed=True
+    UPDATE,
+    opcode=0xA4,
+    name="update_sealed",
+    summary="`update`, for a piece that a login encrypts.",
+    sealing=Sealing.CHACHA,
 )
-FINISH_SEALED = replace(FINISH, opcode=0xA5, name="finish_sealed", summary="The same for `finish`.", is_sealed=True)
+FINISH_SEALED = replace(
+    FINISH, opcode=0xA5, name="finish_sealed", summary="The same for `finish`.", sealing=Sealing.CHACHA
+)
+UPDATE_BY_CCM = replace(
+    UPDATE, opcode=0xA6, name="update_by_ccm", summary="A quicker `update_sealed`, for an AES key.", sealing=Sealing.CCM
+)
 MODMUL = Command(
     0x30,
     "modmul",

@@ -76,7 +76,7 @@ WITH_LOGIN = Command(
     0x63,
     "with_login",
     "Runs the request in `message`, under a login.",
-    (number("login"), number("counter"), number("is_sealed"), string("message", ENVELOPED_BYTES)),
+    (number("login"), number("counter"), number("sealing"), string("message", ENVELOPED_BYTES)),
     store_replies.InnerReply,
     Route.REFUSED,
     secret=True,

@@ -152,6 +152,16 @@ class Wrapping(IntEnum):
     OAEP = 4
 
 
+class Sealing(IntEnum):
+    """How a login protects a request and its reply."""
+
+    TAG = 0
+    """The request has a tag, and nothing is hidden. What is signed is no secret, and this costs the device least."""
+    CHACHA = 1
+    CCM = 2
+    """On the AES engine, which is far quicker for long data. The engine must have a context to spare."""
+
+
 class Step(IntEnum):
     """What an `update` does with its data."""
 
@@ -185,6 +195,7 @@ ENUMERATIONS: tuple[tuple[str, str, type[IntEnum] | type[IntFlag]], ...] = (
     ("busy", "BUSY", Busy),
     ("hash_id", "HASH", Hash),
     ("cipher_mode", "CIPHER", CipherMode),
+    ("sealing", "SEALING", Sealing),
     ("wrapping", "WRAPPING", Wrapping),
     ("step", "STEP", Step),
     ("entropy_origin", "ENTROPY", Entropy),

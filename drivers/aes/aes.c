@@ -1,7 +1,5 @@
 #include "aes/aes.h"
 
-#include <string.h>
-
 #include "mmio.h"
 #include "registers.h"
 
@@ -12,7 +10,8 @@ void aes_set_key(const struct aes *engine, unsigned context, const uint8_t *key,
     for (size_t at = 0; at < AES_MAX_KEY_SIZE; at += sizeof(uint32_t)) {
         uint32_t word = 0;
         if (at < size) {
-            memcpy(&word, key + at, sizeof word);
+            word = key[at] | ((uint32_t)key[at + 1] << 8u) | ((uint32_t)key[at + 2] << 16u) |
+                   ((uint32_t)key[at + 3] << 24u);
         }
         mmio_write(engine->memory + ((uintptr_t)context * AES_CONTEXT_SIZE) + at, word);
     }

@@ -9,6 +9,9 @@
 #include "service/store/pleas.h"
 #include "store/store.h"
 
+/* Each piece of a cipher's data starts from a cold cache, so other cases are kept out of its lines. */
+#define RARELY(condition) __builtin_expect(condition, false)
+
 enum { LONG_USES = USE_SIGN | USE_VERIFY | USE_ENCRYPT | USE_DECRYPT | USE_SECRET };
 
 /* The log has the operation as the command that would do it in one request, or if it goes both ways as a cipher. */
@@ -88,15 +91,15 @@ enum status handle_start(struct request *request, const struct start_fields *fie
 static inline __attribute__((always_inline)) enum status
 admit_piece(const struct request *request, struct operation *operation, uint32_t index, uint32_t step)
 {
-    if ((operation->handle & WIRE_STORED_HANDLE) != 0 &&
+    if (RARELY((operation->handle & WIRE_STORED_HANDLE) != 0) &&
         (request->login == NULL || request->login_id != operation->login_id)) {
         return request->login == NULL ? STATUS_LOGIN_NEEDED : STATUS_STALE_HANDLE;
     }
-    if (index != operation->updates++) {
+    if (RARELY(index != operation->updates++)) {
         return STATUS_OUT_OF_ORDER;
     }
     const uint32_t use = (step == STEP_ENCRYPT ? USE_ENCRYPT : 0) | (step == STEP_DECRYPT ? USE_DECRYPT : 0);
-    return (use & ~(uint32_t)operation->uses) == 0 ? STATUS_OK : STATUS_FORBIDDEN;
+    return RARELY((use & ~(uint32_t)operation->uses) != 0) ? STATUS_FORBIDDEN : STATUS_OK;
 }
 
 /* Decides again on a piece under a secret key, whose output is already in the reply, and with no instruction of
@@ -123,7 +126,7 @@ enum status handle_update(struct request *request, const struct update_fields *f
         status = running.algorithm->update(running.place, (enum step)fields->step, &fields->data, &request->reply);
     }
     /* A secret key's operation never stalls, and the pieces of a cipher that brought its key leave nothing behind. */
-    if (running.algorithm->finish != NULL) {
+    if (RARELY(running.algorithm->finish != NULL)) {
         request->has_secrets |= operation->key_handle != 0;
         operation->touched = port_milliseconds();
         if (STORE_IS_BUILT && status == STATUS_OK) {
@@ -132,7 +135,7 @@ enum status handle_update(struct request *request, const struct update_fields *f
     } else if ((operation->uses & USE_SECRET) != 0) {
         status = confirm_piece(request, operation, fields->step, fields->step == STEP_LAST ? STATUS_MALFORMED : status);
     }
-    if (status != STATUS_OK) {
+    if (RARELY(status != STATUS_OK)) {
         operations_end(operation);
     }
     return status;
@@ -173,6 +176,12 @@ enum status handle_finish(struct request *request, const struct finish_fields *f
 }
 
 enum status handle_update_sealed(struct request *request, const struct update_sealed_fields *fields)
+{
+    return handle_update(request,
+                         &(struct update_fields){fields->operation, fields->index, fields->step, fields->data});
+}
+
+enum status handle_update_by_ccm(struct request *request, const struct update_by_ccm_fields *fields)
 {
     return handle_update(request,
                          &(struct update_fields){fields->operation, fields->index, fields->step, fields->data});

@@ -2,15 +2,17 @@
 
 import hashlib
 import hmac
+from functools import cached_property
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
-from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
+from cryptography.hazmat.primitives.ciphers.aead import AESCCM, ChaCha20Poly1305
 
 from monpro.spec import wire
 
 _PUBLIC_BYTES = 32
 _TAG_BYTES = 16
+_CCM_NONCE_BYTES = 13
 
 
 def _nonce(counter: int) -> bytes:
@@ -35,6 +37,7 @@ class Session:
         self._sending = ChaCha20Poly1305(sending_key)
         self._receiving = ChaCha20Poly1305(receiving_key)
         self._tagging_key = sending_key
+        self._keys = sending_key + receiving_key
         self._sent = 0
         self._newest = 0
         self._seen = 0
@@ -48,6 +51,23 @@ class Session:
         """Returns the nonce and the tag of a login's request that is sent in the clear."""
         counter, self._sent = self._sent, self._sent + 1
         return counter, hmac.digest(self._tagging_key, counter.to_bytes(4, "little") + message, "sha256")[:_TAG_BYTES]
+
+    def seal_by_ccm(self, plaintext: bytes) -> tuple[int, bytes]:
+        """`seal` for a login's long data."""
+        counter, self._sent = self._sent, self._sent + 1
+        return counter, self._ccm[0].encrypt(counter.to_bytes(_CCM_NONCE_BYTES, "little"), plaintext, None)
+
+    def unseal_by_ccm(self, counter: int, ciphertext: bytes) -> bytes | None:
+        """None unless it is the reply to the request with that counter."""
+        try:
+            return self._ccm[1].decrypt(counter.to_bytes(_CCM_NONCE_BYTES, "little"), ciphertext, None)
+        except InvalidTag:
+            return None
+
+    @cached_property
+    def _ccm(self) -> tuple[AESCCM, AESCCM]:
+        keys = hashlib.sha512(self._keys).digest()
+        return AESCCM(keys[:32]), AESCCM(keys[32:])
 
     def unseal(self, counter: int, ciphertext: bytes) -> bytes | None:
         """None for anything forged, replayed or too old."""

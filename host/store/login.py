@@ -10,6 +10,7 @@ from monpro.link.noise import Handshake, Session
 from monpro.spec import store_commands, store_texts
 from monpro.spec.command import Command
 from monpro.spec.replies import Reply
+from monpro.spec.wire import Sealing
 
 _OUTER_REQUEST = struct.Struct("<IIII")
 _STATUS = struct.Struct("<I")
@@ -24,18 +25,22 @@ class Login:
         self.epoch = epoch
 
     def wrap(self, command: Command[Reply], request: bytes) -> bytes:
-        is_sealed = command.is_sealed
-        counter, sealed = self._session.seal(request) if is_sealed else self._session.tag(request)
-        message = sealed if is_sealed else request + sealed
-        fields = {"login": self._number, "counter": counter, "is_sealed": is_sealed}
+        if command.sealing is Sealing.TAG:
+            counter, tag = self._session.tag(request)
+            message = request + tag
+        else:
+            seal = self._session.seal_by_ccm if command.sealing is Sealing.CCM else self._session.seal
+            counter, message = seal(request)
+        fields = {"login": self._number, "counter": counter, "sealing": command.sealing}
         return encode_request(store_commands.WITH_LOGIN, {**fields, "message": message})
 
     def unwrap(self, wrapped_request: bytes, reply: bytes) -> bytes:
         outer = decode_reply(store_commands.WITH_LOGIN, reply)
         if outer.fields is None:
             return reply
-        *_, counter, is_sealed = _OUTER_REQUEST.unpack_from(wrapped_request)
-        inner = self._session.unseal(counter, outer.fields.message) if is_sealed else outer.fields.message
+        *_, counter, sealing = _OUTER_REQUEST.unpack_from(wrapped_request)
+        unseal = self._session.unseal_by_ccm if sealing == Sealing.CCM else self._session.unseal
+        inner = outer.fields.message if sealing == Sealing.TAG else unseal(counter, outer.fields.message)
         if inner is None or len(inner) < _STATUS.size:
             raise DeviceError("the device's reply is not authentic")
         return REPLY_HEADER.pack(*_STATUS.unpack_from(inner), outer.cycles) + inner[_STATUS.size :]

@@ -9,6 +9,7 @@ import pytest
 from cryptography.hazmat.primitives.keywrap import aes_key_wrap_with_padding
 
 import monpro
+from monpro.operation import PIECE_BYTES
 from monpro.spec import commands, wire
 from monpro.spec.algorithm import Use
 from monpro.spec.wire import CipherMode, Hash, Step
@@ -172,6 +173,16 @@ def test_one_start_gives_one_mac(alice):
     key = alice.generate_key("hmac-sha256", name="key")
     operation = raw.start(alice, key, Use.SIGN | Use.SECRET, hash=Hash.SHA256, tag_size=32)
     assert refusal(operation.update, b"", Step.LAST) == "malformed"
+
+
+@pytest.mark.parametrize(("algorithm", "size"), [("aes-256", 32), ("3des", 24), ("hmac-sha512", 64)])
+def test_mac_of_any_size_is_hidden_on_the_line(alice, algorithm, size):
+    key = alice.load_key(SECRET[:size], algorithm=algorithm, name="key")
+    for message in map(bytes, (128, 256, 257, 384, 385, PIECE_BYTES, PIECE_BYTES + 300)):
+        tag = key.sign(message)
+        key.verify(tag, message)
+        assert tag == mac(algorithm, SECRET[:size], message)
+        assert tag not in alice.line.recording
 
 
 def test_short_tag_is_taken_only_when_asked_for(alice):

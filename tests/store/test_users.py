@@ -109,7 +109,7 @@ def test_one_link_carries_many_logins_and_each_is_checked(staffed):
 
 def test_request_under_a_login_cannot_be_repeated_or_changed(staffed):
     login, client = staffed._caller._login, staffed._client
-    fields = {"login": login._number, "is_sealed": 0}
+    fields = {"login": login._number, "sealing": wire.Sealing.TAG}
     request = store_commands.LIST_USERS.opcode.to_bytes(4, "little") + bytes(4)
     counter, tag = login._session.tag(request)
     forged, sent = request[:4] + b"\1\0\0\0" + tag, request + tag

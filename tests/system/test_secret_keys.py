@@ -1,5 +1,6 @@
 """Secret keys and wrapping take the same time for any key and data, and leave nothing behind."""
 
+import hashlib
 import random
 
 import pytest
@@ -109,19 +110,36 @@ def test_close_leaves_nothing(simulator):
         for each in (*keys, *opened):
             each.close()
         assert holders(probe, secrets) == set()
-        assert not any(probe.variable("authenticators") + probe.variable("states"))
+        assert not any(probe.variable("keepers") + probe.variable("states"))
 
 
-def test_logout_leaves_nothing_of_stored_keys_or_their_open_operations(tmp_path):
-    with Simulator(uart_port=0, flash=blank_flash(tmp_path / "flash")) as simulator:
-        probe = Probe(simulator)
-        with monpro.open(simulator.urls[0]) as device:
-            device.store.init(PINS["admin"])
-            _keys, _opened, secrets = use_secret_keys(as_user(device, "admin"), str)
-            assert "ram" in probe.find(secrets[0])
-            device.logout()
-            assert holders(probe, secrets) == set()
-            assert not any(probe.variable("authenticators") + probe.variable("states"))
+@pytest.fixture(scope="module")
+def with_store(tmp_path_factory):
+    flash = blank_flash(tmp_path_factory.mktemp("store") / "flash")
+    with Simulator(uart_port=0, flash=flash) as simulator, monpro.open(simulator.urls[0]) as device:
+        device.store.init(PINS["admin"])
+        yield device, Probe(simulator)
+
+
+def test_pieces_under_a_login_take_constant_time(with_store):
+    meter = Meter(as_user(with_store[0], "admin"), with_store[1])
+    for number, (secret, plaintext) in enumerate(zip(patterns(32), patterns(1040), strict=True)):
+        with meter.device.load_key(secret, algorithm="aes-256", name=f"key{number}").gcm_encryptor() as encryptor:
+            sealed = meter.measure("encrypt", encryptor.update, plaintext) + b"".join(encryptor.finish())
+        assert sealed == gcm(secret, encryptor.nonce, plaintext)
+    meter.assert_uniform()
+
+
+def test_logout_leaves_nothing_of_stored_keys_or_their_open_operations(with_store):
+    device, probe = with_store
+    _keys, opened, secrets = use_secret_keys(as_user(device, "admin"), str)
+    opened[0].update(secrets[3])
+    ccm_keys = hashlib.sha512(device._caller._login._session._keys).digest()
+    assert holders(probe, [ccm_keys[:32], ccm_keys[32:], secrets[3]]) == set()
+    assert "ram" in probe.find(secrets[0])
+    device.logout()
+    assert holders(probe, secrets) == set()
+    assert not any(probe.variable("keepers") + probe.variable("states"))
 
 
 def test_wrapping_a_private_key_leaves_none_of_its_pkcs8(simulator):

@@ -20,6 +20,7 @@ _TIMED = (
     store_commands.WITH_LOGIN,
 )
 """The other commands' parsers are optimised for size alone."""
+_SECRET_BIT = 0x80
 _HAS_USED = "request_has_used(request, {0}handle, &{0}parameters, &fields.input)"
 
 
@@ -174,7 +175,7 @@ def _condition_of_release(command: Command[Reply]) -> str:
     conditions = {
         commands.SIGN.name: f"{_HAS_USED.format('fields.')} && {match}",
         commands.SIGN_BATCH.name: match,
-        commands.UPDATE.name: f"!request->has_secrets || {match}",
+        commands.UPDATE.name: f"__builtin_expect(!request->has_secrets, true) || {match}",
         commands.FINISH.name: match,
     }
     return conditions.get(command.name, "")
@@ -216,8 +217,28 @@ def _parser(command: Command[Reply]) -> str:
     return _layout(command) + "\n" + _function(_head(command), lines)
 
 
-def _case(command: Command[Reply]) -> str:
-    return f"    case {command.opcode}: return (struct command){{run_{command.name}, {str(command.secret).lower()}}};"
+def _finder() -> list[str]:
+    """Tables take half the ROM of a switch. The commands that a build may lack come last, so places do not move."""
+    ordered = sorted(protocol.COMMANDS, key=lambda command: command.needs_store)
+    assert len(ordered) < _SECRET_BIT
+    places = (
+        _where_built(command, f"    [{command.opcode}] = {place | _SECRET_BIT * command.secret},")
+        for place, command in enumerate(ordered, 1)
+    )
+    return [
+        "static enum status (*const runners[])(struct request *, struct reader *) = {\n    NULL,",
+        *(_where_built(command, f"    run_{command.name},") for command in ordered),
+        "};\nstatic const uint8_t places[] = {",
+        *places,
+        "};",
+        _function(
+            "struct command command_find(uint32_t opcode)",
+            [
+                "const uint32_t place = opcode < sizeof places ? places[opcode] : 0;",
+                f"return (struct command){{runners[place % {_SECRET_BIT}], place >= {_SECRET_BIT}}};",
+            ],
+        ),
+    ]
 
 
 def _where_built(command: Command[Reply], code: str) -> str:
@@ -232,9 +253,7 @@ def _parsers() -> str:
         "#ifdef __clang__\n#define RARE __attribute__((minsize))\n#else\n#define RARE\n#endif",
         "static const struct intent no_intent;",
         *(_where_built(command, _parser(command)) for command in protocol.COMMANDS),
-        "struct command command_find(uint32_t opcode)\n{\n    switch (opcode) {",
-        *(_where_built(command, _case(command)) for command in protocol.COMMANDS),
-        "    default: return (struct command){NULL, false};\n    }\n}",
+        *_finder(),
     )
 
 

@@ -15,15 +15,30 @@ _Static_assert(AES_PLACES <= AES_CONTEXTS, "each operation needs its key in the 
 enum { MODE_GCM = AES_CTR + 1, MODE_CMAC };
 
 static struct aes_chain {
-    uint16_t mode;
-    uint16_t key_size;
+    uint8_t mode;
+    uint8_t key_size;                 /* 0 while the place is free. */
+    bool keeps_key;                   /* Whether its key has a handle, and so is in RAM anyway. */
     uint32_t ivs[2][AES_BLOCK_WORDS]; /* For encrypting, and for decrypting. */
 } chains[AES_PLACES];
 
-static union {
-    struct gcm gcm;
-    struct cmac cmac;
-} authenticators[AES_PLACES];
+/* The rest of an operation that keeps its key. */
+static struct {
+    uint8_t key[AES_MAX_KEY_SIZE];
+    union {
+        struct gcm gcm;
+        struct cmac cmac;
+    };
+} keepers[AES_PLACES];
+
+bool aes_find_spare_context(unsigned *context)
+{
+    for (*context = 0; *context != AES_PLACES; ++*context) {
+        if (chains[*context].key_size == 0 || chains[*context].keeps_key) {
+            return true;
+        }
+    }
+    return false;
+}
 
 bool aes_on_vet(struct key *key, bool is_new)
 {
@@ -73,14 +88,17 @@ enum status aes_on_start(unsigned place, const struct key *key, enum use uses, c
     struct aes_chain *chain = &chains[place];
     const struct bytes secret = key_secret(key);
     chain->mode = modes[given->mode];
-    chain->key_size = (uint16_t)secret.size;
+    chain->key_size = (uint8_t)secret.size;
     aes_set_key(&aes_engine, place, secret.data, secret.size);
+    if (SECRET_MODES_ARE_BUILT && (uses & USE_SECRET) != 0) {
+        chain->keeps_key = true;
+        memcpy(keepers[place].key, secret.data, secret.size);
+    }
     if (SECRET_MODES_ARE_BUILT && given->mode == CIPHER_GCM) {
-        return gcm_start(&authenticators[place].gcm, job_for(place), (uses & USE_ENCRYPT) != 0, given->iv,
-                         given->tag_size);
+        return gcm_start(&keepers[place].gcm, job_for(place), (uses & USE_ENCRYPT) != 0, given->iv, given->tag_size);
     }
     if (SECRET_MODES_ARE_BUILT && given->mode == CIPHER_CMAC) {
-        return mac_start(&authenticators[place].cmac.mac, uses, given->tag_size, AES_BLOCK_SIZE);
+        return mac_start(&keepers[place].cmac.mac, uses, given->tag_size, AES_BLOCK_SIZE);
     }
     if (given->iv.size != (given->mode == CIPHER_ECB ? 0 : AES_BLOCK_SIZE)) {
         return STATUS_UNSUPPORTED_SIZE;
@@ -99,21 +117,30 @@ static void encrypt_chained(unsigned place, uint32_t *chain, void *blocks, size_
     aes_run(&aes_engine, &job, chain);
 }
 
+__attribute__((cold, noinline)) static void set_kept_key(unsigned place)
+{
+    aes_set_key(&aes_engine, place, keepers[place].key, chains[place].key_size);
+}
+
 __attribute__((cold, noinline)) static enum status authenticate(unsigned place, enum step step,
                                                                 const struct bytes *data, struct writer *reply)
 {
     return chains[place].mode == MODE_GCM
-               ? gcm_update(&authenticators[place].gcm, job_for(place), step, *data, reply)
-               : cmac_update(&authenticators[place].cmac, encrypt_chained, place, AES_BLOCK_SIZE, step, *data, reply);
+               ? gcm_update(&keepers[place].gcm, job_for(place), step, *data, reply)
+               : cmac_update(&keepers[place].cmac, encrypt_chained, place, AES_BLOCK_SIZE, step, *data, reply);
 }
 
 /* The engine writes the reply behind the data cache's back. It has whole lines to itself, and none has been read since
- * the request began with a flush. */
-enum status aes_on_update(unsigned place, enum step step, const struct bytes *data, struct writer *reply)
+ * the cache was last flushed. Each call would cost a piece more lines of the cold cache, so all are inlined. */
+__attribute__((flatten)) enum status aes_on_update(unsigned place, enum step step, const struct bytes *data,
+                                                   struct writer *reply)
 {
     struct aes_chain *chain = &chains[place];
-    if (SECRET_MODES_ARE_BUILT && chain->mode >= MODE_GCM) {
-        return authenticate(place, step, data, reply);
+    if (SECRET_MODES_ARE_BUILT && chain->keeps_key) {
+        set_kept_key(place);
+        if (chain->mode >= MODE_GCM) {
+            return authenticate(place, step, data, reply);
+        }
     }
     if (step != STEP_ENCRYPT && step != STEP_DECRYPT) {
         return STATUS_MALFORMED;
@@ -139,6 +166,6 @@ void aes_on_erase(unsigned place)
     aes_set_key(&aes_engine, place, NULL, 0);
     bytes_erase(&chains[place], sizeof chains[place]);
     if (SECRET_MODES_ARE_BUILT) {
-        bytes_erase(&authenticators[place], sizeof authenticators[place]);
+        bytes_erase(&keepers[place], sizeof keepers[place]);
     }
 }

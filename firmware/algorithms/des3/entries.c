@@ -68,13 +68,20 @@ static void encrypt_chained(unsigned place, uint32_t *chain, void *blocks, size_
     des_run(&des_engine, &(const struct des_job){place, false, true, blocks, blocks, size / DES_BLOCK_SIZE}, chain);
 }
 
+__attribute__((cold, noinline)) static enum status authenticate(unsigned place, enum step step,
+                                                                const struct bytes *data, struct writer *reply)
+{
+    return cmac_update(&cmacs[place], encrypt_chained, place, DES_BLOCK_SIZE, step, *data, reply);
+}
+
 /* The engine writes the reply behind the data cache's back. It has whole lines to itself, and none has been read since
- * the request began with a flush. */
-enum status des3_on_update(unsigned place, enum step step, const struct bytes *data, struct writer *reply)
+ * the request began with a flush. Each call would cost a piece more lines of the cold cache, so all are inlined. */
+__attribute__((flatten)) enum status des3_on_update(unsigned place, enum step step, const struct bytes *data,
+                                                    struct writer *reply)
 {
     struct des3_chain *chain = &chains[place];
-    if (SECRET_MODES_ARE_BUILT && __builtin_expect(chain->is_cmac, false)) {
-        return cmac_update(&cmacs[place], encrypt_chained, place, DES_BLOCK_SIZE, step, *data, reply);
+    if (SECRET_MODES_ARE_BUILT && chain->is_cmac) {
+        return authenticate(place, step, data, reply);
     }
     if (step != STEP_ENCRYPT && step != STEP_DECRYPT) {
         return STATUS_MALFORMED;

@@ -2,6 +2,7 @@
 #include "commands.h"
 
 #include "hash/hmac.h"
+#include "sealing/ccm.h"
 #include "store/logins.h"
 #include "store/store.h"
 
@@ -22,15 +23,46 @@ __attribute__((noinline)) static bool has_right_tag(const struct aead_key *key, 
     return bytes_equal(tag, &words[size / 4], AEAD_TAG_BYTES);
 }
 
-static bool open_message(const struct login *login, const struct with_login_fields *fields, uint32_t *words,
-                         size_t size)
+/* CCM has keys of its own, which are the halves of SHA-512 of the login's two. It is opened here, and leaves the key
+ * for its reply in `sending`. */
+__attribute__((cold, noinline)) static enum status open_by_ccm(const struct login *login, uint32_t counter,
+                                                               uint32_t *words, size_t size, struct aead_key *sending)
+{
+    struct hash hash;
+    struct noise_keys keys;
+    hash_choose(&hash, HASH_SHA512);
+    hash_digest(&hash, (struct bytes){(const uint8_t *)&login->keys, sizeof login->keys}, (uint8_t *)&keys);
+    hash_erase();
+    *sending = keys.sending;
+    const enum status status = ccm_open(&keys.receiving, counter, words, size);
+    return status == STATUS_INVALID_CIPHERTEXT ? STATUS_LOGIN_ENDED : status;
+}
+
+static enum status open_message(const struct login *login, const struct with_login_fields *fields, uint32_t *words,
+                                size_t size, struct aead_key *sending)
 {
     const struct aead_key *key = &login->keys.receiving;
     if (fields->counter < login->next_counter || fields->counter == UINT32_MAX) {
-        return false;
+        return STATUS_LOGIN_ENDED;
     }
-    return fields->is_sealed ? aead_open(key, fields->counter, BYTES_OF_TEXT(""), words, size)
-                             : has_right_tag(key, fields, words, size);
+    if (fields->sealing == SEALING_CCM) {
+        return open_by_ccm(login, fields->counter, words, size, sending);
+    }
+    *sending = login->keys.sending;
+    const bool is_authentic = fields->sealing != SEALING_TAG
+                                  ? aead_open(key, fields->counter, BYTES_OF_TEXT(""), words, size)
+                                  : has_right_tag(key, fields, words, size);
+    return is_authentic ? STATUS_OK : STATUS_LOGIN_ENDED;
+}
+
+__attribute__((noinline)) static enum status seal(const struct aead_key *key, const struct with_login_fields *fields,
+                                                  uint32_t *words, size_t size)
+{
+    if (fields->sealing == SEALING_CCM) {
+        return ccm_seal(key, fields->counter, words, size);
+    }
+    aead_seal(key, fields->counter, BYTES_OF_TEXT(""), words, size);
+    return STATUS_OK;
 }
 
 /* The inner reply is a status and its fields. Returns its size. */
@@ -51,35 +83,35 @@ __attribute__((cold, noinline)) static bool tells_of_success(const struct reques
 {
     uint32_t success[1 + (AEAD_TAG_BYTES / 4)];
     success[0] = STATUS_OK;
-    if (fields->is_sealed) {
-        aead_seal(key, fields->counter, BYTES_OF_TEXT(""), success, sizeof *success);
-    }
-    return request->reply.start[1] == success[0];
+    const bool has_failed = fields->sealing != SEALING_TAG && seal(key, fields, success, sizeof *success) != STATUS_OK;
+    return has_failed || request->reply.start[1] == success[0];
 }
 
 enum status handle_with_login(struct request *request, const struct with_login_fields *fields)
 {
-    if (request->login != NULL || fields->message.size % 4 != 0 || fields->message.size < AEAD_TAG_BYTES) {
+    if (request->login != NULL || fields->message.size % 4 != 0 || fields->message.size < AEAD_TAG_BYTES ||
+        fields->sealing > SEALING_CCM) {
         return STATUS_MALFORMED;
     }
     uint32_t *words = (uint32_t *)fields->message.data; /* The request's own memory, opened in place. */
     const size_t size = fields->message.size - AEAD_TAG_BYTES;
     struct login *login = logins_use(fields->login, request->connection);
-    if (login == NULL || !open_message(login, fields, words, size)) {
-        return STATUS_LOGIN_ENDED;
+    struct aead_key sending; /* A copy, as the request may end its own login. */
+    enum status status = login != NULL ? open_message(login, fields, words, size, &sending) : STATUS_LOGIN_ENDED;
+    if (status != STATUS_OK) {
+        return status;
     }
     login->next_counter = fields->counter + 1;
-    const struct aead_key sending = login->keys.sending; /* The request may end its own login. */
     request->login = login;
     request->login_id = fields->login;
 
     uint32_t *inner = request->reply.next + 1;
     const size_t inner_size = run_inner(request, (struct reader){words, words + (size / 4), false}, inner);
-    write_space(&request->reply, inner_size + (fields->is_sealed ? AEAD_TAG_BYTES : 0));
-    if (fields->is_sealed) {
-        aead_seal(&sending, fields->counter, BYTES_OF_TEXT(""), inner, inner_size);
+    write_space(&request->reply, inner_size + (fields->sealing != SEALING_TAG ? AEAD_TAG_BYTES : 0));
+    if (fields->sealing != SEALING_TAG) {
+        status = seal(&sending, fields, inner, inner_size);
     }
     request->is_refused = request->is_refused && tells_of_success(request, &sending, fields);
     store_follow_logins();
-    return request->is_refused ? STATUS_FAULT : STATUS_OK;
+    return request->is_refused ? STATUS_FAULT : status;
 }
