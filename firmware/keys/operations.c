@@ -88,9 +88,13 @@ void operations_end_of_key(uint32_t key_handle)
     end_where_key(UINT32_MAX, key_handle);
 }
 
-void operations_end_of_stored_keys(void)
+void operations_end_of_login(uint32_t login_id)
 {
-    end_where_key(WIRE_STORED_HANDLE, WIRE_STORED_HANDLE);
+    for (struct operation *each = operations; each != operations + COUNT; each++) {
+        if ((each->handle & WIRE_STORED_HANDLE) != 0 && each->login_id == login_id) {
+            operations_end(each);
+        }
+    }
 }
 
 void operations_end_all(void)

@@ -26,9 +26,9 @@ struct running {
 bool operations_begin(uint32_t kind, uint32_t connection, struct running *running);
 bool operations_find(uint32_t connection, uint32_t handle, struct running *running);
 
-/* These erase one operation, a connection's, those that need a key again or any stored key, or all. */
+/* These erase one operation, a connection's, a key's, those under a login, or all. */
 void operations_end(struct operation *operation);
 void operations_end_of_connection(uint32_t connection);
 void operations_end_of_key(uint32_t key_handle);
-void operations_end_of_stored_keys(void);
+void operations_end_of_login(uint32_t login_id);
 void operations_end_all(void);

@@ -1,5 +1,6 @@
 #include "store/logins.h"
 
+#include "keys/operations.h"
 #include "store/clock.h"
 
 static struct login logins[WIRE_LOGINS];
@@ -26,6 +27,7 @@ void logins_add(const struct login *login)
         place = worth(other) < worth(place) ? other : place;
     }
     changes |= place->id != 0 ? LOGINS_CHANGED : 0;
+    operations_end_of_login(place->id);
     *place = *login;
     place->id = ++last_id;
     place->last_use = ++uses;
@@ -95,6 +97,7 @@ void logins_end(struct login *login)
 {
     if (login->id != 0) {
         const uint32_t user_id = login->role != 0 ? login->user_id : 0;
+        operations_end_of_login(login->id);
         bytes_erase(login, sizeof *login);
         changes |= LOGINS_CHANGED | (user_id != 0 && !logins_have_user(user_id) ? LOGINS_USER_LEFT : 0);
     }

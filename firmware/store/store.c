@@ -1,7 +1,6 @@
 #include "store/store.h"
 
 #include "flash/spi.h"
-#include "keys/operations.h"
 #include "keys/table.h"
 #include "port.h"
 #include "random/random.h"
@@ -100,9 +99,6 @@ void store_follow_logins(void)
     if ((change & LOGINS_USER_LEFT) != 0) {
         batches_settle_ended();
         keys_forget_cached();
-        if (!has_admin && !has_operator) {
-            operations_end_of_stored_keys();
-        }
         keys_scrub();
     }
     vault_keep(has_admin, logins_have_role(ROLE_AUDITOR), has_operator);

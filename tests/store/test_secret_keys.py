@@ -13,6 +13,7 @@ from monpro.operation import PIECE_BYTES
 from monpro.spec import commands, wire
 from monpro.spec.algorithm import Use
 from monpro.spec.wire import CipherMode, Hash, Step
+from monpro.store.caller import Caller
 from tests import openssl, raw
 from tests.secret_vectors import gcm, mac
 from tests.store.native_device import NativeDevice, blank_flash
@@ -167,6 +168,16 @@ def test_open_cipher_keeps_to_its_direction_its_login_and_its_key(alice):
         cipher = as_user(alice, "alice").key("key").cipher("ecb", only="encrypt")
         change()
         assert refusal(cipher.encrypt, IV) == "stale_handle"
+
+
+def test_operations_end_with_their_login_while_others_stay(alice):
+    bob = Caller(alice._client)
+    bob.log_in("bob", PINS["bob"])
+    key = load(alice)
+    opened = [key.mac() for _ in range(wire.CIPHER_CONTEXTS)]
+    assert refusal(alice.cipher, "aes-256-ecb", KEY) == "operations_full"
+    alice.logout()
+    assert [alice.cipher("aes-256-ecb", KEY) for _ in opened]
 
 
 def test_one_start_gives_one_mac(alice):
