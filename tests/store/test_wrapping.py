@@ -14,6 +14,7 @@ from cryptography.hazmat.primitives.serialization import load_pem_private_key
 import monpro
 from monpro.algorithms.rsa import RsaPrivate
 from monpro.keyfile.read import parse_key
+from monpro.spec import wire
 from monpro.spec.domains import CURVES
 from tests import openssl
 from tests.secret_vectors import mac, rows
@@ -184,6 +185,13 @@ def test_damaged_pkcs8_inside_a_sound_wrapping_is_refused_or_is_the_key(kek, alg
             continue
         with key:
             assert algorithm == "x25519" or key.public_key() == openssl.public_key(openssl.private_key(algorithm))
+
+
+def test_wrapping_works_between_the_pieces_of_all_open_operations(alice, kek):
+    data = alice.load_key(SECRET, algorithm="aes-256", exportable=True)
+    macs = [data.mac() for _ in range(wire.CIPHER_CONTEXTS)]
+    assert kek.wrap(data) == keywrap.aes_key_wrap_with_padding(KEK, SECRET)
+    assert {each.finish() for each in macs} == {mac("aes-256", SECRET, b"")}
 
 
 def test_only_a_key_that_was_made_exportable_leaves(alice, kek):

@@ -72,6 +72,15 @@ def use_lattice_keys(device):
     device.store.restore(backup, b"a long passphrase", only_key=["ml-kem-512"])
 
 
+def wrap_stored_key(device):
+    device.store.init(b"a long enough PIN")
+    device.login("admin", b"a long enough PIN")
+    key = device.load_key(openssl.private_key("rsa-1024"), name="key", exportable=True)
+    key.unwrap(key.wrap(key), "rsa", name="copy")
+    secret = device.generate_key("aes-256", name="secret")
+    assert secret.decrypt(secret.encrypt(bytes(40))) == bytes(40)
+
+
 def depth(probe, stack, untouched):
     first = (stack.start - probe.symbols["ram_start"].start) // 4
     words = probe.words("ram")[first : first + len(stack) // 4]
@@ -84,6 +93,7 @@ def depth(probe, stack, untouched):
         pytest.param(REFERENCE, use_keys, id="requests"),
         pytest.param(REFERENCE, use_store, id="store"),
         pytest.param(REFERENCE, generate_stored_key, id="stored key generation", marks=pytest.mark.full),
+        pytest.param(REFERENCE, wrap_stored_key, id="wrapping", marks=pytest.mark.full),
         pytest.param(REFERENCE, generate_keys, id="key generation", marks=pytest.mark.full),
         pytest.param(WITH_LATTICE, use_lattice_keys, id="post-quantum keys", marks=pytest.mark.full),
         pytest.param(SMALL, use_keys, id="small profile", marks=pytest.mark.full),
@@ -94,7 +104,8 @@ def depth(probe, stack, untouched):
 def test_stacks_hold(tmp_path, config, workload):
     """Buffers are as large for short keys as for long ones. UDP is the deeper link. The service zeroes what it has
     used, so its stack is painted first."""
-    flash = blank_flash(tmp_path / "flash") if workload in (use_store, generate_stored_key, use_lattice_keys) else None
+    has_store = workload in (use_store, generate_stored_key, use_lattice_keys, wrap_stored_key)
+    flash = blank_flash(tmp_path / "flash") if has_store else None
     link_key = ensure_link_key(tmp_path / "link.key")
     with Simulator(config, udp_port=0, link_key=link_key, seed=1, flash=flash) as simulator:
         probe = Probe(simulator)

@@ -6,7 +6,6 @@
 
 #include "algorithms/aes/key_wrap.h"
 #include "algorithms/pkcs8.h"
-#include "keys/operations.h"
 #include "keys/table.h"
 #include "port.h"
 #include "random/random.h"
@@ -57,18 +56,15 @@ static enum status release_second(struct request *request, const void *logged_be
     return status;
 }
 
-/* It borrows a context of the engine. */
-static enum status run_aes(const struct request *request, struct bytes key, uint32_t method, bool wraps,
-                           struct text *text)
+static enum status run_aes(struct bytes key, uint32_t method, bool wraps, struct text *text)
 {
-    struct running running;
-    if (!AES_IS_BUILT || !operations_begin(AES_KIND, request->connection, &running)) {
+    struct aes_job job = {.key_size = key.size};
+    if (!AES_IS_BUILT || !aes_find_spare_context(&job.context)) {
         return AES_IS_BUILT ? STATUS_OPERATIONS_FULL : STATUS_NO_ALGORITHM;
     }
-    aes_set_key(&aes_engine, running.place, key.data, key.size);
-    const struct aes_job job = {.context = running.place, .key_size = key.size};
+    aes_set_key(&aes_engine, job.context, key.data, key.size);
     const enum status status = (wraps ? key_wrap : key_unwrap)(job, method != WRAPPING_KW, text->data, &text->size);
-    operations_end(running.operation);
+    aes_set_key(&aes_engine, job.context, NULL, 0);
     return status;
 }
 
@@ -105,7 +101,7 @@ __attribute__((noinline)) static enum status encrypt(struct request *request, co
     struct text text = {out->data + out->size, plain.size};
     memmove(text.data + KEY_WRAP_UNIT, plain.data, plain.size);
     memset(text.data + KEY_WRAP_UNIT + plain.size, 0, KEY_WRAP_UNIT);
-    const enum status status = run_aes(request, key, fields->method, true, &text);
+    const enum status status = run_aes(key, fields->method, true, &text);
     out->size += text.size;
     return status;
 }
@@ -183,7 +179,7 @@ __attribute__((noinline)) static enum status decrypt(struct request *request, ui
         }
         *text = (struct text){text->data + size, text->size - size};
     }
-    const enum status status = run_aes(request, key, method, false, text);
+    const enum status status = run_aes(key, method, false, text);
     text->data += KEY_WRAP_UNIT;
     return status;
 }
