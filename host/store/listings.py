@@ -123,7 +123,8 @@ class KeyEntry:
     deterministic: bool | None = None
     """Of an Ed25519 key: whether it signs as RFC 8032 does, with no random bytes."""
     ever_backed_up: bool | None = False
-    """This and the next are None for a key from format 1, which kept no history."""
+    """This and the next are None for a key from format 1, which kept no history. The next is also None for a
+    restored key that is exportable."""
     ever_wrapped: bool | None = False
     size: int | None = None
     """A secret key's bytes."""
@@ -143,6 +144,7 @@ class KeyEntry:
         kind = ALGORITHMS.get(row.kind)
         allow = tuple(use for use in uses_of(kind) if not row.policy & _BANS[use])
         unknown = None if row.policy & Policy.FROM_FORMAT_1 else False
+        may_have_left = row.policy & Policy.RESTORED and row.policy & Policy.EXPORTABLE  # After its backup was made.
         return cls(
             text_of(row.name),
             algorithm,
@@ -158,7 +160,7 @@ class KeyEntry:
             exportable=bool(row.policy & Policy.EXPORTABLE),
             deterministic=not row.policy & Policy.HEDGED if kind is ed25519.ALGORITHM and row.is_private else None,
             ever_backed_up=bool(row.policy & Policy.BACKED_UP) or unknown,
-            ever_wrapped=bool(row.policy & Policy.WRAPPED) or unknown,
+            ever_wrapped=bool(row.policy & Policy.WRAPPED) or (None if may_have_left else unknown),
             size=KeyType(row.kind, row.domain).secret_size if kind and kind.is_secret else None,
             restricted=allow != uses_of(kind),
             approvals=approvals_in(row.policy),

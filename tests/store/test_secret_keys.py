@@ -17,6 +17,7 @@ from monpro.store.caller import Caller
 from tests import openssl, raw
 from tests.secret_vectors import gcm, mac
 from tests.store.native_device import NativeDevice, blank_flash
+from tests.store.opening import Holder
 from tests.store.people import PINS, as_user
 from tests.store.test_power_cuts import assert_old_then_new, states_after_cuts
 from tests.store.test_wrapping import entry, refusal
@@ -32,7 +33,7 @@ SIZES = {
     "hmac-sha384": 48,
     "hmac-sha512": 64,
 }
-KEY = SECRET[:32]
+KEY, PASSPHRASE = SECRET[:32], b"of the tests' backup"
 SEALED, TAG = gcm(KEY, NONCE, b"a message"), mac("aes-256", KEY, b"")
 # What each needs of a policy.
 USES = {
@@ -69,16 +70,77 @@ def test_keys_outlast_the_power_and_a_lost_board(alice, tmp_path):
     tag, identity = made.sign(b"data"), made.identity()
     alice.power_cycle()
     assert made.sign(b"data") == tag
-    backup, _ = as_user(alice, "admin").store.backup(b"of the tests' backup")
+    backup, _ = as_user(alice, "admin").store.backup(PASSPHRASE)
     assert not any(SECRET[:16] in kept for kept in (backup, alice.flash.read_bytes(), alice.line.recording))
     with NativeDevice(blank_flash(tmp_path / "new")) as new:
         new.store.init(PINS["admin"])
-        as_user(new, "admin").store.restore(backup, b"of the tests' backup")
+        as_user(new, "admin").store.restore(backup, PASSPHRASE)
         as_user(new, "alice")
         for algorithm, size in SIZES.items():
             assert (new.key(algorithm).algorithm, entry(new, algorithm).size) == (algorithm, size)
             assert new.key(algorithm).sign(b"data") == mac(algorithm, SECRET[:size], b"data")
         assert (new.key("made").sign(b"data"), new.key("made").identity(), new.key("made").size) == (tag, identity, 48)
+
+
+def test_restore_keeps_policies_and_claims_no_history_that_it_cannot_know(alice, tmp_path):
+    kek = load(alice, "kek", allow="wrap,unwrap")
+    early, late = (alice.generate_key("aes-128", name=name, exportable=True) for name in ("early", "late"))
+    alice.generate_key("3des", name="local", backup=False)
+    wrapped = kek.wrap(early)
+    backup, _ = as_user(alice, "admin").store.backup(PASSPHRASE)
+    as_user(alice, "alice").key("kek").wrap(late)
+    assert [(it.generated, it.ever_backed_up, it.ever_wrapped) for it in alice.store.entries()] == [
+        (True, True, True),
+        (False, True, False),
+        (True, True, True),
+        (True, False, False),
+    ]
+    with NativeDevice(blank_flash(tmp_path / "new")) as new:
+        new.store.init(PINS["admin"])
+        as_user(new, "admin").store.restore(backup, PASSPHRASE)
+        assert [(it.name, it.owner, it.generated, it.exportable, it.ever_wrapped) for it in new.store.entries()] == [
+            ("early", "alice", False, True, True),
+            ("kek", "alice", False, False, False),
+            ("late", "alice", False, True, None),
+        ]
+        assert refusal(as_user(new, "alice").key("kek").encrypt, b"") == "forbidden"
+        assert new.key("kek").wrap(new.key("early")) == wrapped
+
+
+def test_check_of_a_backup_tells_a_key_from_its_namesake_and_changes_nothing(alice):
+    for name in ("kept", "deleted", "replaced"):
+        load(alice, name)
+    backup, _ = as_user(alice, "admin").store.backup(PASSPHRASE)
+    for name in ("deleted", "replaced"):
+        alice.delete_key(name)
+    alice.generate_key("aes-256", name="replaced")
+    before = alice.store.entries()
+    checked = alice.store.restore(backup, PASSPHRASE, check_only=True)
+    assert [(it.name, it.added, it.problem) for it in checked if it.kind == "key"] == [
+        ("kept", False, None),
+        ("deleted", True, None),
+        ("replaced", False, "another key has that name"),
+    ]
+    assert alice.store.entries() == before
+    alice.store.restore(backup, PASSPHRASE, only_key="deleted")
+    assert as_user(alice, "alice").key("deleted").sign(b"") == TAG
+
+
+def test_only_the_owners_and_an_admins_pin_open_it_in_the_flash(alice):
+    def openers():
+        flash = alice.flash.read_bytes()
+        found = {user: Holder().knows_pin(flash, user, PINS[user]).reads_flash(flash).keys for user in PINS}
+        return {user for user, keys in found.items() if KEY in keys.get("key", b"")}
+
+    load(alice)
+    assert openers() == {"alice", "admin"}
+    as_user(alice, "admin").store.set_policy("key", owner="bob", allow="sign")
+    assert openers() == {"bob", "admin"}
+    assert alice.store.audit()[-1].detail == "owner bob, allow sign"
+    alice.store.change_pin(b"a PIN that is quite new", "bob")
+    assert refusal(as_user(alice, "alice").key("key").sign, b"") == "not_owner"
+    alice.login("bob", b"a PIN that is quite new")
+    assert alice.key("key").sign(b"") == TAG
 
 
 def test_released_modes_agree_with_openssl(alice):
