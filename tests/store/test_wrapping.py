@@ -1,5 +1,6 @@
 """Keys go out and come in under other keys, in the forms that OpenSSL has, and only as their policies allow."""
 
+import hashlib
 import math
 import os
 import random
@@ -265,4 +266,16 @@ def test_entry_and_log_tell_that_a_key_has_moved(alice, kek, volatile):
         ("wrap_with", "kek", "ok"),
         ("unwrap", "back", "ok"),
         ("unwrap_with", "kek", "ok"),
+    ]
+
+
+def test_log_tells_where_a_key_went(alice, kek):
+    data = alice.generate_key("aes-128", name="data", exportable=True)
+    public = openssl.public_key(openssl.private_key("rsa-1024"))
+    for under in (kek, alice.load_key(public)):
+        under.wrap(data)
+    digests = [hashlib.sha256(part).hexdigest() for part in (kek.identity(), parse_key(public).n.to_bytes(128))]
+    assert [it.detail for it in as_user(alice, "admin").store.audit() if it.action == "wrap"] == [
+        f"with kek, fingerprint {digests[0]}",
+        f"with a key without a name, fingerprint {digests[1]}",
     ]

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "service/store/details.h"
+#include "service/store/pleas.h"
 #include "service/store/quorum.h"
 #include "service/store/rules.h"
 #include "store/approvals.h"
@@ -42,6 +43,11 @@ __attribute__((cold, noinline)) static void announce(struct request *request, co
     if (permit != NULL) {
         deed.action = permit->plea.action;
         detail.request = permit->id;
+    } else if (intent->opcode == OPCODE_WRAP && deed.login != NULL) {
+        /* It tells where the key goes, as it would to those who approve. */
+        struct plea plea;
+        (void)pleas_make(request, intent, &plea);
+        detail = plea.detail;
     }
     request->logged.position = batches_announce(&deed, &detail);
 }
