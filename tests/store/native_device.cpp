@@ -180,7 +180,7 @@ void random_capture(uint32_t *samples, size_t words)
 
 const char *port_description()
 {
-    return "{}";
+    return R"({"engines":{"aes":{},"des":{}}})";
 }
 
 size_t port_uart_read(uint8_t *data, size_t capacity)
