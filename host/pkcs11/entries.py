@@ -20,6 +20,7 @@ from monpro.pkcs11.records import Records
 from monpro.pkcs11.refusals import Refusal
 from monpro.spec import wire
 from monpro.spec.algorithms import ALGORITHMS
+from monpro.spec.store import Policy
 from monpro.store.listings import KeyEntry, uses_of
 from monpro.store.search import Record
 
@@ -155,6 +156,7 @@ class Entry:
     def _object(self, kind: CKO, role: str, content: Content, inherited: Attributes) -> Object:
         chosen = self.records.get(role, {}) | {CKA.TOKEN: True}
         is_local = bool(chosen.pop(CKA.LOCAL, False)) or self.listing.generated
+        is_local &= not self.record.row.policy & Policy.RESTORED
         unique = hashlib.sha256(b"%d %s" % (self.record.row.handle, role.encode())).hexdigest()[:32].encode()
         bans = frozenset(uses_of(ALGORITHMS.get(self.record.row.kind))).difference(self.listing.allow)
         key = None if kind == CKO.CERTIFICATE else self.key

@@ -7,9 +7,13 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 from pkcs11 import KeyType, Mechanism
 
+from monpro.spec import wire
 from tests.pkcs11.bare import CERTIFICATE, DATA, P256, PRIVATE, PUBLIC, SECRET, Code, Session, mechanism, status_of
 from tests.pkcs11.rig import KEYS, PIN, certificate, public_der
 from tests.pkcs11.test_token import names
+from tests.store.people import PINS
+
+COUNT_LOW, FINAL_TRY, LOCKED = 0x10000, 0x20000, 0x40000
 
 
 def new_key():
@@ -204,3 +208,51 @@ def test_any_certificate_that_openssl_reads_is_shown_and_taken(rig, bare):
         with rig.device() as device:
             device.store.set_certificates("p256", [certificate(KEYS["p256"], "p256"), der])
         assert len(bare.find(value=der)) == 1
+
+
+def test_the_serial_number_and_the_flags_tell_the_truth(rig, library):
+    session, (serial, _) = Session(library, None), library.token_info()
+
+    def warnings():
+        return library.token_info()[1] & (COUNT_LOW | FINAL_TRY | LOCKED)
+
+    seen = [warnings()]
+    for _ in range(wire.WRONG_PINS):
+        assert status_of(session.log_in, "not the right PIN") in (Code.PIN_INCORRECT, Code.PIN_LOCKED)
+        seen.append(warnings())
+    assert seen == [0, *[COUNT_LOW] * (wire.WRONG_PINS - 2), COUNT_LOW | FINAL_TRY, COUNT_LOW | LOCKED]
+    assert status_of(session.log_in) == Code.PIN_LOCKED
+    with rig.device("admin") as device:
+        device.store.unlock_user("alice")
+        assert library.token_info()[0] == serial
+        assert warnings() == 0
+        assert serial.decode() not in rig.run("pkcs11-tool", "--module", rig.module, "-T", MONPRO_USER="bob")
+        device.store.factory_reset()
+        device.store.init(PINS["admin"])
+        device.login("admin", PINS["admin"])
+        device.store.add_user("alice", PIN)
+    assert library.token_info()[0] != serial
+
+
+def test_a_keys_history_tells_the_truth(rig, bare):
+    def history(label):
+        key, asked = bare.one(kind=PRIVATE, label=label), ("local", "always_sensitive", "never_extractable")
+        return [name for name in asked if bare.has(key, **{name: True})]
+
+    bare.copy(bare.generate_pair()[1], token=True, label="copied")
+    bare.generate_pair(token=True, label="made")
+    with rig.device() as device:
+        device.generate_key("P-256", name="kept", backup=False)
+        device.generate_key("P-256", name="free", backup=False, exportable=True)
+    assert (history("p256"), history("copied")[:1]) == ([], ["local"])
+    assert history("made") == history("free") == ["local", "always_sensitive"]
+    bare.wrap(mechanism("AES_KEY_WRAP_KWP"), bare.secret("AES", bytes(16)), bare.one(kind=PRIVATE, label="free"))
+    with rig.device("admin") as device:
+        backup, _ = device.store.backup(passphrase := b"of the tests' backup")
+        device.store.set_policy("made", backup=False)
+        assert history("made") == history("free") == ["local"]
+        assert history("kept") == ["local", "always_sensitive", "never_extractable"]
+        for name in ("made", "copied"):
+            device.delete_key(name)
+        device.store.restore(backup, passphrase, only_key=["made", "copied"])
+    assert history("made") == history("copied") == []
