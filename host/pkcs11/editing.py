@@ -20,7 +20,7 @@ from monpro.pkcs11.objects import Object
 from monpro.pkcs11.records import Records
 from monpro.pkcs11.refusals import Refusal, code_for, require
 from monpro.pkcs11.stored import Place, StoredObjects
-from monpro.spec import wire
+from monpro.spec import store_commands, wire
 from monpro.store.search import Query, term
 
 MakeKey = Callable[[str, list[str]], object]
@@ -141,8 +141,12 @@ class Editor:
         own_id = entry.chosen_id or entry.default_id(0)
         for other, twin in twins.items():
             is_written = not twin.listing.private and records.is_from_template(twin.records)
-            if is_written and not twin.listing.protected and (twin.chosen_id or twin.default_id(0)) == own_id:
-                entry, twins = self._absorb(number, entry, role, other, twin), {}
+            if is_written and (twin.chosen_id or twin.default_id(0)) == own_id:
+                if twin.listing.protected or self._has_quorum():  # It stays, and is the only public key to show.
+                    entry = self._write(number, entry, {role: entry.records[role]})
+                else:
+                    entry = self._absorb(number, entry, role, other, twin)
+                twins = {}
                 break
         if entry.may_yield_id and any(
             each.listing.private or each.listing.certificate for other, each in twins.items() if other != number
@@ -206,14 +210,17 @@ class Editor:
         return self._reread(number)
 
     def _delete(self, number: int, entry: Entry, kept: Records) -> None:
-        """The device deletes an entry whole, so what outlives its key moves to another: first, if there is room."""
+        """The device deletes an entry whole, so what outlives its key moves to another.
+
+        It moves first, unless there is no room, or the deletion may have to wait for approval.
+        """
         require(not entry.listing.protected, CKR.ACTION_PROHIBITED)
         public, is_moved = entry.record.public if records.roles(kept, "public") else None, not kept
         chain = [der for der in entry.chain if role_of(der) in kept]
         if entry.record.public and entry.chosen_id in (None, entry.default_id(0)):
             self._pin_twins(number, entry.record.public)
         try:
-            if kept:
+            if kept and not self._has_quorum():
                 self._move(number, public, kept, chain)
                 is_moved = True
         except Error as error:
@@ -223,6 +230,11 @@ class Editor:
         if not is_moved:
             self._move(number, public, kept, chain)
         self._stored.forget(number)
+
+    def _has_quorum(self) -> bool:
+        """Whether deleting a stored key, be it only a public one, needs approval."""
+        store = self._device._caller.run(store_commands.STORE_INFO, {}).fields
+        return store is not None and store.quorum > 1
 
     def _pin_twins(self, number: int, public: numbers.PublicKey) -> None:
         """Or another entry of the same key would get the ID that this one leaves."""

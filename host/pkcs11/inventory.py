@@ -83,15 +83,17 @@ class Inventory:
         return item.attributes.get(name)
 
     def check_value(self, handle: int, item: Object, secret: Secret) -> bytes:
-        """Empty if the key's policy lets nobody compute it."""
+        """Empty if the key's policy lets nobody compute it, or if that would use up an approval."""
 
         def key() -> SecretKey:
             found = self.key_of(handle, self._in_sessions[handle][1] if handle in self._in_sessions else item)
             assert isinstance(found, SecretKey)
             return found
 
+        if "encrypt" in item.bans or (item.listing and item.listing.approvals):
+            return b""
         try:
-            return b"" if "encrypt" in item.bans else secret_keys(secret.key_type).check_value(secret, key)
+            return secret_keys(secret.key_type).check_value(secret, key)
         except InputError:
             return b""
 

@@ -29,6 +29,7 @@ _STATUSES = {
     CKR.PIN_LOCKED: "user_locked must_wait",
     CKR.USER_PIN_NOT_INITIALIZED: "unknown_user",
     CKR.DEVICE_MEMORY: "slots_full store_full operations_full",
+    CKR.FUNCTION_REJECTED: "requests_full",
     CKR.KEY_UNEXTRACTABLE: "not_exportable",
     CKR.WRAPPED_KEY_INVALID: "other_algorithm",
     CKR.TOKEN_NOT_PRESENT: "no_store store_absent not_lasting",

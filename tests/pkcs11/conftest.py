@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 import tempfile
 from contextlib import ExitStack
 from ctypes import byref, c_ulong
@@ -49,7 +50,9 @@ def rig(request, board_kind, monkeypatch):
             url = board.urls[0]
         monkeypatch.delenv("MONPRO_USER", raising=False)
         monkeypatch.setenv("MONPRO_SOCKET", str(folder / "serve"))
-        serve = stack.enter_context(serving(folder / "serve", url, env=os.environ | {"MONPRO_USER": "alice"}))
+        log, variables = stack.enter_context((folder / "serve.log").open("w")), os.environ | {"MONPRO_USER": "alice"}
+        stack.callback(lambda: sys.stderr.write(Path(log.name).read_text()))
+        serve = stack.enter_context(serving(folder / "serve", url, env=variables, stderr=log))
         yield Rig(folder, str(build_library()), board, url, serve, stack)
 
 
