@@ -173,4 +173,6 @@ def test_the_agent_lists_and_signs_in_a_few_requests(stock, line_to, folder):
         print("cold", cold := agent(f"unix://{folder}/serve"))
         print("warm", warm := agent(f"unix://{folder}/serve"))
     assert (first[0], cold[0], warm[0]) == (1, *[-(-len(stock[1]) // 3)] * 2)
-    assert max(first[1], cold[1], warm[1]) <= MOST_REQUESTS
+    assert max(first[1], warm[1]) <= MOST_REQUESTS
+    # The first listing has to bring every key over the line, some thirty to a reply.
+    assert cold[1] <= warm[1] + len(stock[1]) // 30 + 1

@@ -149,6 +149,15 @@ def test_openssl_requests_and_issues_a_certificate(rig, name):
     assert root.public_key() == KEYS[name].public_key()
 
 
+@pytest.mark.full
+@BOTH
+def test_openssl_signs_through_the_provider_without_a_configuration(rig, name):
+    command = ("openssl", "req", "-provider", "default", "-provider", "pkcs11", "-new", "-subj", "/CN=web")
+    rig.run(*command, "-key", uri(name), "-out", "csr", PKCS11_PROVIDER_MODULE=rig.module)
+    request = x509.load_pem_x509_csr((rig.folder / "csr").read_bytes())
+    assert (request.is_signature_valid, request.public_key()) == (True, KEYS[name].public_key())
+
+
 @BOTH
 def test_s_server_survives_a_restart_of_the_board(rig, name):
     with s_server(rig, port := free_port(), name):
