@@ -5,6 +5,8 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
+from monpro.studies.bench.rows import ROWS
+
 _BYTES = 16384
 # Its arguments, and for each rate that they give in turn: the row, and how many of the row's operations it stands for.
 _RUNS: dict[str, list[tuple[str, int]]] = {
@@ -33,6 +35,7 @@ def rates() -> Iterator[tuple[str, float]]:
         timings = re.findall(r"(?m)^\+R\d*:(\d+):.*:([\d.]+)$", report)
         for (row, share), (count, seconds) in zip(rows, timings[: len(rows)], strict=True):
             yield row, round(share * int(count) / float(seconds))
+    yield from ((each.name, round(each.openssl())) for each in ROWS if each.openssl)
 
 
 def conditions() -> str:

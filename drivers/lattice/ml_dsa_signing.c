@@ -102,6 +102,13 @@ static bool is_short(const struct lattice *engine, const struct ml_dsa_set *set)
     return lattice_count(engine) == (uint32_t)(set->rows + set->columns) * LATTICE_COEFFICIENTS;
 }
 
+bool dsa_try_masks(const struct lattice *engine, const struct ml_dsa_set *set, uint32_t kappa)
+{
+    commit(engine, set, kappa);
+    respond(engine, set, kappa);
+    return is_short(engine, set);
+}
+
 static void read_response(const struct lattice *engine, const struct ml_dsa_set *set, uint32_t *signature)
 {
     const uint32_t words = LATTICE_WORDS(set->mask_bits);
@@ -181,9 +188,7 @@ __attribute__((noinline)) static void pack_hints(const struct lattice *engine, c
 static enum outcome attempt(const struct lattice *engine, const struct ml_dsa_set *set, const uint32_t *public_key,
                             uint32_t kappa, uint32_t *signature)
 {
-    commit(engine, set, kappa);
-    respond(engine, set, kappa);
-    if (!is_short(engine, set)) {
+    if (!dsa_try_masks(engine, set, kappa)) {
         return REJECTED;
     }
     read_response(engine, set, signature);
@@ -199,8 +204,8 @@ static enum outcome attempt(const struct lattice *engine, const struct ml_dsa_se
     return SIGNED;
 }
 
-bool dsa_sign(const struct lattice *engine, const struct ml_dsa_set *set, const struct monpro_ml_dsa_key *key,
-              const void *mu, const void *random, uint32_t *signature)
+void dsa_start_signing(const struct lattice *engine, const struct ml_dsa_set *set, const struct monpro_ml_dsa_key *key,
+                       const void *mu, const void *random)
 {
     const uint32_t *secret = key->words + dsa_public_words(set);
     lattice_write(engine, DSA_RHO, key->words, 8);
@@ -219,6 +224,12 @@ bool dsa_sign(const struct lattice *engine, const struct ml_dsa_set *set, const 
     for (uint32_t index = 0; index < (uint32_t)set->rows + set->columns && home_of(set, index) != DSA_WORK; index++) {
         dsa_take_secret(engine, set, home_of(set, index), index);
     }
+}
+
+bool dsa_sign(const struct lattice *engine, const struct ml_dsa_set *set, const struct monpro_ml_dsa_key *key,
+              const void *mu, const void *random, uint32_t *signature)
+{
+    dsa_start_signing(engine, set, key, mu, random);
     enum outcome outcome = REJECTED;
     for (uint32_t made = 0; made < MOST_ATTEMPTS && outcome == REJECTED && lattice_is_sound(engine); made++) {
         outcome = attempt(engine, set, key->words, made * set->columns, signature);

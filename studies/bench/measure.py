@@ -71,7 +71,8 @@ def measure(row: Row, device: Device, software: Software | None) -> Result:
         software_cycles = software.cycles(row) if software else None
     elif software and row.stand_in is None:
         software_cycles = row.workload(device).cycles
-    return Result(row, engine, software_cycles, info["clock_hz"], time.monotonic() - started)
+    openssl = row.openssl() if engine and row.openssl else None
+    return Result(row, engine, software_cycles, info["clock_hz"], time.monotonic() - started, openssl)
 
 
 def measure_with_link(row: Row, device: Device, config: Config) -> Result:

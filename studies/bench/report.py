@@ -34,15 +34,21 @@ def _link_cells(result: Result) -> tuple[str, ...]:
     return result.row.name, figure(result.cycles) or "no engine", *parts, figure(result.per_second) or ""
 
 
+def _openssl_cells(result: Result) -> tuple[str, ...]:
+    ours, theirs = result.per_second or 1, result.openssl_per_second or 0
+    return result.row.name, f"{ours:,.0f}", f"{theirs:,.0f}", f"{theirs / ours:.1f}"
+
+
 def _wait_cells(wait: Wait) -> tuple[str, ...]:
     return wait.name, f"{wait.value:,.{2 if wait.value < 10 else 0}f}", wait.unit
 
 
 _FIGURES = {"engine": ">9", "software": ">11", "ratio": ">5", "per second": ">10"}
-ROWS = Table({"name": "19", **_FIGURES, "published": ""}, _row_cells)
+ROWS = Table({"name": "22", **_FIGURES, "published": ""}, _row_cells)
 BREAKDOWNS = Table({"name": "19", "multiplier busy": ">15", "other engine work": ">17", "CPU": ">4"}, _breakdown_cells)
 _LINK_FIGURES = {"with the link": ">13", **dict.fromkeys(("wire", "link", "CPU", "engine"), ">8"), "per second": ">10"}
 LINKS = Table({"name": "19", **_LINK_FIGURES}, _link_cells)
+OPENSSL = Table({"name": "22", "per second": ">10", "OpenSSL here": ">12", "OpenSSL / MonPro": ">16"}, _openssl_cells)
 WAITS = Table({"name": "31", "measured": ">10", "unit": ""}, _wait_cells)
 
 
@@ -57,6 +63,7 @@ def as_json(
             "software_cycles": result.software_cycles,
             "ratio": result.ratio,
             "per_second": result.per_second,
+            "openssl_per_second": result.openssl_per_second,
             "breakdown": result.breakdown,
             "wall_seconds": round(result.wall_seconds, 3),
             "published": dict(result.row.published),

@@ -22,6 +22,7 @@ class Result:
     clock_hz: int
     wall_seconds: float = 0.0
     """With set-up and checking."""
+    openssl_per_second: float | None = None
 
     @property
     def cycles(self) -> float | None:

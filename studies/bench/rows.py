@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from monpro.device import Device
-from monpro.studies.bench import stored, workloads
+from monpro.studies.bench import post_quantum, stored, workloads
 from monpro.studies.bench.count import Count
 from monpro.studies.methods import cipher
 
@@ -27,6 +27,10 @@ class Row:
     """`udp` or `uart`, if the row includes that."""
     has_software: bool = True
     """Whether there is either."""
+    openssl: Callable[[], float] | None = None
+    """Times the same operation in OpenSSL on this computer, and gives how many that does in a second."""
+    varies: bool = False
+    """Whether it is a mean over requests whose cycles are random."""
 
 
 ROWS = (
@@ -169,6 +173,44 @@ ROWS = (
     Row("p256-sign-stored", "a stored key, logged in, with the audit log", stored.p256_sign),
     Row("ed25519-sign-stored", "the same, for a message of 64 bytes", stored.ed25519_sign, has_software=False),
     Row("rsa-2048-sign-stored", "a stored key, logged in, with the audit log", partial(stored.rsa_sign, 2048)),
+    Row(
+        "ml-dsa-65-sign",
+        f"a stored key and a message of 64 bytes, the mean of {post_quantum.SIGNATURES[65]}",
+        partial(post_quantum.sign, 65),
+        published={"pqm4": 6_190_000, "Land": 105_000},
+        engine="lattice",
+        has_software=False,
+        openssl=partial(post_quantum.openssl_signing, 65),
+        varies=True,
+    ),
+    Row(
+        "ml-dsa-65-verify",
+        "a stored public key and a message of 64 bytes",
+        partial(post_quantum.verify, 65),
+        published={"pqm4": 2_420_000, "Land": 32_000},
+        engine="lattice",
+        has_software=False,
+        openssl=partial(post_quantum.openssl_verifying, 65),
+    ),
+    Row(
+        "ml-dsa-87-sign",
+        f"a stored key and a message of 64 bytes, the mean of {post_quantum.SIGNATURES[87]}",
+        partial(post_quantum.sign, 87),
+        published={"pqm4": 7_950_000, "Adams Bridge": 134_000},
+        engine="lattice",
+        has_software=False,
+        openssl=partial(post_quantum.openssl_signing, 87),
+        varies=True,
+    ),
+    Row(
+        "ml-kem-768-decapsulate",
+        "a stored key",
+        post_quantum.decapsulate,
+        published={"pqm4": 708_000, "Xing and Li": 10_049},
+        engine="lattice",
+        has_software=False,
+        openssl=post_quantum.openssl_decapsulating,
+    ),
     Row("rsa-2048-load", "loading and checking a private key", partial(workloads.rsa_load, 2048)),
     Row("rsa-4096-load", "loading and checking a private key", partial(workloads.rsa_load, 4096)),
     Row(

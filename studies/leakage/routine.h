@@ -18,5 +18,8 @@ extern const struct routine routine_sign, routine_derive, routine_load, routine_
 /* In steps.c. */
 extern const struct routine routine_prime_point, routine_binary_point, routine_power, routine_comb, routine_windows;
 
+/* In lattice.c. */
+extern const struct routine routine_decapsulate, routine_attempt;
+
 /* In toys.c. */
 extern const struct routine routine_toy;

@@ -6,7 +6,7 @@ from functools import partial
 from monpro.keyfile.names import find_curve, find_group
 from monpro.spec.algorithms import aes, des3
 from monpro.spec.errors import InputError
-from monpro.studies.leakage import cases
+from monpro.studies.leakage import cases, lattice_cases
 from monpro.studies.leakage.places import Loop
 
 
@@ -30,6 +30,8 @@ _ROWS = [
     Target("3des-cbc-encrypt", partial(cases.cipher, des3.ALGORITHM)),
     Target("aes-128-cbc-encrypt", partial(cases.cipher, aes.ALGORITHM)),
     Target("hmac-sha256", cases.authentication),
+    Target("ml-kem-512-decapsulate", lattice_cases.decapsulation),
+    Target("ml-dsa-44-attempt", lattice_cases.attempt),
     Target("p256-window", partial(cases.point_steps, _P256)),
     Target("b163-ladder", partial(cases.point_steps, _B163)),
     Target("rsa-1024-window", cases.power_steps),

@@ -120,6 +120,7 @@ def bench(arguments: Arguments) -> None:
             if arguments.software == "quick" and any(row.is_slow and row not in in_software for row in plain):
                 print("Slow software runs only with --software all.")
             _print_each(report.BREAKDOWNS, (result for result in results if result.breakdown))
+            _print_each(report.OPENSSL, (result for result in results if result.openssl_per_second))
             results += _print_each(report.LINKS, map(measure_row, linked))
             cores = [trial for trial in trials if isinstance(trial.study, Core)]
             timed = _print_each(trial_report.METHODS, (measure_trial(trial) for trial in trials if trial not in cores))

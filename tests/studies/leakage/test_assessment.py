@@ -91,7 +91,7 @@ def test_every_target_gives_its_result(rig, name):
     cases = [TARGETS[name].pose(Random(seed), Random("constants"), True) for seed in (1, 2)]
     replies = [rig.run(case) for case in cases]
     assert cases[0].secret != cases[1].secret
-    if name.endswith(("derive", "encrypt")):
+    if name.endswith(("derive", "encrypt", "decapsulate")):
         assert replies[0] == replies[1]
 
 
