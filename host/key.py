@@ -248,7 +248,7 @@ class Key:
         size, ciphertext = self._encapsulated_size(), as_bytes(ciphertext, "the ciphertext")
         if len(ciphertext) != size:
             raise InputError(f"an {self.algorithm} ciphertext has {size} bytes, not {len(ciphertext)}", "out_of_range")
-        return self._slots.use(self._slot, commands.DERIVE, parameters=b"", input=ciphertext).secret
+        return self._slots.use(self._slot, commands.DECAPSULATE, parameters=b"", input=ciphertext).secret
 
     def wrap(
         self,

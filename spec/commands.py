@@ -218,6 +218,13 @@ FINISH_SEALED = replace(
 UPDATE_BY_CCM = replace(
     UPDATE, opcode=0xA6, name="update_by_ccm", summary="A quicker `update_sealed`, for an AES key.", sealing=Sealing.CCM
 )
+DECAPSULATE = replace(
+    DERIVE,
+    opcode=0xA7,
+    name="decapsulate",
+    summary="`derive`, for a ciphertext of ML-KEM, which a login need not hide.",
+    sealing=Sealing.REPLY,
+)
 MODMUL = Command(
     0x30,
     "modmul",

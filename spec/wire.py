@@ -160,6 +160,8 @@ class Sealing(IntEnum):
     CHACHA = 1
     CCM = 2
     """On the AES engine, which is far quicker for long data. The engine must have a context to spare."""
+    REPLY = 3
+    """The request has a tag, and only the reply is hidden. For a long request that is no secret."""
 
 
 class Step(IntEnum):

@@ -47,3 +47,9 @@ enum status handle_derive(struct request *request, const struct derive_fields *f
     request->has_only_used_key = true;
     return use_key(request, request->algorithm->derive, &fields->input);
 }
+
+enum status handle_decapsulate(struct request *request, const struct decapsulate_fields *fields)
+{
+    request->has_only_used_key = true;
+    return use_key(request, request->algorithm->derive, &fields->input);
+}

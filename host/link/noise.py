@@ -47,10 +47,11 @@ class Session:
         counter, self._sent = self._sent, self._sent + 1
         return counter, self._sending.encrypt(_nonce(counter), plaintext, None)
 
-    def tag(self, message: bytes) -> tuple[int, bytes]:
+    def tag(self, sealing: int, message: bytes) -> tuple[int, bytes]:
         """Returns the nonce and the tag of a login's request that is sent in the clear."""
         counter, self._sent = self._sent, self._sent + 1
-        return counter, hmac.digest(self._tagging_key, counter.to_bytes(4, "little") + message, "sha256")[:_TAG_BYTES]
+        head = b"".join(number.to_bytes(4, "little") for number in (counter, sealing))
+        return counter, hmac.digest(self._tagging_key, head + message, "sha256")[:_TAG_BYTES]
 
     def seal_by_ccm(self, plaintext: bytes) -> tuple[int, bytes]:
         """`seal` for a login's long data."""

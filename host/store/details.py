@@ -95,6 +95,7 @@ _DESCRIBERS: dict[int, Callable[[bytes], str]] = {
     Event.SIGN_MESSAGE: lambda detail: f"message with SHA-512 {detail.hex()}",
     commands.DECRYPT.opcode: lambda detail: f"ciphertext with SHA-512 {detail.hex()}",
     commands.DERIVE.opcode: lambda detail: f"peer with SHA-512 {detail.hex()}",
+    commands.DECAPSULATE.opcode: lambda detail: f"ciphertext with SHA-512 {detail.hex()}",
     wrapping_commands.WRAP.opcode: lambda detail: f"with {_other_key(detail)}",
     Event.WRAP_WITH: lambda detail: f"of {_other_key(detail)}",
     Event.UNWRAP_WITH: lambda detail: f"wrapped key with SHA-512 {detail.hex()}",

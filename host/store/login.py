@@ -25,8 +25,8 @@ class Login:
         self.epoch = epoch
 
     def wrap(self, command: Command[Reply], request: bytes) -> bytes:
-        if command.sealing is Sealing.TAG:
-            counter, tag = self._session.tag(request)
+        if command.sealing in (Sealing.TAG, Sealing.REPLY):
+            counter, tag = self._session.tag(command.sealing, request)
             message = request + tag
         else:
             seal = self._session.seal_by_ccm if command.sealing is Sealing.CCM else self._session.seal

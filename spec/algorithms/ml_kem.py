@@ -1,6 +1,7 @@
 """ML-KEM (FIPS 203). Its strings are the standard's encodings.
 
-`encrypt` takes no input and encapsulates: it gives the secret and then the ciphertext. `derive` decapsulates.
+`encrypt` takes no input and encapsulates: it gives the secret and then the ciphertext. `derive` and
+`decapsulate` give that secret again.
 """
 
 from monpro.spec.algorithm import Algorithm, Use

@@ -42,7 +42,9 @@ def test_request_cannot_be_changed_repeated_or_given_another_sealing(alice):
     changes = [{"message": each} for each in (*forged, sealed[-16:], sealed + bytes(4))]
     changes += [{"counter": counter + 1}, {"sealing": wire.Sealing.TAG}, {"sealing": wire.Sealing.CHACHA}]
     assert {status(**each) for each in changes} == {STATUS_CODES["login_ended"]}
-    assert [status(sealing=3), status(), status()] == [STATUS_CODES[it] for it in ("malformed", "ok", "login_ended")]
+    assert [status(sealing=len(wire.Sealing)), status(), status()] == [
+        STATUS_CODES[it] for it in ("malformed", "ok", "login_ended")
+    ]
 
 
 @pytest.mark.parametrize("stored", [1, wire.CIPHER_CONTEXTS])

@@ -242,6 +242,21 @@ def test_approved_member_of_a_batch_does_not_carry_the_next(guarded):
     assert sum(it.count for it in log if (it.action, it.result) == ("sign", "ok")) == 1
 
 
+def test_approval_to_decapsulate_is_for_one_ciphertext(guarded):
+    """The request is `derive`'s, so a curve's key stands in for one of ML-KEM."""
+    key = guarded.key("hers")
+
+    def send(ciphertext):
+        return refusal(
+            lambda: guarded._slots.use(key._slot, commands.DECAPSULATE, parameters=bytes(4), input=ciphertext)
+        )
+
+    assert send(b"good") == "approval_needed"
+    assert [it.detail for it in waiting(guarded)] == [f"ciphertext with SHA-512 {hashlib.sha512(b'good').hexdigest()}"]
+    approve_all(guarded, "dave")
+    assert send(b"evil") == "approval_changed"
+
+
 def test_other_uses_wait_too(guarded):
     peer = openssl.private_key("P-256", 1)
     secret = approved(guarded, lambda: guarded.key("hers").exchange(openssl.public_key(peer)))
@@ -332,7 +347,7 @@ def guarded_state(device):
 # From the manual.
 GOVERNED = """add_user change_pin unlock_user delete_user set_policy narrow_policy configure set_quorum export_item
     begin_restore restore_item restore_attachment finish_restore delete_key factory_reset"""
-OWNERS = "narrow_policy delete_key wrap unwrap sign sign_batch derive start"
+OWNERS = "narrow_policy delete_key wrap unwrap sign sign_batch derive decapsulate start"
 
 
 @pytest.mark.parametrize("user", [None, "admin", "alice", "bob", "carol"])

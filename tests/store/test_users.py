@@ -111,13 +111,26 @@ def test_request_under_a_login_cannot_be_repeated_or_changed(staffed):
     login, client = staffed._caller._login, staffed._client
     fields = {"login": login._number, "sealing": wire.Sealing.TAG}
     request = store_commands.LIST_USERS.opcode.to_bytes(4, "little") + bytes(4)
-    counter, tag = login._session.tag(request)
+    counter, tag = login._session.tag(wire.Sealing.TAG, request)
     forged, sent = request[:4] + b"\1\0\0\0" + tag, request + tag
     statuses = [
         client.run(store_commands.WITH_LOGIN, fields | {"counter": counter, "message": it}).status
         for it in (forged, sent, sent)
     ]
     assert statuses == [STATUS_CODES[name] for name in ("login_ended", "ok", "login_ended")]
+
+
+def test_reply_that_was_to_be_hidden_cannot_be_had_in_plain(staffed):
+    login, request = staffed._caller._login, store_commands.LIST_USERS.opcode.to_bytes(4, "little") + bytes(4)
+    counter, tag = login._session.tag(wire.Sealing.REPLY, request)
+    fields = {"login": login._number, "counter": counter, "message": request + tag}
+    plain, hidden = (
+        staffed._client.run(store_commands.WITH_LOGIN, fields | {"sealing": sealing})
+        for sealing in (wire.Sealing.TAG, wire.Sealing.REPLY)
+    )
+    assert plain.status == STATUS_CODES["login_ended"]
+    assert b"alice" not in hidden.fields.message
+    assert b"alice" in login._session.unseal(counter, hidden.fields.message)
 
 
 @pytest.mark.parametrize("cause", ["wipe", "tamper", "new PIN"])

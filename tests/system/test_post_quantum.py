@@ -216,7 +216,7 @@ def test_stored_keys_outlast_a_reset_and_a_backup_and_work_through_serve(tmp_pat
             assert receiver.decapsulate(ciphertext) == secret
             assert len(receiver.encapsulate()[1]) == len(ciphertext)
             uses = {(entry.key, entry.action) for entry in device.store.audit()}
-            assert {(signing, "sign"), (encapsulating, "derive")} <= uses
+            assert {(signing, "sign"), (encapsulating, "decapsulate")} <= uses
 
             unhedged = encode_fields(signer._row.parameters, {"is_mu": False, "deterministic": True, "context": b""})
             with pytest.raises(monpro.InputError) as refusal:

@@ -6,8 +6,8 @@
 #include "store/logins.h"
 #include "store/store.h"
 
-/* A message that is not sealed has the first half of an HMAC-SHA-256 of its counter and itself. On the hash core that
- * takes a fifth of the time of a Poly1305 tag on the CPU. */
+/* A message that is not sealed has the first half of an HMAC-SHA-256 of its counter, its sealing and itself. On the
+ * hash core that takes a fifth of the time of a Poly1305 tag on the CPU. */
 __attribute__((noinline)) static bool has_right_tag(const struct aead_key *key, const struct with_login_fields *fields,
                                                     const uint32_t *words, size_t size)
 {
@@ -16,7 +16,8 @@ __attribute__((noinline)) static bool has_right_tag(const struct aead_key *key, 
     hash_choose(&hash, HASH_SHA256);
     hmac_set_key(&hash, (struct bytes){(const uint8_t *)key->words, sizeof key->words});
     hmac_start(&hash);
-    hash_update(&hash, &fields->counter, sizeof fields->counter);
+    const uint32_t head[] = {fields->counter, fields->sealing}; /* Or a secret reply could be asked for in plain. */
+    hash_update(&hash, head, sizeof head);
     hash_update(&hash, words, size);
     hmac_finish(&hash, (uint8_t *)tag);
     hash_erase();
@@ -49,7 +50,7 @@ static enum status open_message(const struct login *login, const struct with_log
         return open_by_ccm(login, fields->counter, words, size, sending);
     }
     *sending = login->keys.sending;
-    const bool is_authentic = fields->sealing != SEALING_TAG
+    const bool is_authentic = fields->sealing == SEALING_CHACHA
                                   ? aead_open(key, fields->counter, BYTES_OF_TEXT(""), words, size)
                                   : has_right_tag(key, fields, words, size);
     return is_authentic ? STATUS_OK : STATUS_LOGIN_ENDED;
@@ -90,7 +91,7 @@ __attribute__((cold, noinline)) static bool tells_of_success(const struct reques
 enum status handle_with_login(struct request *request, const struct with_login_fields *fields)
 {
     if (request->login != NULL || fields->message.size % 4 != 0 || fields->message.size < AEAD_TAG_BYTES ||
-        fields->sealing > SEALING_CCM) {
+        fields->sealing > SEALING_REPLY) {
         return STATUS_MALFORMED;
     }
     uint32_t *words = (uint32_t *)fields->message.data; /* The request's own memory, opened in place. */

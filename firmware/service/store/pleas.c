@@ -61,7 +61,7 @@ static void show_hash_of(struct plea *plea, struct bytes data)
     plea->detail.size = WIRE_DETAIL_BYTES;
 }
 
-/* Signing, decrypting and deriving have the same fields. */
+/* Signing, decrypting, deriving and decapsulating have the same fields. */
 static void show_call(const struct request *request, const struct sign_fields *fields, struct plea *plea)
 {
     bind(plea, fields->parameters.data, fields->parameters.size);
@@ -135,6 +135,7 @@ static enum status add_arguments(const struct request *request, const struct int
     case OPCODE_SIGN:
     case OPCODE_DECRYPT:
     case OPCODE_DERIVE:
+    case OPCODE_DECAPSULATE:
         show_call(request, intent->fields, plea);
         break;
     case OPCODE_WRAP:
