@@ -31,7 +31,7 @@ class Board:
     """The function of `wiring.py` that gives its pins and clocking."""
     programmer: str
     """The option that tells openFPGALoader how to reach it."""
-    rom_budget: int = 168 * KIB
+    rom_budget: int = 176 * KIB
     """The ROM's size for any firmware that fits it, so that all of those share one route."""
     revision: Revision | None = None
     """The circuit board's, if its pins depend on that. `wiring` is given it."""
