@@ -18,6 +18,7 @@ from monpro.link.link_key import read_link_key
 from monpro.sim.application import run_to_end
 from monpro.sim.simulator import Simulator
 from monpro.soc.config import Config
+from monpro.soc.cores import ENGINES
 from monpro.spec.algorithms import ALGORITHMS
 from monpro.toolchain.cache import cache_folder
 from monpro.toolchain.zephyr.workspace import module_root
@@ -34,7 +35,7 @@ def test_suites_pass():
     application = shutil.copytree(SUITES, cache_folder() / "library-suites", dirs_exist_ok=True)
     (application / "vectors.h").write_text(vectors.header())
     printed = bytearray()
-    with Simulator(Config(firmware=str(application)), seed=1) as simulator:
+    with Simulator(Config(engines=ENGINES, firmware=str(application)), seed=1) as simulator:
         status = run_to_end(simulator, printed.extend)
     print(output := printed.decode())
     defined = {name for file in SUITES.glob("*.c") for name in re.findall(r"ZTEST\(\w+, test_(\w+)", file.read_text())}

@@ -5,6 +5,7 @@ import re
 import tomllib
 
 from monpro.toolchain.cache import package_folder
+from tests import lattice_vectors
 from tests.system import vectors
 
 RSA_PARTS = {
@@ -106,8 +107,17 @@ def tag_rows():
     yield row("SEALS", "aes", {"key": case["key"]}, parameters, case["plaintext"], case["ciphertext"], more=case["aad"])
 
 
+def lattice_rows():
+    """The largest sets, which need the most working memory."""
+    case = lattice_vectors.ml_dsa(87)[0]
+    parameters = {"deterministic": 1, "context": case.ctx}
+    yield row("SIGNS", "ml_dsa", {"seed": case.xi}, parameters, case.msg, case.signature, "87")
+    case = lattice_vectors.ml_kem(1024)[0]
+    yield row("DECAPSULATES", "ml_kem", {"seed": case.d + case.z}, {}, case.ct, case.ss, "1024")
+
+
 def rows():
-    return [*rsa_rows(), *curve_rows(), *group_rows(), *cipher_rows(), *tag_rows()]
+    return [*rsa_rows(), *curve_rows(), *group_rows(), *cipher_rows(), *tag_rows(), *lattice_rows()]
 
 
 def header():

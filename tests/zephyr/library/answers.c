@@ -3,7 +3,7 @@
 #include <string.h>
 #include <zephyr/ztest.h>
 
-enum check { SIGNS, VERIFIES, DECRYPTS, DERIVES, ENCIPHERS, TAGS, SEALS, SIGNS_IN_PIECES };
+enum check { SIGNS, VERIFIES, DECRYPTS, DERIVES, DECAPSULATES, ENCIPHERS, TAGS, SEALS, SIGNS_IN_PIECES };
 
 struct vector {
     const char *name;
@@ -117,6 +117,18 @@ static void derive(const struct vector *vector)
     zassert_true(is_given(vector->answer), "%s", vector->name);
 }
 
+/* Encapsulating gives the secret, and then the ciphertext. */
+static void decapsulate(const struct vector *vector)
+{
+    uint8_t secret[32];
+    derive(vector);
+    take_public_key(vector);
+    zassert_ok(monpro_encrypt(&public_key, NULL, nothing, &output));
+    memcpy(secret, output.data, sizeof secret);
+    zassert_ok(monpro_derive(&key, part(given(), sizeof secret, output.size), &output));
+    zassert_true(is_given((struct monpro_bytes){secret, sizeof secret}));
+}
+
 static void encipher(const struct vector *vector)
 {
     const size_t size = vector->input.size;
@@ -220,6 +232,11 @@ ZTEST(answers, test_decryption)
 ZTEST(answers, test_agreement)
 {
     for_each(DERIVES, derive);
+}
+
+ZTEST(answers, test_encapsulation)
+{
+    for_each(DECAPSULATES, decapsulate);
 }
 
 ZTEST(answers, test_ciphers)
