@@ -206,6 +206,9 @@ def test_making_a_curve_key(meter, profile):
     [("3des-cbc", 8), *(pytest.param(name, 16, marks=reference) for name in ("aes-192-cbc", "aes-192-ctr"))],
 )
 def test_ciphers(meter, name, block_size):
+    """The DMA's arbiter takes a cycle to pass from one engine to another, so each measured job follows its like."""
+    with meter.device.cipher(name, bytes(24), bytes(block_size)) as cipher:
+        cipher.encrypt(bytes(64))
     for fill in (bytes, random.Random(3).randbytes):
         with meter.measure("open", meter.device.cipher, name, fill(24), fill(block_size)) as cipher:
             meter.measure("encrypt", cipher.encrypt, fill(64))
