@@ -31,6 +31,7 @@ SUITES = Path(__file__).with_name("library")
 EXAMPLES = module_root() / "examples"
 
 
+@pytest.mark.timeout(900)
 def test_suites_pass():
     application = shutil.copytree(SUITES, cache_folder() / "library-suites", dirs_exist_ok=True)
     (application / "vectors.h").write_text(vectors.header())
@@ -47,6 +48,7 @@ def test_every_algorithm_has_a_published_answer():
     assert [row.name for row in ALGORITHMS.values() if f" {vectors.symbol(row.name)}, " not in header] == []
 
 
+@pytest.mark.timeout(900)
 def test_sample_keeps_its_period_while_two_threads_sign_and_a_host_is_served(link_key_file):
     """It runs for longer than the watchdog waits."""
     config, private = Config(firmware=str(EXAMPLES / "zephyr_signers")), openssl.private_key("rsa-2048")
@@ -73,6 +75,7 @@ def test_sample_signs_on_a_stock_litex_soc(tmp_path):
     public.verify(encoded, message, ec.ECDSA(hashes.SHA256()))
 
 
+@pytest.mark.timeout(900)
 def test_application_is_run_once_and_an_edit_rebuilds_only_itself(tmp_path, capsys):
     shutil.copy(EXAMPLES / "zephyr" / "CMakeLists.txt", tmp_path)
     (tmp_path / "prj.conf").write_text("CONFIG_MINIMAL_LIBC=y\nCONFIG_TIMESLICING=n\n")
