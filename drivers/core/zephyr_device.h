@@ -17,7 +17,7 @@ struct core_device {
     core_eraser *erase;
 };
 
-enum core_kind { CORE_PRIME, CORE_BINARY, CORE_DES, CORE_AES, CORE_PACKETS, CORE_ENTROPY, CORE_KINDS };
+enum core_kind { CORE_PRIME, CORE_BINARY, CORE_DES, CORE_AES, CORE_PACKETS, CORE_ENTROPY, CORE_LATTICE, CORE_KINDS };
 
 /* A core's `config` is the address of its kind's entry, so it is told from any other device without reading more. */
 extern const uint8_t core_kinds[CORE_KINDS];

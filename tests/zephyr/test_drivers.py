@@ -8,7 +8,7 @@ from monpro.sim import build as sim_build
 from monpro.sim.simulator import Simulator
 from monpro.soc.bare import bare_soc
 from monpro.soc.config import REFERENCE, Config
-from monpro.soc.cores import CORES
+from monpro.soc.cores import CORES, ENGINES
 from monpro.soc.header import firmware_inputs
 from monpro.toolchain.firmware.build import written_inputs
 from monpro.toolchain.ports import build_firmware
@@ -36,12 +36,12 @@ def test_example_agrees_on_a_secret():
 
 
 def test_suites_pass():
-    with Simulator(Config(firmware=str(SUITES)), seed=1) as simulator:
+    with Simulator(Config(engines=ENGINES, firmware=str(SUITES)), seed=1) as simulator:
         output = read_until(simulator, "break the noise source", END)
         Probe(simulator).stick_noise(0)
         simulator.uart.sendall(b"!")
         output += "" if END in output else read_until(simulator, END)
-    assert passed_tests(output) == defined_tests("prime.c", "binary.c", "des.c", "aes.c", "entropy.c")
+    assert passed_tests(output) == defined_tests("prime.c", "binary.c", "lattice.c", "des.c", "aes.c", "entropy.c")
 
 
 def test_overlay_moves_an_engine(tmp_path, monkeypatch):

@@ -15,6 +15,7 @@ class Kind:
 KINDS = {
     "prime": Kind("prime_engine", "lanes"),
     "binary": Kind("binary_engine", "digit_size"),
+    "lattice": Kind("lattice_engine"),
     "des": Kind("des_engine"),
     "aes": Kind("aes_engine"),
     "packets": Kind("packet_buffer"),

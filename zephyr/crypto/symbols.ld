@@ -28,3 +28,8 @@ monpro_des_memory = MONPRO_PLACE(des_engine, memory);
 monpro_aes_registers = MONPRO_PLACE(aes_engine, registers);
 monpro_aes_memory = MONPRO_PLACE(aes_engine, memory);
 #endif
+
+#if DT_NODE_HAS_STATUS_OKAY(DT_NODELABEL(lattice_engine))
+monpro_lattice_registers = MONPRO_PLACE(lattice_engine, registers);
+monpro_lattice_memory = MONPRO_PLACE(lattice_engine, memory);
+#endif

@@ -26,6 +26,14 @@ extern char monpro_binary_registers[], monpro_binary_memory[];
 #define BINARY_MEMORY ((uintptr_t)monpro_binary_memory)
 #endif
 
+#ifdef LATTICE_REGISTERS
+extern char monpro_lattice_registers[], monpro_lattice_memory[];
+#undef LATTICE_REGISTERS
+#undef LATTICE_MEMORY
+#define LATTICE_REGISTERS ((uintptr_t)monpro_lattice_registers)
+#define LATTICE_MEMORY ((uintptr_t)monpro_lattice_memory)
+#endif
+
 #ifdef DES_REGISTERS
 extern char monpro_des_registers[], monpro_des_memory[];
 #undef DES_REGISTERS
