@@ -39,6 +39,7 @@ static enum status store_key(struct reader *given, struct reader *secret)
     enum status status = algorithm->restore(key, &parts, secret);
     if (key->kind == ED25519_KIND) { /* It derives its public key, and a signature only hashes that. */
         memset(&key->material.ed25519, 0, offsetof(struct ed25519_key, decodes));
+        port_scrub_engines(); /* The lanes still have that key's coordinates. */
         key_in_use.policy = POLICY_HEDGED;
     }
     key_in_use.handle = HANDLE;
