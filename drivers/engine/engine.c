@@ -32,9 +32,12 @@ __attribute__((noinline)) void engine_execute_all(const struct engine *engine, c
 {
     const struct engine core = *engine;
     for (const uint32_t *end = instructions + count; instructions != end; instructions++) {
-        set(&core, ENGINE(COMMAND_OFFSET), *instructions);
-        poll(&core);
+        const uint32_t instruction = *instructions;
+        while (status_has(&core, ENGINE(STATUS_FULL_MASK))) {
+        }
+        set(&core, ENGINE(COMMAND_OFFSET), instruction);
     }
+    poll(&core);
 }
 
 void engine_run_beside(const struct engine *engine, uint32_t routine, uint32_t rounds,

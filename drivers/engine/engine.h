@@ -48,7 +48,7 @@ void engine_await_idle(const struct engine *engine);
 /* Runs one instruction, and polls until it is done. */
 void engine_execute(const struct engine *engine, uint32_t instruction);
 
-/* The same for each of `count` instructions, in their order. */
+/* The same for each of `count` instructions, in their order. Products that need nothing of each other overlap. */
 void engine_execute_all(const struct engine *engine, const uint32_t *instructions, size_t count);
 
 /* Runs a short routine, and polls until it is done. */

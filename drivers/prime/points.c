@@ -1,6 +1,6 @@
 #include "prime/points.h"
 
-enum { COMB_ROWS = PRIME_COMBS * PRIME_COMB_TEETH, COMB_REGISTERS = PRIME_COMBS << PRIME_COMB_TEETH };
+enum { COMB_REGISTERS = PRIME_COMBS << PRIME_COMB_TEETH };
 enum { FIRST = PRIME_REGISTER_RESIDUES, SECOND, THIRD, FOURTH };
 enum { ARGUMENT = PRIME_REGISTER_ARGUMENT, RESULT = PRIME_REGISTER_RESULT, R_SQUARED = PRIME_REGISTER_R_SQUARED };
 enum { SUM = PRIME_REGISTER_SUM, A = PRIME_REGISTER_CURVE_CONSTANTS, THREE_B = A + 2 };
@@ -100,15 +100,16 @@ void prime_point_multiply(const struct prime *prime, struct natural odd_scalar)
     prime_run_windows(prime, PRIME_RUN_POINT_MULTIPLY, odd_scalar);
 }
 
-void prime_run_comb(const struct prime *prime, uint32_t routine, const uint32_t *tables, uint32_t columns,
-                    struct natural odd_scalar)
+void prime_run_comb(const struct prime *prime, const struct prime_comb *comb, struct natural odd_scalar)
 {
-    const uint32_t bits = columns * COMB_ROWS;
-    prime_write_packed(prime, PRIME_REGISTER_COMB_TABLES, COMB_REGISTERS, tables, prime->modulus_bits);
+    const uint32_t columns = comb->columns, bits = columns * comb->rows;
+    if (comb->tables != NULL) {
+        prime_write_packed(prime, PRIME_REGISTER_COMB_TABLES, COMB_REGISTERS, comb->tables, prime->modulus_bits);
+    }
     write_signs(prime, odd_scalar, bits);
     /* Down a column, and from its foot to the head of the next. */
     engine_set_scan(prime->engine, (struct engine_scan){bits - 1, -(int32_t)columns, bits - 1});
-    engine_run_beside(prime->engine, routine, columns, prime->background_task);
+    engine_run_beside(prime->engine, comb->routine, columns, prime->background_task);
 }
 
 void prime_comb_multiply(const struct prime *prime, const struct prime_curve *curve, struct natural odd_scalar,
@@ -116,12 +117,13 @@ void prime_comb_multiply(const struct prime *prime, const struct prime_curve *cu
 {
     prime_copy(prime, SUM + PRIME_Y, factor);
     PRIME_EXECUTE(prime, PRIME_ZERO(SUM + PRIME_X), PRIME_ZERO(SUM + PRIME_Z));
-    prime_run_comb(prime, PRIME_RUN_COMB_MULTIPLY, curve->comb, curve->comb_columns, odd_scalar);
+    prime_run_comb(prime, &curve->comb, odd_scalar);
 }
 
-bool prime_has_taken(const struct prime *prime, struct natural odd_scalar, uint32_t columns)
+bool prime_has_taken(const struct prime *prime, struct natural odd_scalar, const struct prime_comb *comb)
 {
-    const uint32_t bits = columns != 0 ? columns * COMB_ROWS : windows_for(odd_scalar) * PRIME_POINT_WINDOW;
+    const uint32_t columns = comb->columns;
+    const uint32_t bits = columns != 0 ? columns * comb->rows : windows_for(odd_scalar) * PRIME_POINT_WINDOW;
     const uint32_t fold = number_fold(odd_scalar) ^ 1u;
     const uint32_t signs = number_funnel(fold, fold, 1) ^ (1u << ((bits - 1) % 32u));
     return engine_has_taken(prime->engine, signs, columns != 0 ? bits - 1 - columns : UINT32_MAX);

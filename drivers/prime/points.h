@@ -9,12 +9,18 @@ enum { PRIME_X, PRIME_Y, PRIME_Z, PRIME_AXES };
 /* The most that prime_write_packed() takes. */
 enum { PRIME_CURVE_BITS = 8 * PRIME_WORD_BITS };
 
+/* How a base point is multiplied. A curve without tables has the routine 0. */
+struct prime_comb {
+    uint32_t routine;
+    uint16_t rows, columns;
+    const uint32_t *tables; /* Packed, x before y. NULL if the engine has them. */
+};
+
 /* y^2 = x^3 + ax + b. Its numbers are in Montgomery form, packed for prime_write_packed(). */
 struct prime_curve {
     bool a_is_minus_three;
     const uint32_t *constants; /* a, a^2 and 3b. */
-    const uint32_t *comb;      /* The base point's tables, x before y, or NULL. */
-    uint32_t comb_columns;
+    struct prime_comb comb;
 };
 
 void prime_set_curve(const struct prime *prime, const struct prime_curve *curve);
@@ -47,11 +53,10 @@ void prime_comb_multiply(const struct prime *prime, const struct prime_curve *cu
 
 /* What those two share with the routines for other forms of curve. The scalar's lowest bit is taken to be one. */
 void prime_run_windows(const struct prime *prime, uint32_t routine, struct natural odd_scalar);
-void prime_run_comb(const struct prime *prime, uint32_t routine, const uint32_t *tables, uint32_t columns,
-                    struct natural odd_scalar);
+void prime_run_comb(const struct prime *prime, const struct prime_comb *comb, struct natural odd_scalar);
 
-/* Whether the last of those took that scalar: by a comb of so many columns, or with 0 by windows. */
-bool prime_has_taken(const struct prime *prime, struct natural odd_scalar, uint32_t columns);
+/* Whether the last of those took that scalar: by that comb, or if it has no routine by windows. */
+bool prime_has_taken(const struct prime *prime, struct natural odd_scalar, const struct prime_comb *comb);
 
 void prime_point_copy(const struct prime *prime, uint32_t target, uint32_t source);
 

@@ -8,11 +8,10 @@ enum { EDWARDS_BITS = 255, EDWARDS_WORDS = WORDS_FOR(EDWARDS_BITS), EDWARDS_ORDE
 /* The `field` of `edwards25519`. */
 struct edwards {
     const uint32_t *d;
-    const uint32_t *two_d; /* Packed, as the comb is. */
+    const uint32_t *two_d; /* For prime_write_packed(). */
     const uint32_t *root_of_minus_one;
     const uint32_t *root_exponent; /* (p + 3) / 8 */
-    const uint32_t *comb;
-    uint32_t comb_columns;
+    const struct prime_comb *comb;
 };
 
 /* Reduced affine coordinates. */

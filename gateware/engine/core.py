@@ -26,6 +26,7 @@ class Datapath(LiteXModule):
         operands     both  Drives the reads and writes, and gets `left` and `right` two cycles after `read`.
         busy         out   From the cycle after it takes an instruction that uses operands, until its last write.
         multiplying  out   High while a product is under way. It is only counted.
+        damaged      out   Pulses when a check of its own fails.
     """
 
     def __init__(self, word_bits: int, depth: int, has_right: bool = True) -> None:
@@ -33,6 +34,7 @@ class Datapath(LiteXModule):
         self.operands = OperandPorts(word_bits, depth, has_right)
         self.busy = Signal()
         self.multiplying = Signal()
+        self.damaged = Signal()
 
 
 class Engine(LiteXModule):
@@ -90,7 +92,7 @@ class Engine(LiteXModule):
         }
 
     def _add_registers(self) -> None:
-        self.command = CSRStorage(32, name="command", description="Writing runs this instruction, unless busy.")
+        self.command = CSRStorage(32, name="command", description="Writing runs this instruction, unless `full`.")
         self.status = CSRStatus(
             name="status",
             description="The faults stay until the next scrub.",
@@ -98,6 +100,9 @@ class Engine(LiteXModule):
                 CSRField("busy", description="An instruction or a scrub is running."),
                 CSRField("damaged", description="An operand, the scalar or the microcode had wrong parity."),
                 CSRField("overdue", description="The watchdog stopped a command, and refuses further ones."),
+                CSRField(
+                    "full", description="The last command has not yet passed to the datapath, or a scrub is running."
+                ),
             ],
         )
         self.scrub = CSRStorage(1, name="scrub", description="Writing stops the engine and zeroes its memories.")
@@ -106,7 +111,7 @@ class Engine(LiteXModule):
         self.stride = CSRStorage(CURSOR_BITS, name="stride", description="Added to the cursor after each bit; signed.")
         self.wrap = CSRStorage(CURSOR_BITS, name="wrap", description="Also added when the cursor falls below zero.")
         self.option = CSRStorage(1, name="option", description="A public condition for microprograms.")
-        self.cycles = CSRStatus(32, name="cycles", description="How long the last command kept the engine busy.")
+        self.cycles = CSRStatus(32, name="cycles", description="From the last command until the engine was idle.")
         self.busy_total = CSRStatus(32, name="busy_total", description="All cycles spent on commands; wraps around.")
         self.multiply_total = CSRStatus(32, name="multiply_total", description="Those with a product under way.")
         self.ev = EventManager()
@@ -127,10 +132,11 @@ class Engine(LiteXModule):
         self.comb += [
             self._running.eq(sequencer.busy | self.datapath.busy),
             status.busy.eq(self._running | self._scrubbing | self.command.re | self.scrub.re),
+            status.full.eq(sequencer.busy | self._scrubbing | self.command.re | self.scrub.re),
             self.ev.done.trigger.eq(was_busy & ~status.busy),
             sequencer.reset.eq(stopping),
             self.datapath.reset.eq(stopping),
-            sequencer.start.eq(self.command.re & ~self._running & ~self._scrubbing & ~status.overdue),
+            sequencer.start.eq(self.command.re & ~sequencer.busy & ~self._scrubbing & ~status.overdue),
             sequencer.command.eq(self.command.storage),
             sequencer.set_count.eq(self.count.re),
             sequencer.count.eq(self.count.storage),
@@ -149,7 +155,10 @@ class Engine(LiteXModule):
             If(self.datapath.multiplying, self.multiply_total.status.eq(self.multiply_total.status + 1)),
             If(self._running & ~(issue.valid & issue.ready), stalled.eq(stalled + 1)).Else(stalled.eq(0)),
             If(self._running & (stalled[-1] | cycles[COMMAND_LIMIT_BITS]), stopping.eq(1), status.overdue.eq(1)),
-            If(self.ram.damaged | sequencer.damaged | sequencer.scalar.damaged, status.damaged.eq(1)),
+            If(
+                self.ram.damaged | sequencer.damaged | sequencer.scalar.damaged | self.datapath.damaged,
+                status.damaged.eq(1),
+            ),
             If(self._scrubbing, status.damaged.eq(0), status.overdue.eq(0)),
         ]
 

@@ -14,7 +14,7 @@ class PrimeEngine(Engine):
 
     An operand of w words is folded f = ceil(4 w / lanes) times, and a product of n digits then takes 2 f (n + 2) + w +
     10 cycles from command to done, and w - w / f more for loading when folded.
-    Ed25519's routines cost block RAM.
+    With `ed25519` it has that curve's routines, and a scanner with the tables of Ed25519 and P-256, in 8 block RAMs.
 
     Its ports are those of `Engine`.
     """
@@ -23,7 +23,9 @@ class PrimeEngine(Engine):
         if lanes not in geometry.LANE_COUNTS:
             raise ValueError(f"the prime engine takes {', '.join(map(str, geometry.LANE_COUNTS))} lanes, not {lanes}")
         self._lanes = lanes
-        super().__init__(PrimeDatapath(lanes), assemble(ed25519, pairs=lanes >= geometry.PAIR_LANES), streams=True)
+        super().__init__(
+            PrimeDatapath(lanes, ed25519), assemble(ed25519, pairs=lanes >= geometry.PAIR_LANES), streams=True
+        )
         self.lanes = CSRConstant(lanes, name="lanes")  # For csr.json.
         self.ed25519 = CSRConstant(int(ed25519), name="ed25519")
 

@@ -12,6 +12,7 @@ from monpro.gateware.prime.adder import Adder
 from monpro.gateware.prime.array import MultiplierArray
 from monpro.gateware.prime.geometry import TILE_LANES, WORD_BITS, Geometry
 from monpro.gateware.prime.isa import LEFT_FACTOR_BITS, Opcode, Right, sum_immediate
+from monpro.gateware.prime.scanner import Scanner
 
 DEPTH = 2048
 WRITE_LATENCY = 4
@@ -23,13 +24,14 @@ class PrimeDatapath(Datapath):
 
     Products run on in the background, and come back in order. An instruction waits for the registers that they will
     write. Every wait depends on the program and the geometry alone. A sum's word 0 is written WRITE_LATENCY cycles
-    after it is taken. It has the ports of `Datapath` too.
+    after it is taken. SCAN and FETCH are sums of zero, which also wait for the scanner.
+    It has the ports of `Datapath` too.
 
     Ports:
         geometry  in  Its fields. They change only while not `busy`, two cycles or more before the next instruction.
     """
 
-    def __init__(self, lanes: int) -> None:
+    def __init__(self, lanes: int, has_scanner: bool = False) -> None:
         super().__init__(WORD_BITS, DEPTH)
         self.geometry = geometry = Geometry(lanes // TILE_LANES)
         self.array = MultiplierArray(geometry)
@@ -45,14 +47,39 @@ class PrimeDatapath(Datapath):
         self._last_target = Signal(WIDTH["target"])
         self._write_starts = Signal(WRITE_LATENCY - 1)  # A sum or a drain, on its way to the write port.
 
+        self._is_scanning, self._is_entry_negative, self._fetched = Signal(), Signal(), Signal(WORD_BITS)
+        if has_scanner:
+            self._add_scanner()
+
         self._interlock()
         self._track_products()
         self._read()
         self._write()
 
+    def _add_scanner(self) -> None:
+        self.scanner = scanner = Scanner()
+        instruction, is_fetch = self.issue.instruction, Signal()
+        self.comb += [
+            scanner.start.eq(self._summing & (instruction.opcode == Opcode.SCAN)),
+            scanner.table.eq(instruction.immediate),
+            scanner.entry.eq(self.issue.window),
+            scanner.negative.eq(self.issue.negative),
+            is_fetch.eq(self._summing & (instruction.opcode == Opcode.FETCH)),
+            self._is_scanning.eq(scanner.busy),
+            self._is_entry_negative.eq(scanner.is_negative),
+            self._fetched.eq(scanner.word),
+            self.damaged.eq(scanner.damaged),
+        ]
+        self.sync += If(
+            self._writer_free,
+            scanner.fetch_x.eq(is_fetch & ~instruction.immediate[0]),
+            scanner.fetch_y.eq(is_fetch & instruction.immediate[0]),
+        )
+
     def _interlock(self) -> None:
         issue, instruction = self.issue, self.issue.instruction
-        is_sum = (instruction.opcode == Opcode.SUM) | (instruction.opcode == Opcode.PICK)
+        is_sum = instruction.opcode[1:3] == 0  # SUM, PICK, SCAN or FETCH.
+        must_await_scanner = _is_the_scanners(instruction) & self._is_scanning
         is_modulus = instruction.opcode == Opcode.SET_MODULUS
 
         def read(register: Signal) -> Signal:
@@ -69,7 +96,7 @@ class PrimeDatapath(Datapath):
             can_read.eq(self._reader_free & ~reduce(or_, awaited)),
             can_drain.eq(_bit(self._finished, self._oldest)),
             self._draining.eq(can_drain & self._writer_free),
-            If(is_sum, issue.ready.eq(can_read & self._writer_free & ~can_drain))
+            If(is_sum, issue.ready.eq(can_read & self._writer_free & ~can_drain & ~must_await_scanner))
             .Elif(is_modulus, issue.ready.eq(can_read & (self._working == 0)))
             .Else(issue.ready.eq(can_read & ~_bit(self._working, self._next))),
             taken.eq(issue.valid & issue.ready),
@@ -132,14 +159,20 @@ class PrimeDatapath(Datapath):
             addressing.modulus.eq(instruction.opcode == Opcode.SET_MODULUS),
             addressing.reduce.eq(instruction.opcode == Opcode.MULTIPLY),
             addressing.immediate.eq(instruction.immediate),
-            If(
+            If(_is_the_scanners(instruction), addressing.immediate.eq(sum_immediate(0, Right.IGNORE)))
+            .Elif(
                 instruction.opcode == Opcode.PICK,
                 If(
                     instruction.immediate == self.issue.window, addressing.immediate.eq(sum_immediate(1, Right.IGNORE))
                 ).Else(addressing.immediate.eq(sum_immediate(0, Right.ADD))),
-            ).Elif(
+            )
+            .Elif(
                 instruction.immediate[LEFT_FACTOR_BITS:] == Right.DIGIT_SIGN,
                 addressing.immediate[LEFT_FACTOR_BITS:].eq(digit_sign),
+            )
+            .Elif(
+                instruction.immediate[LEFT_FACTOR_BITS:] == Right.ENTRY_SIGN,
+                addressing.immediate[LEFT_FACTOR_BITS:].eq(Mux(self._is_entry_negative, Right.SUBTRACT, Right.ADD)),
             ),
             fetching.raw_bits().eq(addressing.raw_bits()),
         ]
@@ -164,7 +197,7 @@ class PrimeDatapath(Datapath):
         self.comb += [
             starting.eq(self._summing | self._draining),
             self.adder.active.eq(sum_words[-1]),
-            self.busy.eq(ram.read | (reads != 0) | (self._working != 0) | (words != 0) | ram.write),
+            self.busy.eq(ram.read | (reads != 0) | (self._working != 0) | (words != 0) | ram.write | self._is_scanning),
         ]
         self.sync += [
             reads.eq(Cat(ram.read, reads)),
@@ -183,10 +216,14 @@ class PrimeDatapath(Datapath):
             If(
                 words[-1],
                 ram.write_address.eq(ram.write_address + 1),
-                If(sum_words[-1], ram.write_data.eq(self.adder.result)).Else(ram.write_data.eq(self.array.result)),
+                ram.write_data.eq(Mux(sum_words[-1], self.adder.result, self.array.result) | self._fetched),
             ),
             If(self._write_starts[-1], ram.write_address.eq(self._last_target << self.geometry.register_shift)),
         ]
+
+
+def _is_the_scanners(instruction: Record) -> Signal:
+    return instruction.opcode[3]
 
 
 def _bit(bits: Signal, index: Signal) -> Signal:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from monpro.gateware.engine.assembler import Assembler, Value
 from monpro.gateware.engine.formula import Cost, Digit, Node, Timing
+from monpro.gateware.prime import scanner
 from monpro.gateware.prime.datapath import WRITE_LATENCY
 from monpro.gateware.prime.geometry import HEADROOM_BITS, TILE_LANES
 from monpro.gateware.prime.isa import LEFT_FACTORS, Opcode, Right, sum_immediate
@@ -68,6 +69,9 @@ class Element(Node):
         signed.digit = digit
         return signed
 
+    def signed_like_entry(self) -> "Element":
+        return (0 * self).sum(Right.ENTRY_SIGN, self)
+
 
 def register(number: int, bound: float) -> Element:
     return Element(register=number, bound=bound)
@@ -86,6 +90,15 @@ def look_up(table: Sequence[Element], digit: Digit) -> Element:
     return found
 
 
+def scan(table: int, digit: Digit, after: Sequence[Element]) -> tuple[Element, Element]:
+    """The x and y of the entry that the digit's window names, in a table of the scanner's.
+
+    `after` is what must be done first: one or two values, which include all that is made of the last entry's sign.
+    """
+    started = Element(Opcode.SCAN, tuple(after), table, digit=digit)
+    return Element(Opcode.FETCH, (started,), 0, bound=1), Element(Opcode.FETCH, (started,), 1, bound=1)
+
+
 def timing(digits: int, groups: int) -> Timing:
     """The datapath's timing for unfolded operands."""
     words = -(-digits // TILE_LANES)
@@ -93,6 +106,7 @@ def timing(digits: int, groups: int) -> Timing:
     word_sum = Cost(issue=words, latency=WRITE_LATENCY, write=range(words))
     product = Cost(issue=words, latency=drain + WRITE_LATENCY, write=range(drain, drain + words), unit=drain + 1)
     costs = {Opcode.SUM: word_sum, Opcode.PICK: word_sum, Opcode.MULTIPLY: product, Opcode.MULTIPLY_HIGH: product}
+    costs |= {Opcode.FETCH: word_sum, Opcode.SCAN: Cost(issue=words, latency=scanner.LATENCY, write=range(words))}
     return Timing({int(opcode): cost for opcode, cost in costs.items()}, groups)
 
 

@@ -46,6 +46,15 @@ def digits_for(modulus_bits: int, scale_bits: int) -> int:
     return max(MIN_DIGITS, -(-(modulus_bits + scale_bits + HEADROOM_BITS) // LIMB_BITS))
 
 
+def scale_bits_of(modulus: int) -> int:
+    return (-pow(modulus, -1, 1 << SCALE_BITS) % (1 << SCALE_BITS)).bit_length()
+
+
+def montgomery_r(modulus: int) -> int:
+    """For a public modulus, which is scaled no more than it must be."""
+    return 1 << LIMB_BITS * digits_for(modulus.bit_length(), scale_bits_of(modulus))
+
+
 class Geometry(LiteXModule):
     """The fields of LAYOUT, and what follows from them. Change them only while the engine is idle.
 

@@ -9,6 +9,8 @@ class Opcode(IntEnum):
     MULTIPLY = 2  # target = left * right / R, modulo the scaled modulus.
     MULTIPLY_HIGH = 3  # target = floor(left * right / R).
     SET_MODULUS = 4  # Every lane group takes left as M.
+    SCAN = 8  # The scanner starts to look for the digit in the table that the immediate names. target = 0.
+    FETCH = 9  # target = the x of what it finds, or with an immediate of 1 its y. Each can be fetched once.
 
 
 LEFT_FACTORS = (0, 1, 2, 4, 8)
@@ -24,6 +26,7 @@ class Right(IntEnum):
     TOWARD_ZERO = 3  # Add if negative, else subtract.
     ADD_IF_NEGATIVE = 4
     DIGIT_SIGN = 5  # Subtract if the scalar's digit is negative, else add.
+    ENTRY_SIGN = 6  # The same for the digit of the last SCAN.
 
 
 def sum_immediate(left_factor: int, right: Right) -> int:

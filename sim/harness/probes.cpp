@@ -87,8 +87,10 @@ void Probes::observe(const Outputs &outputs)
                 fired++;
             }
         cycle++;
-        if (Retired instruction{}; recording && model.retires(instruction))
+        if (Retired instruction{}; recording && model.retires(instruction)) {
             recorded.push_back(instruction);
+            recorded_cycles.push_back(static_cast<uint32_t>(cycle));
+        }
         if (power)
             power->sample();
     }
@@ -155,9 +157,12 @@ std::string Probes::run(std::istream &words, bool asleep)
         return std::to_string(std::exchange(fired, 0));
     if (command == "record") {
         recording = take<bool>(words);
+        recorded_cycles.clear();
         const std::vector<Retired> taken = std::exchange(recorded, {});
         return raw(taken.data(), taken.size());
     }
+    if (command == "recorded_cycles")
+        return raw(recorded_cycles.data(), recorded_cycles.size());
     if (command == "branch_cycles")
         return std::to_string(cycles_of_branch);
     if (command == "has_reset")

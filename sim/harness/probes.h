@@ -86,5 +86,6 @@ class Probes
     std::vector<Action> at_each_request; // As it begins, and again as its timing does.
     bool recording = false;
     std::vector<Retired> recorded;
+    std::vector<uint32_t> recorded_cycles; // In which each of those ended, from the start of its request.
     std::optional<Power> power;
 };

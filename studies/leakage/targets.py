@@ -36,7 +36,7 @@ _ROWS = [
     Target("b163-ladder", partial(cases.point_steps, _B163)),
     Target("rsa-1024-window", cases.power_steps),
     Target("rsa-1024-modulus", cases.power_modulus),
-    Target("p256-comb-round", partial(cases.comb, _P256), Loop("prime", "comb_multiply")),
+    Target("p256-comb-round", partial(cases.comb, _P256), Loop("prime", "p256_comb")),
     Target("x25519-ladder-round", cases.x25519, Loop("prime", "ladder")),
     Target(
         "rsa-1024-window-round", cases.power_windows, Loop("prime", "power_narrow", step=2)

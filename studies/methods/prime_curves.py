@@ -5,9 +5,9 @@ from functools import cache
 from itertools import count
 from random import Random
 
+from monpro.gateware.prime.combs import add_points
 from monpro.spec.domains import CURVES, Curve
 from monpro.studies.methods.primes import is_prime
-from monpro.toolchain.firmware.tables.comb import add_points
 
 _ANY_PRIME_CURVE = next(curve for curve in CURVES if curve.field == "prime")
 

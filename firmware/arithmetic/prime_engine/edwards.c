@@ -74,7 +74,7 @@ __attribute__((noinline)) void edwards_encode(uint32_t encoded[EDWARDS_WORDS], c
 static void multiply_base(struct natural odd_scalar)
 {
     PRIME_EXECUTE(prime, PRIME_ZERO(SUM + PRIME_X), PRIME_COPY(SUM + PRIME_Y, A), PRIME_COPY(SUM + PRIME_Z, A));
-    prime_run_comb(prime, PRIME_RUN_EDWARDS_COMB, constants()->comb, constants()->comb_columns, odd_scalar);
+    prime_run_comb(prime, constants()->comb, odd_scalar);
 }
 
 static void store_sum(struct edwards_point *result)
@@ -98,7 +98,7 @@ void edwards_multiply(struct edwards_point *result, const struct curve_blinding 
 bool edwards_has_taken(const uint32_t *blinded_scalar)
 {
     const struct natural scalar = {blinded_scalar, CURVE_BLINDED_BITS(EDWARDS_ORDER_BITS)};
-    return prime_has_taken(prime, scalar, constants()->comb_columns);
+    return prime_has_taken(prime, scalar, constants()->comb);
 }
 
 /* 2 (y^2 - x^2 - 1) = 2 d x^2 y^2. An inverse of the wrong sign passes that, so z (z (1 / z) - 1) is added, which is

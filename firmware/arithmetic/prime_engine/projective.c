@@ -14,7 +14,7 @@ static void multiply(const struct weierstrass *curve, struct natural odd_scalar,
                      uint32_t factor)
 {
     const struct prime_curve *tables = curve->tables;
-    if (point == NULL && tables->comb != NULL) {
+    if (point == NULL && tables->comb.routine != 0) {
         prime_comb_multiply(prime, tables, odd_scalar, factor);
         return;
     }
@@ -35,7 +35,7 @@ void projective_multiply(const struct weierstrass *curve, struct natural odd_sca
 bool projective_has_taken(const struct weierstrass *curve, struct natural odd_scalar)
 {
     const struct prime_curve *tables = curve->tables;
-    return prime_has_taken(prime, odd_scalar, tables->comb != NULL ? tables->comb_columns : 0);
+    return prime_has_taken(prime, odd_scalar, &tables->comb);
 }
 
 void projective_combine(const struct weierstrass *curve, struct natural base_scalar, struct natural scalar,

@@ -1,7 +1,6 @@
 """Point arithmetic on -x^2 + y^2 = 1 + d x^2 y^2, in the extended coordinates of Hisil, Wong, Carter and Dawson.
 
-The formulas are complete, since d is no square. A scalar's bits stand for +1 and -1. The combs are those of
-`weierstrass.py`, in the same registers.
+The formulas are complete, since d is no square. A scalar's bits stand for +1 and -1.
 """
 
 from collections.abc import Sequence
@@ -10,7 +9,7 @@ from typing import NamedTuple
 from monpro.gateware.engine.formula import Digit
 from monpro.gateware.prime.element import INNER_LOOP_TRIES, Element, PrimeAssembler, look_up, register, timing
 from monpro.gateware.prime.programs.modulus import FIRST_TABLE, PRODUCT_BOUND
-from monpro.gateware.prime.programs.weierstrass import COMB_TABLES, COMBS, SCRATCH, TABLES, TEETH, WINDOW
+from monpro.gateware.prime.programs.weierstrass import SCRATCH, TABLES, WINDOW
 
 ED25519 = timing(digits=18, groups=3)
 
@@ -38,13 +37,13 @@ def _finish(e: Element, f: Element, g: Element, h: Element) -> Point:
     return Point(e * f, g * h, f * g, e * h)
 
 
-def _add(p: Point, x: Element, y: Element, t: Element, zz: Element) -> Point:
+def add(p: Point, x: Element, y: Element, t: Element, zz: Element) -> Point:
     """Takes the other point's x, y and t, and the product of both z."""
     a, b, c = (p.y - p.x) * (y - x), (p.y + p.x) * (y + x), p.t * (t * TWO_D)
     return _finish(b - a, 2 * zz - c, 2 * zz + c, b + a)
 
 
-def _double(p: Point) -> Point:
+def double(p: Point) -> Point:
     xx, yy = p.x.square(), p.y.square()
     g = yy - xx
     return _finish(2 * p.x * p.y, 2 * p.z.square() - g, g, yy + xx)
@@ -60,14 +59,14 @@ def add_routines(program: PrimeAssembler) -> None:
         assign(target, Point(*(axis.copy() for axis in source)))
 
     with program.routine("edwards_add", ED25519, SCRATCH):
-        assign(SUM, _add(SUM, ADDEND.x, ADDEND.y, ADDEND.t, SUM.z * ADDEND.z))
+        assign(SUM, add(SUM, ADDEND.x, ADDEND.y, ADDEND.t, SUM.z * ADDEND.z))
     with program.routine("edwards_double", ED25519, SCRATCH):
-        assign(SUM[:3], _double(SUM), tries=INNER_LOOP_TRIES)
+        assign(SUM[:3], double(SUM), tries=INNER_LOOP_TRIES)
 
     # SUM = scalar * SUM, in `count` windows from the top. Overwrites ADDEND and the tables.
     with program.routine("edwards_multiply", ED25519, SCRATCH):
         move(ODD_MULTIPLES[0], SUM)
-        assign(ADDEND, _double(SUM))
+        assign(ADDEND, double(SUM))
         for multiple in ODD_MULTIPLES[1:]:
             program.call("edwards_add")
             move(multiple, SUM)
@@ -78,14 +77,5 @@ def add_routines(program: PrimeAssembler) -> None:
                 program.call("edwards_double")
             digit = Digit(WINDOW, signed=True)
             x, y, z, t = (look_up(axis, digit) for axis in zip(*ODD_MULTIPLES, strict=True))
-            doubled = _double(SUM)
-            assign(SUM, _add(doubled, x.signed_like(digit), y, t.signed_like(digit), doubled.z * z), [digit])
-
-    # SUM = scalar * B from the comb tables, in `count` columns. SUM starts as any form of the neutral point.
-    with program.routine("edwards_comb", ED25519, SCRATCH), program.loop():
-        digits = [Digit(TEETH, signed=True) for _ in range(COMBS)]
-        total = _double(SUM)
-        for digit, (xs, ys) in zip(digits, reversed(COMB_TABLES), strict=True):
-            x, y = look_up(xs, digit).signed_like(digit), look_up(ys, digit)
-            total = _add(total, x, y, x * y, total.z)
-        assign(SUM, total, digits, INNER_LOOP_TRIES)
+            doubled = double(SUM)
+            assign(SUM, add(doubled, x.signed_like(digit), y, t.signed_like(digit), doubled.z * z), [digit])

@@ -10,7 +10,7 @@ from itertools import count
 from typing import NamedTuple
 
 from monpro.gateware.engine.assembler import Label
-from monpro.gateware.engine.formula import Digit
+from monpro.gateware.engine.formula import Digit, Timing
 from monpro.gateware.engine.isa import REGISTERS, When
 from monpro.gateware.prime.element import INNER_LOOP_TRIES, Element, PrimeAssembler, look_up, register, timing
 from monpro.gateware.prime.programs.modulus import FIRST_TABLE, PRODUCT_BOUND
@@ -20,6 +20,7 @@ COMBS = 2
 TEETH = 5
 COMB_ENTRIES = 2 ** (TEETH - 1)
 P256 = timing(digits=16, groups=4)
+P384 = timing(digits=26, groups=2)
 
 
 class Point(NamedTuple):
@@ -88,10 +89,12 @@ class Formulas:
 Step = tuple[Point, Sequence[Digit]]
 
 
-def _window_step(formulas: Formulas) -> Step:
-    digit = Digit(WINDOW, signed=True)
+def _window_step(formulas: Formulas, doublings: int) -> Step:
+    digit, total = Digit(WINDOW, signed=True), SUM
     x, y, z = (look_up(axis, digit) for axis in zip(*ODD_MULTIPLES, strict=True))
-    return formulas.add(formulas.double(SUM), Point(x, y.signed_like(digit), z)), [digit]
+    for _ in range(doublings):
+        total = formulas.double(total)
+    return formulas.add(total, Point(x, y.signed_like(digit), z)), [digit]
 
 
 def _comb_step(formulas: Formulas) -> Step:
@@ -102,28 +105,37 @@ def _comb_step(formulas: Formulas) -> Step:
     return total, digits
 
 
-def add_routines(program: PrimeAssembler) -> None:
+def add_routines(program: PrimeAssembler, is_large: bool) -> None:
+    """`is_large` is for an engine with resident.py's routines: it has room to spare, and P-256's comb is there."""
     program.export(curve_constants=A, sum=SUM.x, addend=ADDEND.x, register_comb_tables=TABLES)
     program.export(point_window=WINDOW, combs=COMBS, comb_teeth=TEETH)
 
-    def add_step(name: str, step: Callable[[Formulas], Step]) -> None:
-        general = Label()
-        with program.routine(name, P256, SCRATCH):
+    def add_step(name: str, step: Callable[[Formulas], Step], tuned_for: Timing = P256, effort: int = 1) -> None:
+        general, tries = Label(), effort * INNER_LOOP_TRIES
+        with program.routine(name, tuned_for, SCRATCH):
             program.jump(general, When.OPTION)
             for any_a in False, True:
                 if any_a:
                     program.leave()
                     program.place(general)
                 total, digits = step(Formulas(any_a))
-                program.assign(dict(zip(SUM, total, strict=True)), digits, INNER_LOOP_TRIES * (not any_a))
+                program.assign(dict(zip(SUM, total, strict=True)), digits, tries * (not any_a))
 
     def move(target: Point, source: Point) -> None:
         program.assign({to: value.copy() for to, value in zip(target, source, strict=True)})
 
     add_step("point_add", lambda formulas: (formulas.add(SUM, ADDEND), ()))
     add_step("point_double", lambda formulas: (formulas.double(SUM), ()))
-    add_step("window_step", _window_step)
-    add_step("comb_step", _comb_step)
+
+    def window_step(formulas: Formulas) -> Step:
+        """In one formula, a whole window hides its table's scan behind the doublings, and takes a ninth less time."""
+        inline = WINDOW if is_large and not formulas.any_a else 1
+        for _ in range(WINDOW - inline):
+            program.call("point_double")
+        return _window_step(formulas, inline)
+
+    add_step("window_step", window_step, effort=2 if is_large else 1)
+    add_step("comb_step", _comb_step, P384 if is_large else P256)
 
     # SUM = scalar * SUM, in `count` windows from the top. Overwrites ADDEND and the tables.
     with program.routine("point_multiply", P256, SCRATCH):
@@ -137,8 +149,6 @@ def add_routines(program: PrimeAssembler) -> None:
         # Infinity keeps z, the caller's random factor, as its y.
         program.assign({SUM.x: 0 * SUM.x, SUM.y: ODD_MULTIPLES[0].z.copy(), SUM.z: 0 * SUM.z})
         with program.loop():
-            for _ in range(WINDOW - 1):
-                program.call("point_double")
             program.call("window_step")
 
     # SUM = scalar * G from the comb tables, in `count` columns. SUM starts as any form of infinity.

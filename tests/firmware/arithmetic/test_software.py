@@ -9,6 +9,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import x25519
 
 from monpro.algorithms.rsa import RsaPrivate, RsaPublic
+from monpro.gateware.prime.combs import add_points
 from monpro.keyfile.read import parse_key
 from monpro.keyfile.write import private_pem
 from monpro.soc.config import WITHOUT_ENGINES
@@ -16,7 +17,6 @@ from monpro.spec.domains import CURVES
 from monpro.studies.methods import gf2
 from monpro.toolchain.firmware import algorithms_c, wire_c
 from monpro.toolchain.firmware.tables import domains
-from monpro.toolchain.firmware.tables.comb import add_points
 from tests import openssl
 from tests.firmware.native import ARITHMETIC, DRIVERS, FIRMWARE, Awkward, Bytes, compile_natively
 

@@ -129,6 +129,7 @@ def test_edwards_multiplication(engine):
         ("power_pair", True),
         ("point_multiply", True),
         ("comb_multiply", True),
+        ("p256_comb", True),
         ("ladder", True),
         ("edwards_comb", True),
         ("power_public", False),

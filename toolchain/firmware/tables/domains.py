@@ -43,12 +43,13 @@ def _weierstrass(source: Source, curve: Curve, config: Config) -> str:
     backend = _prime_backend(config)
     blinded_bits = _blinded_bits(source, curve.order, config)
     has_comb = _has_tables(curve, config)
+    resident = {"is_resident": True} if config.has_ed25519 and curve.name == "P-256" else {}
     numbers = {"a": curve.a, "b": curve.b, "base_x": curve.x, "base_y": curve.y}
     return source.constant(
         "weierstrass",
         prime=backend.modulus(source, curve.modulus, is_prepared=has_comb),
         **{name: source.number(value, curve.field_bits) for name, value in numbers.items()},
-        tables=backend.curve_tables(source, curve, blinded_bits, with_comb=has_comb),
+        tables=backend.curve_tables(source, curve, blinded_bits, with_comb=has_comb, **resident),
     )
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
-from monpro.gateware.prime.geometry import LIMB_BITS, SCALE_BITS, WORD_BITS, digits_for
+from monpro.gateware.prime import scanner
+from monpro.gateware.prime.combs import comb_tables
+from monpro.gateware.prime.geometry import SCALE_BITS, WORD_BITS, montgomery_r, scale_bits_of
 from monpro.gateware.prime.programs.weierstrass import COMBS, TEETH
 from monpro.spec.domains import Curve
-from monpro.toolchain.firmware.tables.comb import comb_tables
 from monpro.toolchain.firmware.tables.source import WORD_BITS as PART_BITS
 from monpro.toolchain.firmware.tables.source import Source, braces, words_of
 
@@ -15,17 +16,9 @@ TOP_BITS = WORD_BITS - LOW_BITS
 PACKED_BITS = PART_BITS // TOP_BITS * WORD_BITS
 
 
-def _scale_bits(value: int) -> int:
-    return (-pow(value, -1, 1 << SCALE_BITS) % (1 << SCALE_BITS)).bit_length()
-
-
-def _montgomery_r(value: int) -> int:
-    return 1 << LIMB_BITS * digits_for(value.bit_length(), _scale_bits(value))
-
-
 def modulus(source: Source, value: int, *, is_prepared: bool = False) -> str:
     """The initializer of a `struct modulus`. One that is prepared is quicker to enter, for about 200 bytes."""
-    bits, scale_bits, r = value.bit_length(), _scale_bits(value), _montgomery_r(value)
+    bits, scale_bits, r = value.bit_length(), scale_bits_of(value), montgomery_r(value)
     r_squared, shift = words_of(r * r % value, bits), scale_bits + 4 & ~3
     is_prepared &= bits + shift <= PACKED_BITS
     if is_prepared:
@@ -48,21 +41,30 @@ def _packed(numbers: Iterable[int], bits: int) -> list[int]:
 
 def packed(residues: Iterable[int], prime: int) -> list[int]:
     """In Montgomery form, for prime_write_packed()."""
-    r = _montgomery_r(prime)
+    r = montgomery_r(prime)
     return _packed((residue * r % prime for residue in residues), prime.bit_length())
 
 
-def curve_tables(source: Source, curve: Curve, scalar_bits: int, *, with_comb: bool) -> str:
+def resident_comb(source: Source, routine: str, scalar_bits: int) -> str:
+    """The initializer of a `struct prime_comb` whose tables are in the engine."""
+    rows = scanner.COMBS * scanner.TEETH
+    source.require(f"{scalar_bits} <= {rows * scanner.COLUMNS}")
+    return braces(routine=f"PRIME_RUN_{routine}", rows=rows, columns=scanner.COLUMNS)
+
+
+def curve_tables(source: Source, curve: Curve, scalar_bits: int, *, with_comb: bool, is_resident: bool = False) -> str:
     """The address of a `struct prime_curve`, whose comb takes scalars of `scalar_bits`."""
-    columns = -(-scalar_bits // (COMBS * TEETH))
-    comb = "NULL"
-    if with_comb:
+    comb = braces(routine=0)
+    if is_resident:
+        comb = resident_comb(source, "P256_COMB", scalar_bits)
+    elif with_comb:
+        columns = -(-scalar_bits // (COMBS * TEETH))
         coordinates = (axis for point in comb_tables(curve, COMBS, TEETH, columns) for axis in point)
-        comb = source.array(packed(coordinates, curve.modulus), is_point_table=True)
+        tables = source.array(packed(coordinates, curve.modulus), is_point_table=True)
+        comb = braces(routine="PRIME_RUN_COMB_MULTIPLY", rows=COMBS * TEETH, columns=columns, tables=tables)
     return source.constant(
         "prime_curve",
         a_is_minus_three=int(curve.a == curve.modulus - 3),
         constants=source.array(packed([curve.a, curve.a**2, 3 * curve.b], curve.modulus)),
         comb=comb,
-        comb_columns=columns,
     )

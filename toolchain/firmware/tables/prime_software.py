@@ -1,7 +1,7 @@
 """Moduli and curves in the forms that the software back end for prime fields takes."""
 
+from monpro.gateware.prime.combs import comb_tables
 from monpro.spec.domains import Curve
-from monpro.toolchain.firmware.tables.comb import comb_tables
 from monpro.toolchain.firmware.tables.source import WORD_BITS, Source, braces, words_of
 
 HEADER = "arithmetic/software/prime/points.h"

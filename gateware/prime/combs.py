@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from monpro.spec.domains import Curve
+from monpro.spec.algorithms import ed25519
+from monpro.spec.domains import X25519_PRIME, Curve
 
 Point = tuple[int, int]
 
@@ -22,6 +23,17 @@ def comb_tables(curve: Curve, combs: int, teeth: int, columns: int) -> Iterator[
     return comb_entries(
         (curve.x, curve.y), add, lambda point: (point[0], -point[1] % curve.modulus), combs, teeth, columns
     )
+
+
+def edwards_comb_tables(combs: int, teeth: int, columns: int) -> Iterator[Point]:
+    p = X25519_PRIME
+
+    def add(first: Point, second: Point) -> Point:
+        (x1, y1), (x2, y2) = first, second
+        cross = ed25519.D * x1 * x2 * y1 * y2
+        return (x1 * y2 + x2 * y1) * pow(1 + cross, -1, p) % p, (y1 * y2 + x1 * x2) * pow(1 - cross, -1, p) % p
+
+    return comb_entries(ed25519.BASE, add, lambda point: (p - point[0], point[1]), combs, teeth, columns)
 
 
 def comb_entries(
