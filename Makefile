@@ -83,6 +83,7 @@ docs: setup
 
 # After a change that is meant to move the cycles. OPTIONS="--only engines software" is enough for the tests.
 figures: setup
+	@scripts/install_tools.sh openssl softhsm2-util
 	MONPRO_FIRMWARE=baremetal $(BIN)/python -m scripts.write_performance_page $(OPTIONS)
 
 lock:

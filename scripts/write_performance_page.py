@@ -1,6 +1,6 @@
 """Measures on the simulator into docs/performance.json, and writes the tables and the plot of docs/performance.md.
 
-Whatever is not measured keeps its recorded figure.
+The README's table comes from the same figures. Whatever is not measured keeps its recorded figure.
 """
 
 import argparse
@@ -8,6 +8,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from fnmatch import fnmatchcase
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from monpro.studies.bench.count import Count
 from monpro.studies.bench.links import LINK_ROWS, LinkCount, WiredDevice
 from monpro.studies.bench.measure import SimulatedDevice, simulated_software
 from monpro.studies.bench.names import select
+from monpro.studies.bench.pkcs11 import softhsm_rates
 from monpro.studies.bench.results import Result
 from monpro.studies.bench.rows import ROWS, WIDE_ROWS, Row
 from monpro.studies.bench.text import Table
@@ -25,8 +27,19 @@ from scripts.defences import DEFENCES, Defence, cycles_without_each
 from scripts.markdown import markdown_table, with_parts
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
+README = PAGE.parents[1] / "README.md"
+SOFTHSM = "/usr/lib/softhsm/libsofthsm2.so"
 FIGURES = PAGE.with_suffix(".json")
-PARTS = ("engines", "openssl", "software", "defences", "links", "wide")
+PARTS = ("engines", "openssl", "softhsm", "software", "defences", "links", "wide")
+
+_HEADLINES = {
+    "p256-sign-udp": "P-256 signature, over Ethernet",
+    "p256-sign-uart": "P-256 signature, over the UART at 3 Mbaud",
+    "ed25519-sign-udp": "Ed25519 signature, over Ethernet",
+    "rsa-2048-sign-udp": "RSA-2048 signature, over Ethernet",
+    "3des-cbc-udp": "3DES-CBC, a block, over Ethernet",
+}
+_DES_BLOCK_BITS = 64
 
 Figures = dict[str, dict[str, Any]]
 
@@ -52,6 +65,8 @@ def measure(part: str, slow: Sequence[str], patterns: Sequence[str]) -> Iterator
     elif part == "openssl":
         yield "conditions", openssl_speed.conditions()
         yield from openssl_speed.rates()
+    elif part == "softhsm":
+        yield from softhsm_rates(SOFTHSM)
     elif part == "software":
         with simulated_software() as software:
             rows = select(slow)[0] if slow else chosen(row for row in ROWS if not row.is_slow)
@@ -80,9 +95,21 @@ def page_for(figures: Figures) -> str:
         "defences": _defences(figures),
         "links": _from_report(report.LINKS, link_results_of(figures)),
         "openssl": _beside_openssl(figures),
+        "softhsm": _beside_softhsm(figures),
         "wide": _wide(figures),
     }
     return with_parts(PAGE.read_text(), tables)
+
+
+def readme_for(figures: Figures) -> str:
+    def cells(name: str, operation: str) -> list[str]:
+        cycles = figures["links"][name]["cycles"]
+        rate = REFERENCE.clock_hz / cycles
+        shown = f"{rate:,.0f} a second" if "sign" in name else f"{rate * _DES_BLOCK_BITS / 10**6:.0f} Mbit/s"
+        return [operation, f"{float(f'{cycles:.3g}'):,.0f}", shown]
+
+    columns = {"Operation": False, "Cycles": True, f"At {REFERENCE.clock_hz // 10**6} MHz": True}
+    return with_parts(README.read_text(), {"speed": markdown_table(columns, starmap(cells, _HEADLINES.items()))})
 
 
 def _from_report(table: Table[Any], items: Iterable[Any]) -> str:
@@ -95,6 +122,15 @@ def _beside_openssl(figures: Figures) -> str:
     lines = ([name, f"{rate:,.0f}", f"{theirs[name]:,}", f"{theirs[name] / rate:.2f}"] for name, rate in ours.items())
     columns = {"name": False, "MonPro": True, theirs.get("conditions", "OpenSSL"): True, "OpenSSL / MonPro": True}
     return markdown_table(columns, lines)
+
+
+def _beside_softhsm(figures: Figures) -> str:
+    def rates(name: str) -> list[float]:
+        ours = REFERENCE.clock_hz / figures["links"][f"{name}-udp"]["cycles"]
+        return [ours, figures["softhsm"][name], figures["openssl"][name]]
+
+    lines = ([name, *(f"{rate:,.0f}" for rate in rates(name))] for name in figures["softhsm"])
+    return markdown_table({"name": False, "MonPro, over Ethernet": True, "SoftHSM": True, "OpenSSL": True}, lines)
 
 
 def _wide(figures: Figures) -> str:
@@ -133,6 +169,7 @@ def main() -> None:
             FIGURES.write_text(json.dumps(figures, indent=1, sort_keys=True) + "\n")
     figures = recorded()
     PAGE.write_text(page_for(figures))
+    README.write_text(readme_for(figures))
     results = [result for result in results_of(figures) if not result.row.name.endswith("-load")]
     PAGE.with_suffix(".svg").write_bytes(draw(results, "The simulated reference SoC, and its CPU alone", "svg"))
 

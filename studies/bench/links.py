@@ -25,6 +25,7 @@ from monpro.studies.bench.count import Count, counted
 from monpro.studies.bench.rows import Row
 
 SIGNATURES = 256
+RSA_SIGNATURES = 32  # They take longer than 256 of the others.
 BULK_BYTES = 1 << 20
 
 _Result = TypeVar("_Result")
@@ -139,7 +140,7 @@ def ed25519_signatures(device: Device, count: int = SIGNATURES) -> LinkCount:
     return _signatures(workloads._ED25519_KEY, device, count)
 
 
-def rsa_signatures(bits: int, device: Device, count: int = SIGNATURES) -> LinkCount:
+def rsa_signatures(bits: int, device: Device, count: int = RSA_SIGNATURES) -> LinkCount:
     return _signatures(workloads._rsa_key(bits), device, count)
 
 
@@ -162,6 +163,6 @@ LINK_ROWS = (
     Row("p256-sign-udp", _SIGNING, p256_signatures, link="udp"),
     Row("ed25519-sign-udp", _SIGNING, ed25519_signatures, link="udp", has_software=False),
     Row("p256-sign-uart", _SIGNING, p256_signatures, link="uart"),
-    Row("rsa-2048-sign-udp", _SIGNING, partial(rsa_signatures, 2048), link="udp"),
+    Row("rsa-2048-sign-udp", f"the same, of {RSA_SIGNATURES}", partial(rsa_signatures, 2048), link="udp"),
     Row("3des-cbc-udp", "per block, over 1 MiB, with the link", triple_des, engine="des", link="udp"),
 )

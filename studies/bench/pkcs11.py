@@ -1,4 +1,4 @@
-"""The time that `serve` and the PKCS #11 library add to a P-256 signature, beside SoftHSM's time for a whole one."""
+"""What `serve` and the PKCS #11 library add to a signature, and how many they can carry, beside SoftHSM."""
 
 import ctypes
 import os
@@ -35,29 +35,58 @@ SIGNATURES = 101
 CLIENTS, SIGNATURES_OF_A_CLIENT = 8, 500
 _PLACES = {"Initialize": 0, "Finalize": 1, "GetInfo": 2, "GetSlotList": 4, "InitToken": 9, "InitPIN": 10}
 _PLACES |= {"OpenSession": 12, "Login": 18, "Logout": 19, "SignInit": 42, "Sign": 43, "GenerateKeyPair": 59}
-_P256 = bytes.fromhex("06082a8648ce3d030107")
 _SECURITY_OFFICER = 0
+_P256, _ED25519 = bytes.fromhex("06082a8648ce3d030107"), bytes.fromhex("06032b6570")
+# For each row: what makes its key, from which attribute, and what signs 32 bytes with it.
+_SCHEMES = {
+    "p256-sign": (CKM.EC_KEY_PAIR_GEN, CKA.EC_PARAMS, _P256, CKM.ECDSA),
+    "ed25519-sign": (CKM.EC_EDWARDS_KEY_PAIR_GEN, CKA.EC_PARAMS, _ED25519, CKM.EDDSA),
+    "rsa-2048-sign": (CKM.RSA_PKCS_KEY_PAIR_GEN, CKA.MODULUS_BITS, bytes(c_ulong(2048)), CKM.SHA256_RSA_PKCS),
+}
 
 
 def pkcs11_times(softhsm: str) -> Iterator[Wait]:
     """Medians of `C_SignInit` and `C_Sign` with a stored key. `softhsm` is the path of its library."""
     pin = secrets.token_hex(8).encode()
+    with _softhsm(softhsm, pin) as module:
+        whole = module.median_seconds(pin, lambda: 0)
     with TemporaryDirectory() as name:
         folder = Path(name)
-        (settings := folder / "softhsm.conf").write_text(f"directories.tokendir = {folder}\nlog.level = ERROR\n")
-        variables = {"SOFTHSM2_CONF": str(settings), "MONPRO_SOCKET": str(folder / "serve"), "MONPRO_USER": "admin"}
-        with patch.dict(os.environ, variables):
-            with _Module(softhsm) as module:
-                module.initialise_token(pin)
-                whole = module.median_seconds(pin, lambda: 0)
-            with _served(folder, pin) as (tap, serve), _Module(str(build_library())) as module:
-                added = module.median_seconds(pin, lambda: tap.device_seconds)
-                rate, rate_of_cpu = _rates(folder, pin, tap, serve)
+        with (
+            patch.dict(os.environ, {"MONPRO_SOCKET": str(folder / "serve"), "MONPRO_USER": "admin"}),
+            _served(folder, pin) as (tap, serve),
+            _Module(str(build_library())) as module,
+        ):
+            added = module.median_seconds(pin, lambda: tap.device_seconds)
+            rate, rate_of_cpu = _rates(folder, pin, tap, serve)
     yield Wait("pkcs11-added-time", 1000 * added, "ms that serve and the library add to a signature", 0.6, 0.1)
     yield Wait("softhsm-sign-time", 1000 * whole, "ms for the same calls, the signature included")
     yield Wait("serve-sign-rate", rate, f"signatures a second for {CLIENTS} clients, if the device answers at once")
     if rate_of_cpu:
         yield Wait("serve-sign-cpu-rate", rate_of_cpu, "of those for each second of serve's own CPU time")
+
+
+def softhsm_rates(softhsm: str) -> Iterator[tuple[str, int]]:
+    """For each row, signatures with a token's key in one second of CPU time."""
+    pin = secrets.token_hex(8).encode()
+    for row in _SCHEMES:
+        with _softhsm(softhsm, pin) as module:
+            sign, count = module.signer(pin, row), 0
+            end = time.thread_time() + 1
+            while time.thread_time() < end:
+                sign()
+                count += 1
+        yield row, count
+
+
+@contextmanager
+def _softhsm(path: str, pin: bytes) -> Iterator["_Module"]:
+    """With a new token in a temporary folder."""
+    with TemporaryDirectory() as folder:
+        (settings := Path(folder, "softhsm.conf")).write_text(f"directories.tokendir = {folder}\nlog.level = ERROR\n")
+        with patch.dict(os.environ, {"SOFTHSM2_CONF": str(settings)}), _Module(path) as module:
+            module.initialise_token(pin)
+            yield module
 
 
 def _rates(folder: Path, pin: bytes, tap: "_Tap", serve: int) -> tuple[float, float | None]:
@@ -157,19 +186,20 @@ class _Module:
         self._call("InitPIN", session, pin, len(pin))
         self._call("Logout", session)
 
-    def signer(self, pin: bytes) -> Callable[[], None]:
+    def signer(self, pin: bytes, row: str = "p256-sign") -> Callable[[], None]:
         """Logs in, and makes the key with which the result signs."""
         session, key = self._log_in(CKU.USER, pin), c_ulong()
-        curve, true = create_string_buffer(_P256), create_string_buffer(b"\1")
-        public = _words(CKA.EC_PARAMS, ctypes.addressof(curve), len(_P256))
+        generation, attribute, value, signing = _SCHEMES[row]
+        domain, true = create_string_buffer(value), create_string_buffer(b"\1")
+        public = _words(attribute, ctypes.addressof(domain), len(value))
         private = _words(CKA.TOKEN, ctypes.addressof(true), 1, CKA.SIGN, ctypes.addressof(true), 1)
-        generator, ecdsa = _words(CKM.EC_KEY_PAIR_GEN, 0, 0), _words(CKM.ECDSA, 0, 0)
+        generator, mechanism = _words(generation, 0, 0), _words(signing, 0, 0)
         self._call("GenerateKeyPair", session, generator, public, 1, private, 2, byref(c_ulong()), byref(key))
-        signature = create_string_buffer(64)
+        signature = create_string_buffer(256)
 
         def sign() -> None:
-            self._call("SignInit", session, ecdsa, key)
-            self._call("Sign", session, bytes(range(32)), 32, signature, byref(c_ulong(64)))
+            self._call("SignInit", session, mechanism, key)
+            self._call("Sign", session, bytes(range(32)), 32, signature, byref(c_ulong(len(signature))))
 
         return sign
 
