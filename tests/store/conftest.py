@@ -17,7 +17,7 @@ def _kept_salts():
     folder = Path(__file__).parent
     flashes = (records_in(gzip.decompress(path.read_bytes())) for path in folder.glob("format-*/*.gz"))
     salts = {records[it].content[44:60] for records in flashes for it in records.keys() & range(USERS, KEYS)}
-    return salts | {path.read_bytes()[24:40] for path in folder.glob("format-*/backup")}
+    return salts | {path.read_bytes()[24:40] for path in folder.glob("format-*/backup*")}
 
 
 @pytest.fixture(autouse=True)

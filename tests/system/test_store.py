@@ -30,6 +30,7 @@ from tests.store.kept import FORMAT_1 as KEPT
 from tests.store.native_device import NativeDevice, blank_flash
 from tests.store.people import PINS
 from tests.store.test_keys import fill
+from tests.system import post_quantum
 from tests.system.curves import BY_NAME
 
 P256 = BY_NAME["P-256"]
@@ -179,6 +180,38 @@ def test_backup_of_format_1_opens(tmp_path):
         device.login("admin", PINS["bob"])
         assert not any(it.problem for it in device.store.restore((KEPT / "backup").read_bytes(), b"of the backup"))
         assert_has_the_kept_keys(device)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("source", ["flash", "backup"])
+def test_every_kind_of_key_in_format_2_works(tmp_path, source):
+    flash = kept.kept_flash(tmp_path / "flash", kept.FORMAT_2 / "flash.gz")
+    with probed(flash if source == "flash" else blank_flash(flash), config=post_quantum.WITH_LATTICE) as (device, _):
+        if source == "backup":
+            device.store.init(PINS["admin"])
+            device.login("admin", PINS["admin"])
+            device.store.restore((kept.FORMAT_2 / "backup").read_bytes(), kept.FORMAT_2_PASSPHRASE)
+        device.login("alice", PINS["alice"])
+        for name, secret in kept.format_2_keys().items():
+            key = device.key(name)
+            if name.startswith("ml-dsa"):
+                post_quantum.assert_verifies(post_quantum.public_key(secret), key.sign(b"data"), b"data")
+            elif name.startswith("ml-kem"):
+                with device.load_key(post_quantum.public_key(secret)) as public:
+                    shared, ciphertext = public.encapsulate()
+                assert key.decapsulate(ciphertext) == shared
+            elif name in ("x25519", "ffdhe2048"):
+                peer = openssl.private_key(name)
+                assert key.exchange(openssl.public_key(peer)) == openssl.derive(secret, peer)
+            elif name == "ed25519":
+                load_pem_private_key(secret, None).public_key().verify(key.sign(b"data"), b"data")
+            elif key.is_secret:
+                how = {"aes-256": "-cipher aes-256-cbc CMAC", "3des": "-cipher des-ede3-cbc CMAC"}
+                options = how.get(name, "-digest sha256 HMAC").split()
+                mac = openssl.run("mac", "-binary", "-macopt", f"hexkey:{secret.hex()}", *options, stdin=b"data")
+                assert key.sign(b"data") == mac
+            else:
+                openssl.assert_verifies(secret, key.sign(b"data"), b"data")
 
 
 def shares_of(secret, order, ram):
