@@ -18,7 +18,7 @@ volatile struct {
 
 int __real_main(void);
 int __wrap_main(void);
-FUNC_NORETURN void __wrap_exit(int status);
+FUNC_NORETURN void __wrap__exit(int status);
 
 static void report(enum ending ending, int status)
 {
@@ -64,7 +64,7 @@ int __wrap_main(void)
     return status;
 }
 
-void __wrap_exit(int status)
+void __wrap__exit(int status)
 {
     stop(EXITED, status);
 }
