@@ -17,15 +17,20 @@ static bool is_modulus(const struct monpro_modulus *modulus, uint32_t max_bits)
 }
 
 /* False unless r_squared is R^2: UNIT is r_squared / R, so only then is its plain value 1.
- * Not inlined, so that its buffer does not add to the stack of the operation. */
-__attribute__((noinline)) static bool enter(struct prime *prime, const struct monpro_modulus *modulus)
+ * Not inlined, so that its buffer adds neither to the stack of the operation nor to that of entering. */
+__attribute__((noinline)) static bool is_prepared(const struct prime *prime, const struct monpro_modulus *modulus)
 {
     uint32_t unit[WORDS_FOR(MONPRO_PRIME_MAX_BITS)];
-    prime_enter(prime, &(struct modulus){.value = natural_of(modulus->value), .r_squared = modulus->r_squared});
     prime_store(prime, unit, UNIT);
     unit[0] ^= 1u;
     return number_fits((struct monpro_number){modulus->r_squared, modulus->value.bits}, MONPRO_PRIME_MAX_BITS) &&
            number_is_zero(unit, element_words(prime));
+}
+
+static bool enter(struct prime *prime, const struct monpro_modulus *modulus)
+{
+    prime_enter(prime, &(struct modulus){.value = natural_of(modulus->value), .r_squared = modulus->r_squared});
+    return is_prepared(prime, modulus);
 }
 
 /* After enter() has failed, which a fault can cause too. A refusal leaves `out` alone, as it may be an operand. */
