@@ -58,6 +58,8 @@ class Config:
             raise InputError(f"unknown engine {min(unknown)!r}: choose from {', '.join(sorted(ENGINES))}")
         if "prime" not in self.engines:  # Its software needs the RAM, and its block RAM is free.
             object.__setattr__(self, "ram_size", max(self.ram_size, (132 if self.has_store else 68) * KIB))
+        if self.function_unit and self.has_store:  # That CPU has no compressed instructions.
+            object.__setattr__(self, "rom_size", max(self.rom_size, 256 * KIB))
         if "lattice" in self.engines and not self.large_links:
             raise InputError(f"{self.board} has too little block RAM for the lattice engine's keys and signatures")
         if self.firmware == "zephyr" and not self.holds_zephyr:
