@@ -166,7 +166,7 @@ def cipher(row: Algorithm, secrets: Random, constants: Random, same_result: bool
         text = reference.decryptor().update(text)
     return Case(
         Routine.CIPHER,
-        [row.kind, CipherMode.CBC, iv, text],
+        [row.kind, CipherMode.CBC, iv, 0, text],
         [key],
         lambda reply: reply == [reference.encryptor().update(text)],
     )

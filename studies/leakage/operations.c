@@ -104,7 +104,8 @@ static const struct algorithm *cipher;
 
 static enum status open_cipher(struct reader *given, struct reader *secret)
 {
-    cipher = algorithm_find(read_number(given));
+    key_in_use.key.kind = read_number(given);
+    cipher = algorithm_find(key_in_use.key.kind);
     if (cipher == NULL) {
         return STATUS_NO_ALGORITHM;
     }
