@@ -4,6 +4,9 @@
 #include "arithmetic/modular.h"
 #include "registers.h"
 
+/* The operations of software's steps. */
+enum { FORMULA_NOTHING, FORMULA_MULTIPLY, FORMULA_ADD, FORMULA_SUBTRACT };
+
 /* A step names residues by their letters. RESCALE multiplies by the factor that modular_load_scaled() leaves out: so
  * either that residue is rescaled once, or its partner in a product. */
 #ifdef PRIME_REGISTERS
@@ -12,7 +15,6 @@
 #define FORMULA_STEP(operation, out, a, b) PRIME_##operation(FORMULA_PLACE(out), FORMULA_PLACE(a), FORMULA_PLACE(b))
 #define FORMULA_RESCALE(letter) PRIME_MULTIPLY(FORMULA_PLACE(letter), FORMULA_PLACE(letter), PRIME_REGISTER_R_SQUARED)
 #else
-enum { FORMULA_NOTHING, FORMULA_MULTIPLY, FORMULA_ADD, FORMULA_SUBTRACT };
 #define FORMULA_STEP(operation, out, a, b)                                                                             \
     (FORMULA_##operation << 24u | RESIDUE_##out << 16u | RESIDUE_##a << 8u | RESIDUE_##b)
 #define FORMULA_RESCALE(letter) FORMULA_NOTHING

@@ -31,6 +31,7 @@ class BinaryDatapath(Datapath):
 
     Ports:
         modulus  in  An index into WIRED. It changes only while not `busy`, before the next instruction is taken.
+        damaged  in  Nothing drives it, so it stays low: this datapath has no checks of its own.
     """
 
     def __init__(self, digit_size: int) -> None:

@@ -48,7 +48,7 @@ def own_modules(module):
 
 
 def documented(module):
-    docstrings = (inspect.cleandoc(cls.__doc__ or "") for cls in type(module).__mro__)
+    docstrings = (inspect.cleandoc(cls.__doc__ or "") for cls in reversed(type(module).__mro__))
     return {name: way for text in docstrings for names, way in ROW.findall(text) for name in names.split(", ")}
 
 

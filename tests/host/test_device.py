@@ -213,7 +213,7 @@ def test_log_shows_requests_without_their_fields(device, caplog):
         (lambda device, key: key.sign(b"", "md5"), "unsupported hash"),
         (lambda device, key: key.sign(b"", pss=True), "PSS is for RSA"),
         (lambda device, key: key.sign_digest(bytes(20)), "has 32 bytes, not 20"),
-        (lambda device, key: key.encrypt(b""), "needs an RSA key"),
+        (lambda device, key: key.encrypt(b""), "needs an RSA or AES key"),
         (lambda device, key: key.exchange(filler(9)), "is x25519, but this key is P-256"),
         (lambda device, key: device.modmul(1.0, 1, 3), "must be an integer"),
         (lambda device, key: device.key("two words"), "a key's name is"),

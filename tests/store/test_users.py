@@ -22,7 +22,8 @@ KEEPERS, EVERY_USER = {"admin", "alice", "bob"}, set(ROLES)
 # From the manual. alice owns the key "hers", and any command that is not here is open to all.
 WHO_MAY = {
     **dict.fromkeys(
-        ["sign", "sign_batch", "start", "derive", "decrypt", "wrap", "write_attachment"], frozenset({"alice"})
+        ["sign", "sign_batch", "start", "derive", "decapsulate", "decrypt", "wrap", "write_attachment"],
+        frozenset({"alice"}),
     ),
     **dict.fromkeys(["load_key", "generate", "unwrap", "store_key"], KEEPERS),
     **dict.fromkeys(["delete_key", "change_pin", "rename_key", "narrow_policy"], frozenset({"alice", "admin"})),

@@ -7,7 +7,7 @@ from monpro.cli.parser import Arguments, Commands
 
 
 def register(commands: Commands) -> None:
-    example = "source <(monpro completion bash)"
+    example = "monpro completion bash"
     parser = commands.add("completion", completion, "print a script with which a shell completes commands", example)
     parser.add_argument("shell", choices=("bash", "zsh", "fish"))
     parser.set_defaults(parser=commands.parser)

@@ -1,6 +1,5 @@
 """The campaign's faults take effect, in a copy alone, and its judges tell harm."""
 
-import re
 from collections import Counter
 from dataclasses import replace
 from random import Random
@@ -13,6 +12,12 @@ from monpro.spec.store import FIRST_USER
 from monpro.studies.faults.campaign import HARMLESS, SILENT, Campaign, blank_device
 from monpro.studies.faults.scenes import GRANTED, REVEALING, RIGHT, SCENES, WRONG
 from monpro.studies.faults.sites import Sites
+
+
+def prime_signal(device, ending):
+    signals = read_signals(device.simulator.build.program.parent)
+    (name,) = (each.name for each in signals if each.part == "prime" and each.name.endswith(f"_{ending}"))
+    return name
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +37,7 @@ def test_a_fault_changes_its_copy_and_neither_the_original_nor_the_flash(signing
 
     # The stack pointer leaves the RAM, an engine's flip-flop says that its parity failed, and the third is too late.
     astray = ("upset", "VexRiscv.RegFilePlugin_regFile", 2, 28)
-    parity = ("upset", "simulatedsoc_primeengine_primeengine_damaged", 0, 0)
+    parity = ("upset", prime_signal(device, "primeengine_damaged"), 0, 0)
     reset, damaged = device.disturb(rehearsal, [(100, astray), (middle, parity), (10 * middle, astray)])
     assert (reset.response, reset.flash, damaged.response.status) == (None, None, STATUS_CODES["fault"])
 
@@ -62,12 +67,13 @@ def test_only_its_check_keeps_a_fault_in_the_engine_from_revealing_an_rsa_prime(
     assert outcomes("no_rsa_check")[REVEALING] > 0
 
 
-@pytest.mark.parametrize(("register", "bit"), [("window", 1), ("negative", 0), ("cursor", 0), ("rounds", 0)])
+@pytest.mark.parametrize(
+    ("register", "bit"), [("window", 1), ("primedatapath_negative", 0), ("cursor", 0), ("rounds", 0)]
+)
 def test_engine_that_takes_another_scalar_gives_no_signature(signing, register, bit):
     """Its point is on the curve all the same."""
     device, rehearsal = signing
-    signals = read_signals(device.simulator.build.program.parent)
-    (name,) = (each.name for each in signals if each.part == "prime" and re.search(f"(?<!was)_{register}$", each.name))
+    name = prime_signal(device, register)
     (after,) = device.disturb(rehearsal, [(rehearsal.response.cycles // 2, ("upset", name, 0, bit))])
     assert after.response.status == STATUS_CODES["fault"]
 
