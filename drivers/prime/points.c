@@ -2,8 +2,7 @@
 
 enum { COMB_REGISTERS = PRIME_COMBS << PRIME_COMB_TEETH };
 enum { FIRST = PRIME_REGISTER_RESIDUES, SECOND, THIRD, FOURTH };
-enum { ARGUMENT = PRIME_REGISTER_ARGUMENT, RESULT = PRIME_REGISTER_RESULT, R_SQUARED = PRIME_REGISTER_R_SQUARED };
-enum { SUM = PRIME_REGISTER_SUM, A = PRIME_REGISTER_CURVE_CONSTANTS, THREE_B = A + 2 };
+enum { A = PRIME_REGISTER_CURVE_CONSTANTS, THREE_B = A + 2 };
 
 void prime_set_curve(const struct prime *prime, const struct prime_curve *curve)
 {
@@ -47,12 +46,12 @@ bool prime_is_on_curve(const struct prime *prime, const uint32_t *x, const uint3
 
 bool prime_completes_point(const struct prime *prime, const uint32_t *x)
 {
-    prime_write(prime, ARGUMENT, (struct natural){x, 32u * WORDS_FOR(prime->modulus_bits)}, 0);
+    prime_write(prime, PRIME_REGISTER_ARGUMENT, (struct natural){x, 32u * WORDS_FOR(prime->modulus_bits)}, 0);
     /* 3 (x^3 + ax - y^2) + 3b */
-    PRIME_EXECUTE(prime, PRIME_MULTIPLY(FIRST, ARGUMENT, R_SQUARED), PRIME_MULTIPLY(SECOND, SECOND, SECOND),
-                  PRIME_MULTIPLY(THIRD, FIRST, FIRST), PRIME_ADD(THIRD, THIRD, A), PRIME_MULTIPLY(THIRD, THIRD, FIRST),
-                  PRIME_SUBTRACT(THIRD, THIRD, SECOND), PRIME_ADD(FIRST, THIRD, THREE_B),
-                  PRIME_ADD(FIRST, FIRST, THIRD), PRIME_ADD(FIRST, FIRST, THIRD));
+    PRIME_EXECUTE(prime, PRIME_MULTIPLY(FIRST, PRIME_REGISTER_ARGUMENT, PRIME_REGISTER_R_SQUARED),
+                  PRIME_MULTIPLY(SECOND, SECOND, SECOND), PRIME_MULTIPLY(THIRD, FIRST, FIRST),
+                  PRIME_ADD(THIRD, THIRD, A), PRIME_MULTIPLY(THIRD, THIRD, FIRST), PRIME_SUBTRACT(THIRD, THIRD, SECOND),
+                  PRIME_ADD(FIRST, THIRD, THREE_B), PRIME_ADD(FIRST, FIRST, THIRD), PRIME_ADD(FIRST, FIRST, THIRD));
     return prime_is_zero(prime, FIRST);
 }
 
@@ -60,8 +59,8 @@ bool prime_completes_point(const struct prime *prime, const uint32_t *x)
 bool prime_is_zero(const struct prime *prime, uint32_t source)
 {
     uint32_t value[WORDS_FOR(PRIME_CURVE_BITS)];
-    prime_add(prime, RESULT, source, PRIME_REGISTER_ONE);
-    prime_store(prime, value, RESULT);
+    prime_add(prime, PRIME_REGISTER_RESULT, source, PRIME_REGISTER_ONE);
+    prime_store(prime, value, PRIME_REGISTER_RESULT);
     value[0] ^= 1u;
     return number_is_zero(value, WORDS_FOR(prime->modulus_bits));
 }
@@ -115,8 +114,8 @@ void prime_run_comb(const struct prime *prime, const struct prime_comb *comb, st
 void prime_comb_multiply(const struct prime *prime, const struct prime_curve *curve, struct natural odd_scalar,
                          uint32_t factor)
 {
-    prime_copy(prime, SUM + PRIME_Y, factor);
-    PRIME_EXECUTE(prime, PRIME_ZERO(SUM + PRIME_X), PRIME_ZERO(SUM + PRIME_Z));
+    prime_copy(prime, PRIME_REGISTER_SUM + PRIME_Y, factor);
+    PRIME_EXECUTE(prime, PRIME_ZERO(PRIME_REGISTER_SUM + PRIME_X), PRIME_ZERO(PRIME_REGISTER_SUM + PRIME_Z));
     prime_run_comb(prime, &curve->comb, odd_scalar);
 }
 
