@@ -9,7 +9,7 @@ from monpro.soc.register_map import Core
 from monpro.toolchain.cache import package_folder
 
 _INCLUDE = re.compile(r'#include "(.+)"')
-_DEFINITION = re.compile(r"(?m)^(?!static)\w[\w ]* (engine_\w+)\(")
+_DEFINITION = re.compile(r"(?m)^(?!static)\w[\w ()]* (engine_\w+)\(")
 _ENGINES = ("prime", "binary")
 _CONSTRUCTOR = """
 /* The core whose slave port is at `base`.{waiting} */
