@@ -9,6 +9,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 import monpro
+from monpro.cli.commands.backup import _share_files
 from monpro.spec import wire
 from tests.host.cli.shell import Shell
 from tests.serve.rig import await_states, logged_in, run, serving
@@ -117,3 +118,19 @@ def test_commands_of_shares_never_replace_a_share_or_leave_one_behind(shell):
     assert "PIN is wrong" in shell.fail(2, "--user alice backup --out other --shares 2/3 --shares-out others")
     assert "give each with --share" in shell.fail(2, "restore --in backup --check")
     assert b"p256" in shell.run("restore --in backup --check --share shares/share-3.txt --share shares/share-1.txt")
+
+
+def test_backup_never_takes_the_place_of_its_own_share(shell):
+    assert "name of a share" in shell.fail(2, "backup --out new/share-1.txt --force --shares 2/2 --shares-out new")
+
+
+def test_backup_that_comes_second_leaves_the_first_ones_shares(tmp_path):
+    def race():
+        with _share_files(str(tmp_path), "second") as second:
+            with _share_files(str(tmp_path), "first") as first:
+                first([b"a", b"b"])
+            second([b"c", b"d"])
+
+    with pytest.raises(monpro.InputError, match="already exists"):
+        race()
+    assert [path.read_bytes() for path in sorted(tmp_path.iterdir())] == [b"a", b"b"]

@@ -3,7 +3,7 @@
 import argparse
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from monpro.cli.terminal import named, naming, note
 from monpro.errors import InputError
 
 _REASON = "a backup is encrypted"
+_SHARE_NAMES = "share-*.txt"
 _PASSPHRASE_HELP = "its first line is the backup's passphrase (default: ask)"
 
 
@@ -52,18 +53,17 @@ def backup(arguments: Arguments) -> None:
         raise InputError("--shares and --shares-out go together, and in place of a passphrase")
     require_device(arguments)
     with ExitStack() as stack:
-        paths = stack.enter_context(_share_files(arguments.shares_out, arguments.shares[1])) if arguments.shares else []
+        if arguments.shares:
+            write_shares = stack.enter_context(_share_files(arguments.shares_out, arguments.output))
         write = stack.enter_context(open_output(arguments.output, private=True, replace=arguments.force))
         passphrase = b"" if arguments.shares else _new_passphrase(arguments.passphrase_file)
         with open_chosen_device(arguments) as device:
             if arguments.shares:
                 content, outcomes, shares = device.store.backup_in_shares(*arguments.shares, partial=arguments.partial)
+                write_shares(shares)  # Before the backup, which may replace another.
             else:
-                (content, outcomes), shares = device.store.backup(passphrase, partial=arguments.partial), []
+                content, outcomes = device.store.backup(passphrase, partial=arguments.partial)
             note_lone_board(device)
-        for path, share in zip(paths, shares, strict=True):  # Before the backup, which may replace another.
-            with open_output(str(path), private=True, replace=False) as write_share:
-                write_share(share)
         write(content)
     for outcome in outcomes:
         if outcome.problem:
@@ -84,17 +84,27 @@ def _fraction(text: str) -> tuple[int, int]:
 
 
 @contextmanager
-def _share_files(folder: str, count: int) -> Iterator[list[Path]]:
-    """Other shares are never replaced, as copies of their backup may exist. After an error none of these is left."""
-    is_new = not os.path.lexists(folder)
-    if any(Path(folder).glob("share-*.txt")):
+def _share_files(folder: str, output: str) -> Iterator[Callable[[list[bytes]], None]]:
+    """Gives a function that writes the shares. An error removes those, and no others: their backups may exist."""
+    is_new, target = not os.path.lexists(folder), Path(os.path.realpath(output))
+    if any(Path(folder).glob(_SHARE_NAMES)):
         raise InputError(named(folder, "holds the shares of another backup: choose another folder"))
+    if target.parent == Path(os.path.realpath(folder)) and target.match(_SHARE_NAMES):
+        raise InputError(named(output, "is the name of a share: choose another for the backup"))
     os.makedirs(folder, mode=0o700, exist_ok=True)
-    paths = [Path(folder, f"share-{number}.txt") for number in range(1, count + 1)]
+    written: list[Path] = []
+
+    def write_shares(shares: list[bytes]) -> None:
+        for number, share in enumerate(shares, 1):
+            path = Path(folder, _SHARE_NAMES.replace("*", str(number)))
+            with open_output(str(path), private=True, replace=False) as write:
+                write(share)
+            written.append(path)
+
     try:
-        yield paths
+        yield write_shares
     except Exception:
-        for path in paths:
+        for path in written:
             path.unlink(missing_ok=True)
         if is_new:
             with suppress(OSError):
