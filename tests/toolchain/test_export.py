@@ -126,7 +126,8 @@ def test_verilog_lints_clean(together, core):
 
 def run_harness(core, folder):
     unoptimised = "VERILATOR_FLAGS=-MAKEFLAGS 'OPT_FAST=-O0 OPT_GLOBAL=-O0'"
-    return subprocess.run(["make", "-f", f"monpro_{core}.mk", unoptimised], cwd=folder, capture_output=True, text=True)
+    command = ["make", "--no-print-directory", "-f", f"monpro_{core}.mk", unoptimised]  # It may be a sub-make.
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
 
 
 @pytest.mark.parametrize(
