@@ -8,7 +8,6 @@ from pathlib import Path
 
 from monpro.sim.build import Build, Toolchain, build
 from monpro.soc.config import Config
-from monpro.soc.cores import ENGINES
 from monpro.studies.methods.builds import INCLUDE_FLAGS
 from monpro.toolchain.firmware.build import WARNING_FLAGS, compiler_headers, include_flags
 from monpro.toolchain.pkcs11_library import LANGUAGE_FLAGS
@@ -57,7 +56,7 @@ def tidy_flags(source: Path, simulator: Build) -> list[str]:
 def main(names: list[str]) -> int:
     everything = (path for folder in FOLDERS for path in (ROOT / folder).rglob("*"))
     files = sorted(path for path in map(Path, names or everything) if path.suffix in (".c", ".h", ".cpp"))
-    simulator = build(Config(engines=ENGINES, firmware="baremetal"))
+    simulator = build(Config(firmware="baremetal"))
     commands = [["clang-format", "--dry-run", "--Werror", *files]]
     commands += [
         ["clang-tidy", "--quiet", source.absolute(), "--", *common_flags(source), *tidy_flags(source, simulator)]

@@ -23,7 +23,7 @@ class NetworkAddress:
 class Config:
     """The build parameters of one SoC. The defaults are the reference configuration."""
 
-    engines: frozenset[str] = ENGINES - {"lattice"}
+    engines: frozenset[str] = ENGINES
     lanes: int = 64
     """Multipliers of the prime engine."""
     digit_size: int = 32
@@ -34,7 +34,7 @@ class Config:
     large_links: bool = True
     """Whether the links have the memory for many connections and requests in flight, and gateware for their frames
     and their cipher."""
-    rom_size: int = 192 * KIB
+    rom_size: int = 256 * KIB
     """The most that the firmware image may take. A bitstream spends block RAM only on the image itself."""
     ram_size: int = 120 * KIB
     clock_hz: int = 90_000_000

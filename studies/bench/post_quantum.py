@@ -70,7 +70,7 @@ def _mean(source: Any, use: Callable[[Key], None], count: int, like: Device) -> 
     A batch of the log starts with the first use, which also fetches the key, and is settled by the logout. Each use
     pays its share of all of those two requests.
     """
-    with _logged_in(like, "lattice") as device:
+    with _logged_in(like) as device:
         key, cycles = device.load_key(source, name="bench"), []
         for _ in range(1 + count):
             use(key)

@@ -34,12 +34,9 @@ def log_in_to_new_store(device: Device) -> None:
 
 
 @contextmanager
-def _logged_in(like: Device, *engines: str) -> Iterator[Device]:
-    """`engines` are added to those of `like`."""
-    config = getattr(like, "config", REFERENCE)
-    config = replace(config, engines=config.engines.union(engines))
+def _logged_in(like: Device) -> Iterator[Device]:
     with TemporaryDirectory() as folder:
-        uart = SimulatorUart(read_patience(), config, str(Path(folder, "flash")))
+        uart = SimulatorUart(read_patience(), getattr(like, "config", REFERENCE), str(Path(folder, "flash")))
         device = Device.__new__(Device)
         device._attach("sim", uart)
         with device:

@@ -12,7 +12,6 @@ from monpro.link.message import STATUS_CODES
 from monpro.sim.power import Oscilloscope
 from monpro.sim.simulator import Simulator
 from monpro.soc.config import Config
-from monpro.soc.cores import ENGINES
 from monpro.spec.errors import DeviceError
 
 DEFENCES = frozenset(
@@ -91,8 +90,8 @@ class Rig:
 
 @contextmanager
 def open_rig(unprotected: bool = False, seed: int | None = None) -> Iterator[Rig]:
-    """The reference SoC, with every engine. `seed` feeds its entropy source."""
-    config = Config(engines=ENGINES, weaknesses=DEFENCES if unprotected else frozenset())
+    """The reference SoC. `seed` feeds its entropy source."""
+    config = Config(weaknesses=DEFENCES if unprotected else frozenset())
     with Simulator(config, seed=seed, application=sorted(_FOLDER.glob("*.[chS]"))) as simulator:
         yield Rig(simulator)
 

@@ -14,8 +14,7 @@ from monpro.studies.bench.names import select
 def test_command_passes_every_check(device_url):
     report = subprocess.check_output([sys.executable, "-m", "monpro", "--device", device_url, "selftest"], text=True)
     outcomes = [(line[:26].strip(), line[26:].partition(":")[0]) for line in report.splitlines()]
-    skipped = ("clock", "flash", "ML-")
-    assert outcomes == [(name, "skipped" if name.startswith(skipped) else "ok") for name, _ in selftest.checks()]
+    assert outcomes == [(name, "skipped" if name in ("clock", "flash") else "ok") for name, _ in selftest.checks()]
 
 
 @pytest.mark.parametrize(("real_hz", "result"), [(90e6, "ok"), (45e6, "FAILED: it runs at 45.0 MHz and not 90")])

@@ -13,12 +13,12 @@ from pkcs11 import Attribute, KeyType, Mechanism, ObjectClass
 
 from monpro.keyfile.read import parse_key
 from monpro.sim.simulator import Simulator
+from monpro.soc.config import REFERENCE
 from monpro.toolchain.pkcs11_library import build_library
 from tests.pkcs11.bare import words
 from tests.pkcs11.rig import PIN, Rig
 from tests.serve.rig import serving
 from tests.system import post_quantum as openssl
-from tests.system.post_quantum import WITH_LATTICE
 
 READABLE = {Attribute.SENSITIVE: False, Attribute.EXTRACTABLE: True}
 SECRET = {"key_type": KeyType.AES, "key_length": 256, "template": READABLE}
@@ -29,7 +29,7 @@ def rig(flash):
     """One board for all, whose store keeps what the tests add."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        board = stack.enter_context(Simulator(WITH_LATTICE, flash=Path(shutil.copy(flash, folder)), uart_port=0))
+        board = stack.enter_context(Simulator(REFERENCE, flash=Path(shutil.copy(flash, folder)), uart_port=0))
         patch = stack.enter_context(pytest.MonkeyPatch.context())
         patch.delenv("MONPRO_USER", raising=False)
         patch.setenv("MONPRO_SOCKET", str(folder / "serve"))

@@ -1,12 +1,9 @@
-"""The reference SoC with the lattice engine, and OpenSSL's side of ML-DSA and ML-KEM."""
+"""OpenSSL's side of ML-DSA and ML-KEM."""
 
 import functools
-from dataclasses import replace
 
-from monpro.soc.config import REFERENCE
 from tests import openssl
 
-WITH_LATTICE = replace(REFERENCE, engines=REFERENCE.engines | {"lattice"})
 SIGNING = ("ml-dsa-44", "ml-dsa-65", "ml-dsa-87")
 ENCAPSULATING = ("ml-kem-512", "ml-kem-768", "ml-kem-1024")
 FORMS = ("seed-priv", "seed-only", "priv-only")

@@ -13,6 +13,7 @@ from monpro.algorithms.ml_kem import MlKemPrivate, MlKemPublic
 from monpro.keyfile.read import parse_key
 from monpro.link.message import encode_fields
 from monpro.sim.simulator import Simulator
+from monpro.soc.config import REFERENCE
 from monpro.spec import commands
 from monpro.studies.bench.measure import SimulatedDevice
 from tests import lattice_vectors
@@ -20,7 +21,7 @@ from tests.serve.rig import serving
 from tests.store.native_device import NativeDevice, blank_flash
 from tests.store.people import PINS
 from tests.system import post_quantum as openssl
-from tests.system.post_quantum import ENCAPSULATING, FORMS, SIGNING, WITH_LATTICE
+from tests.system.post_quantum import ENCAPSULATING, FORMS, SIGNING
 
 full = pytest.mark.full
 KEK = bytes(range(32))
@@ -36,7 +37,7 @@ def number_of(name):
 
 @pytest.fixture(scope="module")
 def device():
-    with SimulatedDevice(WITH_LATTICE) as opened:
+    with SimulatedDevice(REFERENCE) as opened:
         yield opened
 
 
@@ -196,7 +197,7 @@ def test_device_without_the_engine_says_so(tmp_path):
 def test_stored_keys_outlast_a_reset_and_a_backup_and_work_through_serve(tmp_path, signing, encapsulating, form):
     files = {name: openssl.private_key(name) for name in (signing, encapsulating)}
     certificate = openssl.run("req", "-x509", "-new", "-key", files[signing], "-subj", "/CN=test")
-    with Simulator(WITH_LATTICE, uart_port=0, flash=blank_flash(tmp_path / "flash")) as simulator:
+    with Simulator(REFERENCE, uart_port=0, flash=blank_flash(tmp_path / "flash")) as simulator:
         with monpro.open(simulator.urls[0]) as device:
             device.store.init(PINS["admin"])
             device.login("admin", PINS["admin"])

@@ -9,9 +9,9 @@ import pytest
 import monpro
 from monpro.algorithms.ml_dsa import MlDsaPrivate
 from monpro.algorithms.ml_kem import MlKemPrivate
+from monpro.soc.config import REFERENCE
 from monpro.spec.algorithms.ml_kem import PUBLIC_BYTES
 from tests import lattice_vectors, ml_dsa
-from tests.system.post_quantum import WITH_LATTICE
 from tests.system.probed import probed_device
 from tests.system.test_constant_time import Meter
 from tests.system.test_faults import Operation, targets
@@ -25,7 +25,7 @@ HINTS_FUNCTION = "pack_hints"
 
 @pytest.fixture(scope="module")
 def probed():
-    with probed_device(profile=WITH_LATTICE) as opened:
+    with probed_device(profile=REFERENCE) as opened:
         yield opened
 
 

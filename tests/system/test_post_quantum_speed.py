@@ -6,16 +6,16 @@ import pytest
 
 from monpro.algorithms.ml_dsa import MlDsaPrivate
 from monpro.algorithms.ml_kem import MlKemPrivate
+from monpro.soc.config import REFERENCE
 from monpro.studies.bench.measure import SimulatedDevice
 from tests import lattice_vectors
-from tests.system.post_quantum import WITH_LATTICE
 from tests.system.test_post_quantum_defences import DSA_SETS, KEM_SETS, messages_by_attempts
 from tests.test_manual import ROOT
 
 
 @pytest.fixture(scope="module")
 def device():
-    with SimulatedDevice(WITH_LATTICE) as opened:
+    with SimulatedDevice(REFERENCE) as opened:
         yield opened
 
 

@@ -12,7 +12,6 @@ from monpro.soc.config import REFERENCE, WITHOUT_ENGINES
 from tests import openssl
 from tests.sim.probe import Probe
 from tests.store.native_device import blank_flash
-from tests.system.post_quantum import WITH_LATTICE
 
 MARGIN = 1536
 """For a heartbeat at the deepest point."""
@@ -95,7 +94,7 @@ def depth(probe, stack, untouched):
         pytest.param(REFERENCE, generate_stored_key, id="stored key generation", marks=pytest.mark.full),
         pytest.param(REFERENCE, wrap_stored_key, id="wrapping", marks=pytest.mark.full),
         pytest.param(REFERENCE, generate_keys, id="key generation", marks=pytest.mark.full),
-        pytest.param(WITH_LATTICE, use_lattice_keys, id="post-quantum keys", marks=pytest.mark.full),
+        pytest.param(REFERENCE, use_lattice_keys, id="post-quantum keys", marks=pytest.mark.full),
         pytest.param(SMALL, use_keys, id="small profile", marks=pytest.mark.full),
         pytest.param(SMALL, generate_keys, id="small profile's key generation", marks=pytest.mark.full),
         pytest.param(WITHOUT_ENGINES, generate_keys, id="key generation in software", marks=pytest.mark.full),

@@ -8,7 +8,7 @@ from monpro.sim import build as sim_build
 from monpro.sim.simulator import Simulator
 from monpro.soc.bare import bare_soc
 from monpro.soc.config import REFERENCE, Config
-from monpro.soc.cores import CORES, ENGINES
+from monpro.soc.cores import CORES
 from monpro.soc.header import firmware_inputs
 from monpro.toolchain.firmware.build import written_inputs
 from monpro.toolchain.ports import build_firmware
@@ -36,7 +36,7 @@ def test_example_agrees_on_a_secret():
 
 
 def test_suites_pass():
-    with Simulator(Config(engines=ENGINES, firmware=str(SUITES)), seed=1) as simulator:
+    with Simulator(Config(firmware=str(SUITES)), seed=1) as simulator:
         output = read_until(simulator, "break the noise source", END)
         Probe(simulator).stick_noise(0)
         simulator.uart.sendall(b"!")

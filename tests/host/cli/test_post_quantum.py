@@ -8,16 +8,16 @@ from pathlib import Path
 import pytest
 
 from monpro.sim.simulator import Simulator
+from monpro.soc.config import REFERENCE
 from tests.host.cli.shell import Shell
 from tests.store.native_device import blank_flash
 from tests.system import post_quantum as openssl
-from tests.system.post_quantum import WITH_LATTICE
 from tests.test_manual import blocks
 
 
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):
-    with Simulator(WITH_LATTICE, uart_port=0, flash=blank_flash(tmp_path_factory.mktemp("pq") / "flash")) as simulator:
+    with Simulator(REFERENCE, uart_port=0, flash=blank_flash(tmp_path_factory.mktemp("pq") / "flash")) as simulator:
         yield simulator.urls[0]
 
 
