@@ -2,7 +2,7 @@
 
 Instructions come from a port of the ROM that is theirs alone, so nothing else can be executed and the data bus needs
 no arbiter. In memory a write is acknowledged in its first cycle, a read in its second, and a cache line takes nine.
-The cores lie all over the chip, so an access reaches them through a register, a cycle later.
+The cores and the ROM's constants lie all over the chip, so an access reaches them through a register, a cycle later.
 """
 
 from collections.abc import Mapping, Sequence
@@ -73,6 +73,32 @@ class MemoryPort(LiteXModule):
         ]
 
 
+class ConstantsPort(LiteXModule):
+    """A Wishbone slave that reads the ROM through a register, and so a cycle later than `MemoryPort`. It drops writes.
+
+    The ROM's blocks lie all over the chip. For instructions the CPU's own input register can stand among them, but that
+    for data must stay near the RAM.
+    """
+
+    def __init__(self, memory: Memory) -> None:
+        self.bus = bus = data_interface()
+        self.port = port = memory.get_port(has_re=True, mode=READ_FIRST)
+
+        reading, fetched, answered, ending = signals(4, 1, "constants")
+        word_in_line = Signal(LINE_BITS)
+        word = Signal(32, reset_less=True)
+        self.comb += [
+            reading.eq(bus.cyc & ~bus.we),
+            ending.eq(answered & (bus.cti != wishbone.CTI_BURST_INCREMENTING)),
+            word_in_line.eq(bus.adr[:LINE_BITS] + Cat(fetched & ~answered, answered)),
+            port.adr.eq(Cat(word_in_line, bus.adr[LINE_BITS:])),
+            port.re.eq(1),
+            bus.dat_r.eq(word),
+            bus.ack.eq(answered | (bus.cyc & bus.we)),
+        ]
+        self.sync += [word.eq(port.dat_r), Cat(fetched, answered).eq(Mux(ending, 0, Cat(reading, fetched)))]
+
+
 class FetchGuard(LiteXModule):
     """`fault` rises after a fetch far from the ROM, whose port would answer any address with some of its code.
 
@@ -110,17 +136,18 @@ class Decoder(LiteXModule):
     """Connects one master to slaves that each own a sixteenth of the address space.
 
     Those in the upper half are behind a register, and keep their order among themselves. A write to them is
-    acknowledged as it enters the register. `fault` rises after an access to a part that no slave owns.
+    acknowledged as it enters the register. `fault` rises after an access to a part that no slave owns. The lowest
+    slave's data has the shortest path.
     """
 
     def __init__(self, master: Any, slaves: Mapping[int, Any]) -> None:
         self.fault = Signal()
         selected = Signal(len(slaves))
         was_selected = Signal(len(slaves), reset_less=True)
-        near, far = [], []
-        for index, (origin, slave) in enumerate(slaves.items()):
+        near, far, words = [], [], []
+        for index, (origin, slave) in enumerate(sorted(slaves.items())):
             self.comb += selected[index].eq(master.adr[-4:] == origin >> 28)
-            self.comb += If(was_selected[index], master.dat_r.eq(slave.dat_r))
+            words.append(slave.dat_r & Replicate(was_selected[index], 32))
             if origin >> 31:
                 far.append((selected[index], slave))
             else:
@@ -129,6 +156,9 @@ class Decoder(LiteXModule):
                     master.connect(slave, keep={"adr", "dat_w", "sel", "we", "stb", "cti", "bte"}),
                     slave.cyc.eq(master.cyc & selected[index]),
                 ]
+        # Synthesis does not know that a block RAM answers late, and would put it deep in the multiplexer.
+        others = Signal(32, attr={"keep"})
+        self.comb += [others.eq(reduce(or_, words[1:])), master.dat_r.eq(words[0] | others)]
         self.comb += master.ack.eq(reduce(or_, (slave.ack for slave in near), self._add_register(master, far)))
         self.sync += [was_selected.eq(selected), self.fault.eq(master.cyc & (selected == 0))]
 

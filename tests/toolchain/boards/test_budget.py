@@ -13,7 +13,7 @@ from monpro.soc.header import firmware_inputs
 from monpro.toolchain.firmware.build import written_inputs
 from monpro.toolchain.ports import build_firmware
 
-BUDGETS = {"ecpix5": (208, 60), "versa-ecp5": (97, 33)}
+BUDGETS = {"ecpix5": (208, 69), "versa-ecp5": (97, 33)}
 """The block RAMs that a design may take, and those that are neither ROM nor RAM. The route's test holds the second."""
 QUICK = ("ecpix5", "versa-ecp5", "arty-35t")
 """The other boards have the first one's budgets, and no more firmware."""
