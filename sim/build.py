@@ -73,7 +73,7 @@ def build_gateware(config: Config, network: bool = False, has_view: bool = False
         repr(network),
         *(package_folder("sim") / name for name in ("top.py", "clock_gates.py", "tile_module.py", "clocked_logic.py")),
         package_folder("toolchain") / "verilog.py",
-        *source_files("soc", ".py"),
+        *source_files("soc", ".py", ".v"),
         *source_files("gateware", ".py"),
         *source_files("spec", ".py", ".toml"),
     ]

@@ -73,6 +73,15 @@ class MemoryPort(LiteXModule):
         ]
 
 
+class FetchPort(LiteXModule):
+    """The ROM's port for `instruction_cache.v`, which takes each word in the cycle after its address, unacknowledged."""
+
+    def __init__(self, memory: Memory) -> None:
+        self.bus = bus = data_interface()
+        self.port = port = memory.get_port(has_re=True, mode=READ_FIRST)
+        self.comb += [port.adr.eq(bus.adr), port.re.eq(1), bus.dat_r.eq(port.dat_r)]
+
+
 class ConstantsPort(LiteXModule):
     """A Wishbone slave that reads the ROM through a register, and so a cycle later than `MemoryPort`. It drops writes.
 

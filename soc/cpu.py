@@ -1,10 +1,11 @@
 """Which VexRiscv a SoC has, and its Verilog.
 
-The pinned `VexRiscv_IMAC.v` is edited as it is read, to save five block RAMs and shorten its longest path. No edit
-changes what the CPU does on its buses, or when: `tests/soc/test_cpu.py` runs it in step with the original.
+The pinned `VexRiscv_IMAC.v` is edited as it is read, to save block RAMs, shorten its longest path, and give it an
+instruction cache that loads ahead. `tests/soc/test_cpu.py` compares it with the original.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,13 +14,13 @@ from monpro.soc.config import Config
 from monpro.spec.errors import DeviceError
 
 EDITED_FILE = "VexRiscv_IMAC.v"
-_WAY_BITS = 12  # The instruction cache has one way of 4 KiB.
+_CACHE_FILE = Path(__file__).with_name("instruction_cache.v")
 
 
 @dataclass(frozen=True)
 class _Edit:
     pattern: str
-    replacement: str
+    replacement: str | Callable[[re.Match[str]], str]
     matches: int = 1
 
 
@@ -53,27 +54,21 @@ _DATA_CACHE = [
     _Edit(r"ways_0_data_symbol\d(\[\w+\])( <= dataWriteCmd_payload_data(\[\d+ : \d+\]);)", r"ways_0_data\1\3\2", 4),
 ]
 
-# A line is written only while fetching is halted, so synthesis need not add logic for a read that meets a write.
-_INSTRUCTION_WORDS = [_Edit(r'("block")( \*\) reg \[31:0\] banks_0 )', r"\1, no_rw_check\2")]
 
+def _instruction_cache(rom_size: int) -> list[_Edit]:
+    """Puts ours in its place, without the connections that it lacks, and on the instruction bus with no adapter."""
+    ours = _CACHE_FILE.read_text()
+    ports = set(re.findall(r"(?m)^  (?:in|out)put .*?(\w+),?$", ours))
 
-def _instruction_tags(rom_size: int) -> list[_Edit]:
-    """The tags go into LUTs, and keep only the bits of an address that the ROM's port looks at.
+    def connect(instance: re.Match[str]) -> str:
+        kept = (f".{port}({signal})" for port, signal in re.findall(r"\.(\w+) +\((\w+)", instance[2]) if port in ports)
+        return f"InstructionCache #({(rom_size - 1).bit_length() - 1}) {instance[1]} ({', '.join(kept)});"
 
-    They too are read in the cycle that uses them. No tag is written while a fetch is valid.
-    """
-    top = (rom_size - 1).bit_length() - 1
     return [
-        _Edit(r'(banks_0 \[0:1023\];\s+\(\* ram_style = )"block"', r'\1"distributed"'),
-        _Edit(r"(assign _zz_fetchStage_read_waysValues_0_tag_valid = io_cpu_)prefetch(_pc)", r"\1fetch\2"),
-        _Edit(
-            r"always @\(posedge clk\) begin\s+if\(\w+\) begin\s+(\w+) <= (ways_0_tags\[_zz_fetch\w+\]);\s+end\s+end",
-            r"always @(*) \1 = \2;",
-        ),
-        _Edit(
-            r"(fetchStage_read_waysValues_0_tag_address)( == io_cpu_fetch_mmuRsp_physicalAddress)\[31 : 12\]",
-            rf"\1[{top - _WAY_BITS} : 0]\2[{top} : {_WAY_BITS}]",
-        ),
+        _Edit(r"InstructionCache (\w+) \(([^;]+)\);", connect),
+        _Edit(r"(?s)module InstructionCache .*?endmodule", lambda _: ours),
+        _Edit(r"(assign iBusWishbone_ADR = )[^;]+", r"\1iBus_cmd_payload_address[31:2]"),
+        _Edit(r"\(iBus_cmd_valid \|\| \(_zz_iBusWishbone_ADR != 3'b000\)\)", "iBus_cmd_valid"),
     ]
 
 
@@ -94,7 +89,7 @@ def cpu_sources(platform: Any, config: Config) -> dict[str, str]:
 
 def edited(verilog: str, rom_size: int) -> str:
     """Fails unless every edit finds exactly the places that it was written for."""
-    for edit in (*_ALIGNMENT, *_REGISTER_FILE, *_DATA_CACHE, *_INSTRUCTION_WORDS, *_instruction_tags(rom_size)):
+    for edit in (*_ALIGNMENT, *_REGISTER_FILE, *_DATA_CACHE, *_instruction_cache(rom_size)):
         verilog, matches = re.subn(edit.pattern, edit.replacement, verilog)
         if matches != edit.matches:
             raise DeviceError(f"{EDITED_FILE} is not the one that MonPro pins: reinstall pythondata-cpu-vexriscv")

@@ -9,7 +9,7 @@ from litex.soc.interconnect import csr_bus
 from migen import ClockDomain, Memory, Signal
 
 from monpro.gateware.sealer.core import Sealer
-from monpro.soc.bus import ConstantsPort, DataBus, FetchGuard, MemoryPort, RegisterBridge
+from monpro.soc.bus import ConstantsPort, DataBus, FetchGuard, FetchPort, MemoryPort, RegisterBridge
 from monpro.soc.config import Config
 from monpro.soc.cores import CORES, build_core
 from monpro.soc.cpu import cpu_options
@@ -108,7 +108,7 @@ class MonproSoC(LiteXSoC):
     def _add_memories(self, config: Config) -> None:
         self.rom = Memory(32, config.rom_size // 4, name="rom")
         self.ram = Memory(32, config.ram_size // 4, name="ram")
-        self.fetch_port = MemoryPort(self.rom, writable=False)
+        self.fetch_port = MemoryPort(self.rom, writable=False) if config.function_unit else FetchPort(self.rom)
         self.rom_port = ConstantsPort(self.rom)
         self.ram_port = MemoryPort(self.ram, writable=True)
         self.fetch_guard = FetchGuard(self.cpu.ibus, ROM_ORIGIN)

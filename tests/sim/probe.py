@@ -13,7 +13,7 @@ import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-INSTRUCTION_CACHE = "VexRiscv.IBusCachedPlugin_cache.banks_0"
+INSTRUCTION_CACHE = "VexRiscv.IBusCachedPlugin_cache.words"
 DATA_CACHE = "VexRiscv.dataCache_1.ways_0_data"
 HALF_FETCHED = "VexRiscv.IBusCachedPlugin_decompressor_bufferValid"
 JUMPS_TO_THEMSELVES = 0xA001_A001
