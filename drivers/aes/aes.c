@@ -31,9 +31,24 @@ static uint32_t control_for(const struct aes_job *job)
 {
     const uint32_t direction = job->decrypt ? AES_CONTROL_DECRYPT_MASK : 0;
     const uint32_t chaining = job->mode == AES_CBC ? AES_CONTROL_CBC_MASK : 0;
-    return (job->mode == AES_CTR ? AES_CONTROL_CTR_MASK : direction | chaining) |
+    return (job->mode >= AES_CTR ? AES_CONTROL_CTR_MASK : direction | chaining) |
+           (job->mode == AES_ONLY_HASH ? AES_CONTROL_ONLY_HASH_MASK : 0) |
+           (job->hash != NULL ? AES_CONTROL_HASH_MASK : 0) |
            (job->context << AES_CONTROL_CONTEXT_SHIFT) |
            ((uint32_t)((job->key_size / 8) - 2) << AES_CONTROL_KEY_SIZE_SHIFT);
+}
+
+/* Swaps `sum` with the engine's, which is zero between jobs. */
+__attribute__((noinline)) static void exchange_hash(uintptr_t registers, const uint32_t *key, uint32_t *sum)
+{
+    for (size_t i = 0; i < AES_BLOCK_WORDS; i++) {
+        mmio_write(registers + AES_HASH_KEY_OFFSET, key != NULL ? key[i] : 0);
+    }
+    for (uint8_t *byte = (uint8_t *)&sum[AES_BLOCK_WORDS]; byte != (uint8_t *)sum;) {
+        const uint32_t given = *--byte;
+        *byte = (uint8_t)mmio_read(registers + AES_HASH_SUM_OFFSET);
+        mmio_write(registers + AES_HASH_SUM_OFFSET, given);
+    }
 }
 
 bool aes_run(const struct aes *engine, const struct aes_job *job, uint32_t iv[AES_BLOCK_WORDS])
@@ -54,6 +69,9 @@ bool aes_run(const struct aes *engine, const struct aes_job *job, uint32_t iv[AE
     for (size_t i = 0; i < AES_BLOCK_WORDS; i++) {
         mmio_write(registers + AES_IV0_OFFSET + (4 * i), iv[i]);
     }
+    if (job->hash != NULL) {
+        exchange_hash(registers, job->hash->key, job->hash->sum);
+    }
     mmio_write(registers + AES_EV_ENABLE_OFFSET, AES_EV_ENABLE_DONE_MASK);
 
     /* The compiler cannot see that the engine reads and writes memory. */
@@ -65,6 +83,9 @@ bool aes_run(const struct aes *engine, const struct aes_job *job, uint32_t iv[AE
     __asm__ volatile("" : : : "memory");
 
     aes_acknowledge(engine);
+    if (job->hash != NULL) {
+        exchange_hash(registers, NULL, job->hash->sum);
+    }
     for (size_t i = 0; i < AES_BLOCK_WORDS; i++) {
         iv[i] = mmio_read(registers + AES_IV0_OFFSET + (4 * i));
     }

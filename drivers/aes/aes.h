@@ -7,14 +7,20 @@
 
 enum { AES_BLOCK_SIZE = 16, AES_BLOCK_WORDS = AES_BLOCK_SIZE / 4, AES_MAX_KEY_SIZE = 32 };
 
-/* CTR counts over the whole IV, as a big-endian number. */
-enum aes_mode { AES_ECB, AES_CBC, AES_CTR };
+/* CTR counts over the whole IV, as a big-endian number. AES_ONLY_HASH hashes its input, and writes nothing. */
+enum aes_mode { AES_ECB, AES_CBC, AES_CTR, AES_ONLY_HASH };
 
 struct aes {
     uintptr_t registers;
     uintptr_t memory;
     /* Called repeatedly while a job runs. It may sleep until the engine's interrupt. */
     void (*wait)(const struct aes *engine);
+};
+
+/* GCM's hash (SP 800-38D, 6.4): two blocks, as they would lie in a message. Both are secret. */
+struct aes_hash {
+    uint32_t key[AES_BLOCK_WORDS];
+    uint32_t sum[AES_BLOCK_WORDS];
 };
 
 struct aes_job {
@@ -26,6 +32,7 @@ struct aes_job {
     const void *source;
     void *destination;
     size_t blocks; /* At most AES_MAX_BLOCKS. */
+    struct aes_hash *hash; /* Unless NULL, the output is added to it. Nothing of it stays in the engine. */
 };
 
 static inline bool aes_is_key_size(size_t size)

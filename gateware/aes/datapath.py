@@ -25,6 +25,7 @@ class Datapath(LiteXModule):
         giving                out   In the first cycle with `room` that is 12, 14 or 16 or more after `taking`.
         outgoing              out   The result, from the second cycle after `giving` until the second after the next.
         decrypt, cbc, ctr     in    Steady during a job.
+        copying               in    Likewise. With `ctr`, the key stream is zero.
         chain                 in    The IV or the counter. Set it two cycles or more before the first block.
         chaining, next_chain  out   With `chaining`, the caller makes this the `chain`.
         schedule              both  Drives the first of its `rows`.
@@ -33,7 +34,7 @@ class Datapath(LiteXModule):
     def __init__(self, schedule: KeySchedule, decrypt: Signal, cbc: Signal, ctr: Signal, chain: Signal) -> None:
         self.incoming, self.available, self.taking = Signal(128), Signal(), Signal()
         self.outgoing, self.room, self.giving = Signal(128), Signal(), Signal()
-        self.next_chain, self.chaining = Signal(128), Signal()
+        self.next_chain, self.chaining, self.copying = Signal(128), Signal(), Signal()
 
         row, round_key = schedule.rows[0], schedule.round_keys[0]
         running, substituting, finished, has_result, took, gave = signals(6, 1, "flag")
@@ -66,6 +67,7 @@ class Datapath(LiteXModule):
                 finished.eq(1),
                 has_result.eq(1),
             ),
+            If(self.copying, result.eq(0)),
             # These are a cycle late, so that flip-flops enable the wide registers.
             took.eq(self.taking),
             gave.eq(self.giving),

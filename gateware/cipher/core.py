@@ -7,12 +7,13 @@ from litex.gen import LiteXModule
 from litex.soc.interconnect import wishbone
 from litex.soc.interconnect.csr import CSRField, CSRStatus, CSRStorage
 from litex.soc.interconnect.csr_eventmanager import EventManager, EventSourcePulse
-from migen import FSM, If, NextState, ResetInserter, Signal
+from migen import FSM, Constant, If, NextState, ResetInserter, Signal
 
 from monpro.gateware.cipher.mover import Mover
 from monpro.gateware.cipher.store import CONTEXT_SIZE, CONTEXTS, KeyStore
 
 _BLOCK_COUNT_BITS = 16
+_NEVER = Constant(0)
 
 
 class CipherEngine(LiteXModule):
@@ -36,8 +37,11 @@ class CipherEngine(LiteXModule):
         self._add_registers(iv_words, fields)
         self.store = KeyStore(self.bus, f"{name}_keys")
 
-    def _add_jobs(self, schedule: Any, rounds: Any) -> tuple[Signal, Signal]:
-        """Gives two pulses: before a job's first block, and after its last, when `rounds` are reset."""
+    def _add_jobs(self, schedule: Any, rounds: Any, is_finishing: Signal | Constant = _NEVER) -> tuple[Signal, Signal]:
+        """Gives two pulses: before a job's first block, and after its last, when `rounds` are reset.
+
+        A job lasts beyond its last write while `is_finishing`.
+        """
         self.mover = ResetInserter()(
             Mover(self.dma, rounds, self.source.storage, self.destination.storage, self.blocks.storage)
         )
@@ -49,7 +53,7 @@ class CipherEngine(LiteXModule):
         self.fsm.act("IDLE", If(start, schedule.expand.eq(1), NextState("EXPAND")))
         self.fsm.act("EXPAND", If(~schedule.busy, NextState("START")))
         self.fsm.act("START", self.mover.start.eq(1), NextState("RUN"))
-        self.fsm.act("RUN", If(self.mover.idle, NextState("END")))
+        self.fsm.act("RUN", If(self.mover.idle & ~is_finishing, NextState("END")))
         self.fsm.act("END", NextState("FORGET"))
         self.fsm.act("FORGET", If(~schedule.busy, self.ev.done.trigger.eq(1), NextState("IDLE")))
         self.sync += ending.eq(self.fsm.before_entering("END"))

@@ -15,6 +15,8 @@ class Mover(LiteXModule):
     Ports:
         start                        in      A pulse, while `idle`.
         source, destination, blocks  in      Read with `start`.
+        holding                      in      Keeps the rounds from giving a result.
+        discarding                   in      Steady during a job, which then writes nothing.
         idle                         out     Low from the cycle after `start` until the last word's write is
                                              acknowledged.
         dma                          master  Wishbone: incrementing bursts, at a word a cycle if the slave allows. An
@@ -26,7 +28,7 @@ class Mover(LiteXModule):
     def __init__(
         self, dma: wishbone.Interface, rounds: Any, source: Signal, destination: Signal, blocks: Signal
     ) -> None:
-        self.start, self.idle = Signal(), Signal()
+        self.start, self.idle, self.holding, self.discarding = Signal(), Signal(), Signal(), Signal()
 
         words = len(rounds.incoming) // 32
         read_address, write_address = Signal(30), Signal(30)
@@ -39,7 +41,7 @@ class Mover(LiteXModule):
             dma.cti.eq(Mux(is_last, wishbone.CTI_BURST_END, wishbone.CTI_BURST_INCREMENTING)),
             dma.adr.eq(Mux(dma.we, write_address, read_address)),
             dma.dat_w.eq(Array(rounds.outgoing[32 * at : 32 * at + 32] for at in range(words))[word]),
-            rounds.room.eq(~must_write),
+            rounds.room.eq(~must_write & ~self.holding),
             self.idle.eq(to_write == 0),
         ]
         written = [
@@ -57,7 +59,7 @@ class Mover(LiteXModule):
             .Elif((~rounds.available | rounds.taking) & (to_read != 0), dma.cyc.eq(1), dma.we.eq(0))
             .Elif(must_write, dma.cyc.eq(1), dma.we.eq(1)),
             If(rounds.taking, rounds.available.eq(0)),
-            If(rounds.giving, must_write.eq(1)),
+            If(rounds.giving, If(self.discarding, to_write.eq(to_write - 1)).Else(must_write.eq(1))),
             If(
                 self.start,
                 read_address.eq(source[2:]),

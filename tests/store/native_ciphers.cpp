@@ -57,6 +57,23 @@ void run(const Job &job, const void *source, void *destination, size_t blocks, u
     }
     EVP_CIPHER_CTX_free(context);
 }
+
+// SP 800-38D, algorithm 1.
+void add_to_hash(aes_hash &hash, const uint8_t *block)
+{
+    auto *sum = reinterpret_cast<uint8_t *>(hash.sum);
+    Block product{}, power{};
+    std::memcpy(power.data(), hash.key, power.size());
+    for (size_t bit = 0; bit != 8 * power.size(); bit++) {
+        const bool is_set = ((sum[bit / 8] ^ block[bit / 8]) << bit % 8 & 0x80) != 0;
+        const bool overflows = (power.back() & 1) != 0;
+        for (size_t i = power.size(); i-- != 0;) {
+            product[i] ^= is_set ? power[i] : 0;
+            power[i] = power[i] >> 1 ^ (i != 0 ? power[i - 1] << 7 : overflows ? 0xE1 : 0);
+        }
+    }
+    std::memcpy(sum, product.data(), product.size());
+}
 } // namespace
 
 extern "C" {
@@ -71,8 +88,13 @@ void aes_set_key(const struct aes *, unsigned context, const uint8_t *key, size_
 bool aes_run(const struct aes *, const struct aes_job *job, uint32_t iv[AES_BLOCK_WORDS])
 {
     const std::string cipher = "aes-" + std::to_string(8 * job->key_size) + "-ecb";
-    run({cipher, aes_keys.at(job->context), AES_BLOCK_SIZE, job->mode, job->decrypt && job->mode != AES_CTR},
-        job->source, job->destination, job->blocks, iv);
+    const bool only_hashes = job->mode == AES_ONLY_HASH;
+    if (!only_hashes)
+        run({cipher, aes_keys.at(job->context), AES_BLOCK_SIZE, job->mode, job->decrypt && job->mode != AES_CTR},
+            job->source, job->destination, job->blocks, iv);
+    const auto *hashed = static_cast<const uint8_t *>(only_hashes ? job->source : job->destination);
+    for (size_t block = 0; job->hash != nullptr && block != job->blocks; block++)
+        add_to_hash(*job->hash, hashed + block * AES_BLOCK_SIZE);
     return true;
 }
 

@@ -12,7 +12,7 @@ _Static_assert(AES_PLACES <= AES_CONTEXTS, "each operation needs its key in the 
 #endif
 
 /* Beside the engine's own modes. */
-enum { MODE_GCM = AES_CTR + 1, MODE_CMAC };
+enum { MODE_GCM = AES_ONLY_HASH + 1, MODE_CMAC };
 
 static struct aes_chain {
     uint8_t mode;

@@ -25,7 +25,8 @@ static void run_counter(struct gcm *gcm, struct aes_job *job, const void *source
     gcm->counter[AES_BLOCK_WORDS - 1] = counter[AES_BLOCK_WORDS - 1];
 }
 
-/* A counter that comes from GHASH is secret, and so is where it wraps around. Its blocks go one at a time. */
+/* A counter that comes from GHASH is secret, and so is where it wraps around. Its blocks go one at a time.
+ * Only whole blocks go into the job's `hash`. */
 static void add_key_stream(struct gcm *gcm, struct aes_job *job, struct bytes in, uint8_t *out)
 {
     const size_t rest = in.size % AES_BLOCK_SIZE, whole = in.size - rest;
@@ -34,6 +35,7 @@ static void add_key_stream(struct gcm *gcm, struct aes_job *job, struct bytes in
         run_counter(gcm, job, in.data + at, out + at, stride / AES_BLOCK_SIZE);
     }
     uint32_t last[AES_BLOCK_WORDS] = {0};
+    job->hash = NULL;
     if (rest != 0) {
         memcpy(last, in.data + whole, rest);
         run_counter(gcm, job, last, last, 1);
@@ -42,25 +44,36 @@ static void add_key_stream(struct gcm *gcm, struct aes_job *job, struct bytes in
     memcpy(out + whole, last, rest);
 }
 
-static enum status hash_padded(struct ghash *ghash, struct bytes data)
+static void hash_blocks(struct gcm *gcm, struct aes_job job, const void *source, size_t blocks)
 {
-    const size_t rest = data.size % AES_BLOCK_SIZE, whole = data.size - rest;
-    const enum status status = ghash_add(ghash, (const uint32_t *)data.data, whole / AES_BLOCK_SIZE);
-    uint32_t last[AES_BLOCK_WORDS] = {0};
-    memcpy(last, data.data + whole, rest);
-    return status != STATUS_OK ? status : ghash_add(ghash, last, rest != 0);
+    uint32_t unused[AES_BLOCK_WORDS] = {0};
+    job.mode = AES_ONLY_HASH;
+    job.source = source;
+    job.blocks = blocks;
+    job.hash = &gcm->hash;
+    if (blocks != 0) {
+        aes_run(&aes_engine, &job, unused);
+    }
 }
 
-/* Ends a hash with the block of two lengths, in bits. */
-static enum status hash_sizes(struct ghash *ghash, uint64_t first, uint64_t second, uint32_t out[AES_BLOCK_WORDS])
+static void hash_padded(struct gcm *gcm, const struct aes_job *key, struct bytes data)
 {
-    out[0] = __builtin_bswap32((uint32_t)(first >> 29u));
-    out[1] = __builtin_bswap32((uint32_t)first << 3u);
-    out[2] = __builtin_bswap32((uint32_t)(second >> 29u));
-    out[3] = __builtin_bswap32((uint32_t)second << 3u);
-    const enum status status = ghash_add(ghash, out, 1);
-    ghash_take(ghash, out);
-    return status;
+    const size_t rest = data.size % AES_BLOCK_SIZE, whole = data.size - rest;
+    hash_blocks(gcm, *key, data.data, whole / AES_BLOCK_SIZE);
+    uint32_t last[AES_BLOCK_WORDS] = {0};
+    memcpy(last, data.data + whole, rest);
+    hash_blocks(gcm, *key, last, rest != 0);
+}
+
+/* Ends a hash with the block of two lengths, in bits, and starts another. */
+static void hash_sizes(struct gcm *gcm, const struct aes_job *key, uint64_t first, uint64_t second,
+                       uint32_t out[AES_BLOCK_WORDS])
+{
+    const uint32_t sizes[] = {__builtin_bswap32((uint32_t)(first >> 29u)), __builtin_bswap32((uint32_t)first << 3u),
+                              __builtin_bswap32((uint32_t)(second >> 29u)), __builtin_bswap32((uint32_t)second << 3u)};
+    hash_blocks(gcm, *key, sizes, 1);
+    memcpy(out, gcm->hash.sum, AES_BLOCK_SIZE);
+    memset(gcm->hash.sum, 0, AES_BLOCK_SIZE);
 }
 
 enum status gcm_start(struct gcm *gcm, struct aes_job key, bool encrypts, struct bytes nonce, uint32_t tag_size)
@@ -73,9 +86,8 @@ enum status gcm_start(struct gcm *gcm, struct aes_job key, bool encrypts, struct
     gcm->has_own_nonce = nonce.size == 0;
 
     /* With the counter still zero, its key stream is the hash's key. */
-    uint32_t block[AES_BLOCK_WORDS] = {0};
-    add_key_stream(gcm, &key, (struct bytes){(const uint8_t *)block, sizeof block}, (uint8_t *)block);
-    ghash_start(&gcm->ghash, block);
+    uint8_t *hash_key = (uint8_t *)gcm->hash.key;
+    add_key_stream(gcm, &key, (struct bytes){hash_key, AES_BLOCK_SIZE}, hash_key);
 
     enum status status = STATUS_OK;
     gcm->counter[AES_BLOCK_WORDS - 1] = __builtin_bswap32(1);
@@ -85,53 +97,60 @@ enum status gcm_start(struct gcm *gcm, struct aes_job key, bool encrypts, struct
         memcpy(gcm->counter, nonce.data, nonce.size);
     } else {
         gcm->has_secret_counter = true;
-        status = hash_padded(&gcm->ghash, nonce);
-        status = status != STATUS_OK ? status : hash_sizes(&gcm->ghash, 0, nonce.size, gcm->counter);
+        hash_padded(gcm, &key, nonce);
+        hash_sizes(gcm, &key, 0, nonce.size, gcm->counter);
     }
     uint8_t *mask = (uint8_t *)gcm->tag_mask;
     add_key_stream(gcm, &key, (struct bytes){mask, AES_BLOCK_SIZE}, mask);
     return status;
 }
 
-static enum status associate(struct gcm *gcm, struct bytes data, struct writer *reply)
+static enum status associate(struct gcm *gcm, const struct aes_job *key, struct bytes data, struct writer *reply)
 {
     if (gcm->text_size != 0 || gcm->associated_size % AES_BLOCK_SIZE != 0) {
         return STATUS_MALFORMED;
     }
     gcm->associated_size += data.size;
     write_string(reply, (struct bytes){(const uint8_t *)gcm->counter, gcm->has_own_nonce ? AES_NONCE_BYTES : 0});
-    return hash_padded(&gcm->ghash, data);
+    hash_padded(gcm, key, data);
+    return STATUS_OK;
 }
 
-/* After the last piece it gives the `tag`, and no other step can follow. Two tags under one nonce give the hash's key
- * away. */
-static enum status hash_ciphertext(struct gcm *gcm, struct bytes data, bool is_last, uint32_t tag[AES_BLOCK_WORDS])
+static bool count_text(struct gcm *gcm, size_t size)
 {
-    gcm->text_size += data.size;
-    enum status status = gcm->text_size <= most_text_bytes ? hash_padded(&gcm->ghash, data) : STATUS_MESSAGE_TOO_LONG;
-    if (status != STATUS_OK || !is_last) {
-        return status;
-    }
+    gcm->text_size += size;
+    return gcm->text_size <= most_text_bytes;
+}
+
+/* No other step can follow. Two tags under one nonce give the hash's key away. */
+static void find_tag(struct gcm *gcm, const struct aes_job *key, uint32_t tag[AES_BLOCK_WORDS])
+{
     gcm->phase = ENDED;
-    status = hash_sizes(&gcm->ghash, gcm->associated_size, gcm->text_size, tag);
+    hash_sizes(gcm, key, gcm->associated_size, gcm->text_size, tag);
     for (size_t i = 0; i < AES_BLOCK_WORDS; i++) {
         tag[i] ^= gcm->tag_mask[i];
     }
-    return status;
 }
 
 static enum status encrypt(struct gcm *gcm, struct aes_job *key, struct bytes data, bool is_last, struct writer *reply)
 {
-    uint32_t tag[AES_BLOCK_WORDS] = {0};
-    const size_t tag_size = is_last ? gcm->tag_size : 0;
-    uint8_t *out = write_space(reply, data.size + tag_size);
+    if (!count_text(gcm, data.size)) {
+        return STATUS_MESSAGE_TOO_LONG;
+    }
+    uint8_t *out = write_space(reply, data.size + (is_last ? gcm->tag_size : 0));
+    key->hash = &gcm->hash;
     add_key_stream(gcm, key, data, out);
-    const enum status status = hash_ciphertext(gcm, (struct bytes){out, data.size}, is_last, tag);
-    memcpy(out + data.size, tag, tag_size);
-    return status;
+    if (is_last) {
+        uint32_t tag[AES_BLOCK_WORDS];
+        const size_t rest = data.size % AES_BLOCK_SIZE;
+        hash_padded(gcm, key, (struct bytes){out + data.size - rest, rest});
+        find_tag(gcm, key, tag);
+        memcpy(out + data.size, tag, gcm->tag_size);
+    }
+    return STATUS_OK;
 }
 
-static enum status check(struct gcm *gcm, struct bytes data, bool is_last, struct writer *reply)
+static enum status check(struct gcm *gcm, const struct aes_job *key, struct bytes data, bool is_last, struct writer *reply)
 {
     uint32_t tag[AES_BLOCK_WORDS] = {0};
     const size_t tag_size = is_last ? gcm->tag_size : 0;
@@ -140,10 +159,14 @@ static enum status check(struct gcm *gcm, struct bytes data, bool is_last, struc
     }
     data.size -= tag_size;
     write_space(reply, 0);
-    const enum status status = hash_ciphertext(gcm, data, is_last, tag);
-    if (status != STATUS_OK || !is_last) {
-        return status;
+    if (!count_text(gcm, data.size)) {
+        return STATUS_MESSAGE_TOO_LONG;
     }
+    hash_padded(gcm, key, data);
+    if (!is_last) {
+        return STATUS_OK;
+    }
+    find_tag(gcm, key, tag);
     /* The phase and the status each come from a comparison of their own, so that one fault opens nothing. */
     gcm->phase = bytes_equal(tag, data.data + data.size, tag_size) ? AUTHENTIC : ENDED;
     return bytes_equal(tag, data.data + data.size, tag_size) ? STATUS_OK : STATUS_INVALID_CIPHERTEXT;
@@ -162,7 +185,7 @@ static enum status decrypt(struct gcm *gcm, struct aes_job *key, struct bytes da
 enum status gcm_update(struct gcm *gcm, struct aes_job key, enum step step, struct bytes data, struct writer *reply)
 {
     if (step == STEP_ASSOCIATE && (gcm->phase == ENCRYPTING || gcm->phase == CHECKING)) {
-        return associate(gcm, data, reply);
+        return associate(gcm, &key, data, reply);
     }
     const bool is_last = step == (gcm->phase == CHECKING ? STEP_END_PASS : STEP_LAST);
     if (!is_last && data.size % AES_BLOCK_SIZE != 0) {
@@ -172,7 +195,7 @@ enum status gcm_update(struct gcm *gcm, struct aes_job key, enum step step, stru
         return encrypt(gcm, &key, data, is_last, reply);
     }
     if (gcm->phase == CHECKING && (is_last || step == STEP_ADD)) {
-        return check(gcm, data, is_last, reply);
+        return check(gcm, &key, data, is_last, reply);
     }
     if (gcm->phase == AUTHENTIC && (is_last || step == STEP_DECRYPT)) {
         return decrypt(gcm, &key, data, is_last, reply);

@@ -7,11 +7,11 @@
 #pragma once
 
 #include "aes/aes.h"
-#include "arithmetic/ghash.h"
 #include "message.h"
+#include "wire.h"
 
 struct gcm {
-    struct ghash ghash;
+    struct aes_hash hash;
     uint32_t counter[AES_BLOCK_WORDS];
     uint32_t tag_mask[AES_BLOCK_WORDS];
     uint64_t associated_size;
