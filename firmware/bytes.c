@@ -28,3 +28,11 @@ void bytes_erase(void *secret, size_t size)
     memset(secret, 0, size);
     __asm__ volatile("" : : "r"(secret) : "memory");
 }
+
+void bytes_prefetch(const void *data, size_t size)
+{
+    enum { CACHE_LINE = 32 };
+    for (size_t at = 0; at < size; at += CACHE_LINE) {
+        (void)((const volatile uint8_t *)data)[at];
+    }
+}

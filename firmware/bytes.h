@@ -17,3 +17,6 @@ bool bytes_equal(const void *a, const void *b, size_t size);
 
 /* Zeroes a secret, even if nothing reads it again. */
 void bytes_erase(void *secret, size_t size);
+
+/* Brings them into the data cache, which a write does not do. It is for a time when the CPU would only wait. */
+void bytes_prefetch(const void *data, size_t size);

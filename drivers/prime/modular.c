@@ -108,14 +108,14 @@ __attribute__((noinline)) static void fold(const struct prime *prime, uint32_t t
         lower_pieces++;
     }
     const uint32_t *piece = &number.words[lower_pieces * piece_words];
-    prime_write(prime, target, (struct natural){piece, number.bits - (lower_pieces * piece_bits)}, 0);
     prime_write_power_of_two(prime, SPARE, piece_bits);
-    prime_multiply(prime, SPARE, SPARE, R_SQUARED);
-    for (; lower_pieces != 0; lower_pieces--) {
+    prime_write(prime, RESULT, (struct natural){piece, number.bits - (lower_pieces * piece_bits)}, 0);
+    const uint32_t steps[] = {PRIME_MULTIPLY(SPARE, SPARE, R_SQUARED), PRIME_MULTIPLY(RESULT, RESULT, SPARE),
+                              PRIME_ADD(target, target, RESULT), PRIME_COPY(RESULT, target)};
+    for (uint32_t first = 0; lower_pieces != 0; first = 1) {
         piece -= piece_words;
-        prime_multiply(prime, RESULT, target, SPARE);
         prime_write(prime, target, (struct natural){piece, piece_bits}, 0);
-        prime_add(prime, target, target, RESULT);
+        engine_execute_all(prime->engine, &steps[first], (--lower_pieces != 0 ? 4 : 3) - first);
     }
 }
 

@@ -49,7 +49,8 @@ bool prime_completes_point(const struct prime *prime, const uint32_t *x)
     prime_write(prime, PRIME_REGISTER_ARGUMENT, (struct natural){x, 32u * WORDS_FOR(prime->modulus_bits)}, 0);
     /* 3 (x^3 + ax - y^2) + 3b */
     PRIME_EXECUTE(prime, PRIME_MULTIPLY(FIRST, PRIME_REGISTER_ARGUMENT, PRIME_REGISTER_R_SQUARED),
-                  PRIME_MULTIPLY(SECOND, SECOND, SECOND), PRIME_MULTIPLY(THIRD, FIRST, FIRST),
+                  PRIME_MULTIPLY(SECOND, SECOND, PRIME_REGISTER_R_SQUARED), PRIME_MULTIPLY(THIRD, FIRST, FIRST),
+                  PRIME_MULTIPLY(SECOND, SECOND, SECOND),
                   PRIME_ADD(THIRD, THIRD, A), PRIME_MULTIPLY(THIRD, THIRD, FIRST), PRIME_SUBTRACT(THIRD, THIRD, SECOND),
                   PRIME_ADD(FIRST, THIRD, THREE_B), PRIME_ADD(FIRST, FIRST, THIRD), PRIME_ADD(FIRST, FIRST, THIRD));
     return prime_is_zero(prime, FIRST);
@@ -144,12 +145,13 @@ void prime_point_add(const struct prime *prime, uint32_t addend)
 void prime_masked_ladder(const struct prime *prime, uint32_t u, uint32_t a24, uint32_t factor, struct natural choices,
                          const uint32_t *mask)
 {
-    prime_copy(prime, PRIME_REGISTER_LADDER_U, u);
-    prime_copy(prime, PRIME_REGISTER_LADDER_A24, a24);
-    prime_copy(prime, PRIME_REGISTER_LADDER_X2, factor);
-    prime_zero(prime, PRIME_REGISTER_LADDER_Z2);
-    prime_multiply(prime, PRIME_REGISTER_LADDER_X3, u, factor);
-    prime_copy(prime, PRIME_REGISTER_LADDER_Z3, factor);
+    const uint32_t steps[] = {PRIME_MULTIPLY(PRIME_REGISTER_LADDER_X3, u, factor),
+                              PRIME_COPY(PRIME_REGISTER_LADDER_U, u),
+                              PRIME_COPY(PRIME_REGISTER_LADDER_A24, a24),
+                              PRIME_COPY(PRIME_REGISTER_LADDER_X2, factor),
+                              PRIME_ZERO(PRIME_REGISTER_LADDER_Z2),
+                              PRIME_COPY(PRIME_REGISTER_LADDER_Z3, factor)};
+    engine_execute_all(prime->engine, steps, sizeof steps / sizeof *steps);
 
     /* Three rows, taken by columns: the choices, the mask and zeros. */
     const uint32_t row_bytes = 4u * WORDS_FOR(choices.bits), row_bits = 8u * row_bytes;

@@ -37,7 +37,7 @@ void prime_point_store(const struct prime *prime, uint32_t *x, uint32_t *y, cons
 bool prime_is_on_curve(const struct prime *prime, const uint32_t *x, const uint32_t *y, const uint32_t *a,
                        const uint32_t *b);
 
-/* The same for the curve that was set, with y in the second residue. */
+/* The same for the curve that was set, with y as a plain number in the second residue. */
 bool prime_completes_point(const struct prime *prime, const uint32_t *x);
 
 /* For a modulus of at most PRIME_CURVE_BITS. */

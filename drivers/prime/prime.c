@@ -193,12 +193,21 @@ void prime_write_packed(const struct prime *prime, uint32_t first, uint32_t coun
     uintptr_t start = address_of(prime, first);
     const uintptr_t end = opaque(start + (count * stride));
     const uintptr_t packed_end = opaque((uintptr_t)(packed + (count * (1 + (2 * filled_bytes / PRIME_WORD_BYTES)))));
-    /* Curves of 256 bits sign the most. Their numbers have four words, and a register has perhaps a fifth. */
-    if (filled_bytes == 4 * PRIME_WORD_BYTES && register_bytes <= 5 * PRIME_WORD_BYTES) {
+    /* Curves of 256 bits sign the most. Their numbers have four words or five. */
+    if (filled_bytes >= 4 * PRIME_WORD_BYTES && register_bytes <= 5 * PRIME_WORD_BYTES) {
         const uint32_t last = register_bytes - PRIME_WORD_BYTES;
-        for (; start != end; start = opaque(start + stride), packed += 1 + 8) {
-            store_zero(start + last);
-            store_four(start, packed + 1, packed[0]);
+        const bool has_fifth = filled_bytes != 4 * PRIME_WORD_BYTES;
+        for (; start != end; start = opaque(start + stride)) {
+            const uint32_t tops = packed[0], *const low = packed + 1;
+            packed = low + 8;
+            if (has_fifth) {
+                const uint32_t first = packed[0], second = packed[1];
+                packed += 2;
+                store_word(start + last, first, second, tops >> (4 * TOP_BITS));
+            } else {
+                store_zero(start + last);
+            }
+            store_four(start, low, tops);
         }
     }
     for (; start != end; start = opaque(start + stride)) {

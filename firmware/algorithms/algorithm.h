@@ -25,11 +25,21 @@ struct key {
     union key_material material;
 };
 
+enum { LOOKAHEAD_WORDS = 72 };
+
+/* In a batch, a signature may begin the next while its own engine runs. What it begins is as secret as a nonce. */
+struct lookahead {
+    struct bytes input;   /* The next member's, with no data after the last. */
+    const uint8_t *begun; /* The data of the input that `state` is for, or NULL. */
+    uint32_t state[LOOKAHEAD_WORDS];
+};
+
 /* What a request gives with a key. The strings are its own fields, and are within the algorithm's limits. */
 struct call {
     union parameters parameters;
     const struct bytes *input;
     const struct bytes *signature; /* Only to verify. */
+    struct lookahead *ahead;       /* NULL outside a batch. */
     bool is_stored;                /* Whether the key is in the flash. */
 };
 

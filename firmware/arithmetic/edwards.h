@@ -25,8 +25,8 @@ enum status edwards_decode(struct edwards_point *point, const uint32_t encoded[E
 
 void edwards_encode(uint32_t encoded[EDWARDS_WORDS], const struct edwards_point *point);
 
-/* result = scalar * B, for a secret scalar that curve_blind() has blinded. The task runs beside the engine, if
- * there is time. Follow with edwards_check(). */
+/* result = scalar * B, for a secret scalar that curve_blind() has blinded. The task takes a step or more beside
+ * the engine, which by then has all of `blinding`. Follow with edwards_check(). */
 void edwards_multiply(struct edwards_point *result, const struct curve_blinding *blinding,
                       const struct background_task *task);
 

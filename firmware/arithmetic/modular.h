@@ -49,6 +49,9 @@ void modular_multiply_by_power(enum residue out, enum residue base, struct natur
 /* For a public prime modulus, where zero gives zero; or an odd residue modulo a power of two. `out` is not `in`. */
 void modular_invert(enum residue out, enum residue in);
 
+/* Stores RESIDUE_A / RESIDUE_B, for a curve's prime. Zero gives zero. The first four residues are lost. */
+void modular_store_quotient(uint32_t *out);
+
 /* The u of scalar * (u, v) on a Montgomery curve, as the fraction RESIDUE_A / RESIDUE_B. Before, RESIDUE_A has u,
  * RESIDUE_B a random factor and RESIDUE_C the curve's (A - 2) / 4. For an even scalar and an even mask, `choices` is
  * scalar ^ (scalar >> 1) ^ (mask >> 1). NULL stands for a mask of zero. */

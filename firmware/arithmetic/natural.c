@@ -11,6 +11,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a number's bytes are 
 /* Copies the 4 `count` bytes before `end`, last first. On this CPU that is quicker than shifting. */
 __attribute__((noinline)) static void copy_reversed(uint8_t *to, const uint8_t *end, size_t count)
 {
+#pragma GCC unroll 2
     for (const uint8_t *const limit = to + (4 * count); to != limit; to += 4, end -= 4) {
         const uint8_t first = end[-1], second = end[-2], third = end[-3], fourth = end[-4];
         to[0] = first;
@@ -54,7 +55,12 @@ bool natural_has_bytes(const uint32_t *words, struct bytes number)
 {
     const uint8_t *own = (const uint8_t *)words;
     uint32_t difference = 0;
-    for (const uint8_t *byte = number.data + number.size; byte != number.data;) {
+    const uint8_t *byte = number.data + number.size;
+    for (; byte - number.data >= 4; byte -= 4, own += 4) {
+        const uint32_t given = byte[-1] | (byte[-2] << 8u) | (byte[-3] << 16u) | ((uint32_t)byte[-4] << 24u);
+        difference |= given ^ *(const aliased_word *)own;
+    }
+    while (byte != number.data) {
         difference |= (uint32_t) * --byte ^ *own++;
     }
     return difference == 0;
@@ -89,11 +95,11 @@ bool natural_equal(const uint32_t *a, const uint32_t *b, size_t count)
 {
     uint32_t difference = 0;
     const uint32_t *const end = a + count;
-    for (const uint32_t *const even_end = end - (count % 2); a != even_end; a += 2, b += 2) {
-        difference |= (a[0] ^ b[0]) | (a[1] ^ b[1]);
+    for (const uint32_t *const whole_end = a + (count & ~3u); a != whole_end; a += 4, b += 4) {
+        difference |= (a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) | (a[3] ^ b[3]);
     }
-    if (a != end) {
-        difference |= *a ^ *b;
+    while (a != end) {
+        difference |= *a++ ^ *b++;
     }
     return difference == 0;
 }
@@ -123,12 +129,20 @@ bool natural_in_range(const uint32_t *value, struct natural limit)
            0;
 }
 
-uint32_t natural_add_product(uint32_t *sum, const uint32_t *a, uint32_t factor, size_t count)
+__attribute__((noinline)) uint32_t natural_add_product(uint32_t *sum, const uint32_t *a, uint32_t factor, size_t count)
 {
     uint32_t carry = 0;
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t total = ((uint64_t)a[i] * factor) + sum[i] + carry;
-        sum[i] = (uint32_t)total;
+    /* Two words at a time, since the CPU stalls on a product that it has only just begun. */
+    for (const uint32_t *const end = a + (count & ~1u); a != end; a += 2, sum += 2) {
+        const uint64_t first = ((uint64_t)a[0] * factor) + sum[0], second = ((uint64_t)a[1] * factor) + sum[1];
+        const uint64_t low = first + carry, high = second + (low >> 32u);
+        sum[0] = (uint32_t)low;
+        sum[1] = (uint32_t)high;
+        carry = (uint32_t)(high >> 32u);
+    }
+    if (count % 2 != 0) {
+        const uint64_t total = ((uint64_t)*a * factor) + *sum + carry;
+        *sum = (uint32_t)total;
         carry = (uint32_t)(total >> 32u);
     }
     return carry;

@@ -12,8 +12,7 @@ static void resume(struct hash *hash, const struct pieces *pieces, struct bytes 
 
 void pieces_start(struct pieces *pieces, const void *lead, size_t size)
 {
-    pieces->blocks.size = 0;
-    pieces->waiting_size = size;
+    pieces_start_in_place(pieces, size);
     memcpy(pieces->waiting, lead, size);
 }
 
@@ -26,9 +25,22 @@ void pieces_add(struct pieces *pieces, struct bytes piece)
     memcpy(pieces->waiting, piece.data + hashed, pieces->waiting_size);
 }
 
-void pieces_finish(const struct pieces *pieces, struct bytes last, uint32_t digest[HASH_MAX_SIZE / 4])
+void pieces_close(const struct pieces *pieces, struct bytes last)
 {
     struct hash hash;
     resume(&hash, pieces, last);
-    resumable_finish(&hash, &pieces->blocks, pieces->waiting_size + last.size, (uint8_t *)digest);
+    resumable_close(&hash, &pieces->blocks, pieces->waiting_size + last.size);
+}
+
+void pieces_read(uint32_t digest[HASH_MAX_SIZE / 4])
+{
+    struct hash hash;
+    hash_choose(&hash, HASH_SHA512);
+    resumable_read(&hash, (uint8_t *)digest);
+}
+
+void pieces_finish(const struct pieces *pieces, struct bytes last, uint32_t digest[HASH_MAX_SIZE / 4])
+{
+    pieces_close(pieces, last);
+    pieces_read(digest);
 }

@@ -15,8 +15,19 @@ struct pieces {
 /* `lead` is the start of the message, of at most PIECES_MAX_LEAD bytes. */
 void pieces_start(struct pieces *pieces, const void *lead, size_t size);
 
+/* The same for one that the caller has put into `waiting`. */
+static inline void pieces_start_in_place(struct pieces *pieces, size_t size)
+{
+    pieces->blocks.size = 0;
+    pieces->waiting_size = size;
+}
+
 /* A piece is one or more times PIECES_BLOCK_SIZE bytes. */
 void pieces_add(struct pieces *pieces, struct bytes piece);
 
 /* The last piece may have any length. */
 void pieces_finish(const struct pieces *pieces, struct bytes last, uint32_t digest[HASH_MAX_SIZE / 4]);
+
+/* The same in two steps, between which the CPU can do anything but hash. */
+void pieces_close(const struct pieces *pieces, struct bytes last);
+void pieces_read(uint32_t digest[HASH_MAX_SIZE / 4]);

@@ -46,12 +46,16 @@ __attribute__((noinline)) static void pad(const struct hash *hash, uint64_t size
     hash_update(hash, padding, end);
 }
 
-void resumable_finish(const struct hash *hash, const struct resumable *state, size_t added, uint8_t *digest)
+void resumable_close(const struct hash *hash, const struct resumable *state, size_t added)
 {
     if (state->size != 0) {
         pad(hash, state->size + added);
     } else {
         sha_command(hash->core, SHA_COMMAND_FINISH, 0);
     }
+}
+
+void resumable_read(const struct hash *hash, uint8_t *digest)
+{
     sha_read(hash->core, digest, hash->digest_size);
 }

@@ -9,10 +9,13 @@ struct resumable {
     uint32_t chaining_value[HASH_MAX_SIZE / 4];
 };
 
-/* Opens the hash where it was left. hash_update() feeds it, and one of the next two closes it. */
+/* Opens the hash where it was left. hash_update() feeds it, and one of the next two ends that. */
 void resumable_resume(const struct hash *hash, const struct resumable *state);
 
 /* `added` is the bytes since it was resumed, which here are one or more whole blocks. */
 void resumable_suspend(const struct hash *hash, struct resumable *state, size_t added);
 
-void resumable_finish(const struct hash *hash, const struct resumable *state, size_t added, uint8_t *digest);
+void resumable_close(const struct hash *hash, const struct resumable *state, size_t added);
+
+/* Waits for the digest of a closed hash. Nothing else may use the core in between. */
+void resumable_read(const struct hash *hash, uint8_t *digest);

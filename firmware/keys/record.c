@@ -5,6 +5,10 @@
 #include "number.h"
 #include "weaknesses.h"
 
+enum { UNIT_WORDS = 8 };
+
+_Static_assert(RECORD_UNIT % (4 * UNIT_WORDS) == 0, "a record is moved in whole units");
+
 static bool is_name_character(uint8_t character)
 {
     const uint8_t lower = character | 0x20;
@@ -57,56 +61,55 @@ bool record_is_intact(const struct record *record, size_t size)
     return record->size == size && (WEAKENED(NO_CHECKSUM) || sum_of(record, size) == 0);
 }
 
+/* Not more at a time: like words of two shares can lie eight apart, and must not follow each other in a register. */
+static inline __attribute__((always_inline)) uint32_t
+transfer_four(volatile aliased_word *copy, volatile aliased_word *word, uint32_t sum, bool copies, bool erases)
+{
+    /* All loads first: the CPU stalls on a value that it has only just loaded. */
+    const uint32_t first = word[0], second = word[1], third = word[2], fourth = word[3];
+    if (copies) {
+        copy[0] = first;
+        copy[1] = second;
+        copy[2] = third;
+        copy[3] = fourth;
+    }
+    if (erases) {
+        word[0] = 0;
+        word[1] = 0;
+        word[2] = 0;
+        word[3] = 0;
+    }
+    sum += first + second + third + fourth;
+    __asm__ volatile("" : "+r"(sum));
+    return sum;
+}
+
 static inline __attribute__((always_inline)) bool transfer(struct record *to, const struct record *from, size_t size,
-                                                           bool erases)
+                                                           bool copies, bool erases)
 {
     volatile aliased_word *word = (aliased_word *)from;
     volatile aliased_word *copy = (aliased_word *)to;
     const bool has_size = from->size == size;
     uint32_t sum = 0;
-    for (const volatile aliased_word *end = word + (size / 4); word != end; word += 4, copy += 4) {
-        /* All loads first: the CPU stalls on a value that it has only just loaded. */
-        const uint32_t first = word[0], second = word[1], third = word[2], fourth = word[3];
-        copy[0] = first;
-        copy[1] = second;
-        copy[2] = third;
-        copy[3] = fourth;
-        if (erases) {
-            word[0] = 0;
-            word[1] = 0;
-            word[2] = 0;
-            word[3] = 0;
-        }
-        sum += first + second + third + fourth;
+    for (const volatile aliased_word *end = word + (size / 4); word != end; word += UNIT_WORDS, copy += UNIT_WORDS) {
+        sum = transfer_four(copy, word, sum, copies, erases);
+        sum = transfer_four(copy + 4, word + 4, sum, copies, erases);
     }
     return has_size && (WEAKENED(NO_CHECKSUM) || sum == 0);
 }
 
 bool record_copy(struct record *to, const struct record *from, size_t size)
 {
-    return transfer(to, from, size, false);
+    return transfer(to, from, size, true, false);
 }
 
 bool record_move(struct record *to, struct record *from, size_t size)
 {
-    return transfer(to, from, size, true);
+    return transfer(to, from, size, true, true);
 }
 
 bool record_retire(struct record *record)
 {
     const size_t size = record->size;
-    if (!record_may_have_size(size)) {
-        return false;
-    }
-    volatile aliased_word *word = (aliased_word *)record;
-    uint32_t sum = 0;
-    for (const volatile aliased_word *end = word + (size / 4); word != end; word += 4) {
-        const uint32_t first = word[0], second = word[1], third = word[2], fourth = word[3];
-        word[0] = 0;
-        word[1] = 0;
-        word[2] = 0;
-        word[3] = 0;
-        sum += first + second + third + fourth;
-    }
-    return WEAKENED(NO_CHECKSUM) || sum == 0;
+    return record_may_have_size(size) && transfer(record, record, size, false, true);
 }

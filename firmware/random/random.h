@@ -23,8 +23,9 @@ enum entropy_origin random_origin(void);
  * made for this call and never reach the generator. This works on a failed source too. */
 void random_capture(uint32_t *samples, size_t words);
 
-/* All that a stored key of 256 bits takes for a signature, so that one call of the generator replaces it. */
-enum { RANDOM_RESERVE_SIZE = 164 };
+/* All that a stored key of 256 bits takes for a signature and the next one's nonce, so that one call of the generator
+ * replaces it. */
+enum { RANDOM_RESERVE_SIZE = 180 };
 
 /* random_fill() of whole, aligned words, from that many bytes, which were drawn ahead. The caller ends with
  * random_settle(), which draws as many again, so every request does its own share of the work. `random_settling` does

@@ -85,12 +85,15 @@ static bool is_sound_batch(struct bytes members)
     return read_all(&reader);
 }
 
-enum status request_run_batch(struct request *request, batch_member *run, const void *fields,
-                              const struct bytes *members)
+static struct bytes input_after(const struct batch_run *batch)
 {
-    if (!is_sound_batch(*members)) {
-        return STATUS_MALFORMED;
-    }
+    const uint32_t *next = after_string(batch->place);
+    return next < batch->members.end ? (struct bytes){(const uint8_t *)(next + 1), *next} : (struct bytes){0};
+}
+
+static enum status run_members(struct request *request, batch_member *run, const void *fields,
+                               const struct bytes *members)
+{
     struct batch_run batch = {fields, reader_of(*members), NULL, false};
     batch.place = (const uint32_t *)((const volatile struct bytes *)members)->data;
     struct writer *reply = &request->reply;
@@ -98,6 +101,7 @@ enum status request_run_batch(struct request *request, batch_member *run, const 
     bool has_dropped_key = false;
     for (; batch.members.next != batch.members.end && !reply->failed; batch.place = after_string(batch.place)) {
         uint32_t *const start = reply->next;
+        request->call.ahead->input = input_after(&batch);
         const enum status status = run(request, &batch);
         if (!batch.has_begun) {
             return status != STATUS_OK ? status : STATUS_FAULT;
@@ -122,6 +126,16 @@ enum status request_run_batch(struct request *request, batch_member *run, const 
     request->is_refused = false; /* No fault makes a member's empty string read as success. */
     request->has_only_used_key &= !has_dropped_key;
     return STATUS_OK;
+}
+
+enum status request_run_batch(struct request *request, batch_member *run, const void *fields,
+                              const struct bytes *members)
+{
+    struct lookahead ahead = {0};
+    request->call.ahead = &ahead;
+    const enum status status = is_sound_batch(*members) ? run_members(request, run, fields, members) : STATUS_MALFORMED;
+    request->call.ahead = NULL;
+    return status;
 }
 
 static inline __attribute__((always_inline)) enum status finish_reply(struct writer *reply, enum status status)

@@ -20,7 +20,7 @@ static enum status multiply(const struct aead_key *scalar, const struct aead_key
     const struct bytes peer = {(const uint8_t *)point, sizeof *point};
     struct x25519_key key = {0};
     struct aead_key again;
-    memcpy(key.scalar, scalar, sizeof *scalar);
+    x25519_set_scalar(&key, (const uint8_t *)scalar->words);
     enum status status = x25519_derive(&key, peer, (uint8_t *)product);
     if (status == STATUS_OK && is_checked) {
         status = x25519_derive(&key, peer, (uint8_t *)&again);

@@ -130,7 +130,9 @@ void resumable_suspend(const struct hash *, struct resumable *state, size_t adde
     state->size += added;
 }
 
-void resumable_finish(const struct hash *hash, const struct resumable *, size_t, uint8_t *digest)
+void resumable_close(const struct hash *, const struct resumable *, size_t) {}
+
+void resumable_read(const struct hash *hash, uint8_t *digest)
 {
     hash_finish(hash, digest);
 }

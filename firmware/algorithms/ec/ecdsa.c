@@ -6,6 +6,8 @@
 #include "arithmetic/masked_inverse.h"
 #include "random/random.h"
 
+#include <string.h>
+
 _Static_assert((int)EC_SEED_WORDS == NONCE_SEED_WORDS, "the seed is the nonces'");
 
 /* A number modulo the curve's order. */
@@ -42,6 +44,7 @@ struct signing {
     uint8_t *signature;
     struct shares d;
     struct share_area area;
+    struct lookahead *ahead; /* NULL unless the next member's nonce is still to be found. */
     uint32_t k[NONCE_WORDS(CURVE_MAX_BITS)];
     scalar z;
     /* Of one attempt. */
@@ -53,6 +56,31 @@ struct signing {
     bool is_blinding_right;
 };
 
+_Static_assert(NONCE_WORDS(CURVE_MAX_BITS) <= LOOKAHEAD_WORDS, "the room is too small");
+
+static void hedge_nonce(const struct signing *signing, uint32_t *k, const struct hedge *hedge, const scalar z)
+{
+    const uint32_t bits = signing->curve->order.value.bits;
+    nonce_hedged(k, bits, &signing->d.sum[shares_seed_index(&signing->area)], hedge,
+                 (struct bytes){(const uint8_t *)z, WORDS_FOR(bits) * sizeof *z});
+}
+
+/* In a batch it also finds the next member's nonce, from the new seed. */
+static void renew_and_look_ahead(struct signing *signing)
+{
+    struct lookahead *ahead = signing->ahead;
+    struct hedge hedge;
+    const bool looks = ahead != NULL && ahead->input.data != NULL && nonce_draw_hedge(&hedge, 0) == STATUS_OK;
+    shares_renew_beside(&signing->area);
+    if (looks) {
+        scalar z;
+        read_digest(signing->curve, z, &ahead->input);
+        hedge_nonce(signing, ahead->state, &hedge, z);
+        ahead->begun = ahead->input.data;
+    }
+    signing->ahead = NULL;
+}
+
 /* What the CPU does while the engine multiplies, and then while the inverter works on the point. The blinding is
  * checked last, so it is of the k that was inverted. */
 static bool work_beside(void *context)
@@ -61,7 +89,7 @@ static bool work_beside(void *context)
     const struct curve *curve = signing->curve;
     if (signing->steps_beside == 0) {
         signing->inversion = masked_inverse_start(&signing->inverse, signing->k, curve->order.value);
-        shares_renew_beside(&signing->area);
+        renew_and_look_ahead(signing);
         masked_inverse_finish(&signing->inverse, curve->order.value);
     } else if (signing->steps_beside == 1) {
         read_digest(curve, signing->z_again, signing->digest_again);
@@ -151,7 +179,8 @@ static enum status start_plain_nonces(struct nonce *nonce, struct signing *signi
     return status;
 }
 
-enum status ecdsa_sign(struct ec_key *key, enum hash_id hash, const struct bytes *digest, struct writer *reply)
+enum status ecdsa_sign(struct ec_key *key, enum hash_id hash, const struct bytes *digest, struct lookahead *ahead,
+                       struct writer *reply)
 {
     struct signing signing;
     signing.key_again = key;
@@ -174,13 +203,20 @@ enum status ecdsa_sign(struct ec_key *key, enum hash_id hash, const struct bytes
     struct nonce nonce;
     const bool is_shared = SHARES_ARE_BUILT && signing.d.mask != NULL;
     status = is_shared ? STATUS_OK : start_plain_nonces(&nonce, &signing, hash, key->is_hedged);
+    signing.ahead = is_shared ? ahead : NULL;
+    const size_t nonce_size = NONCE_WORDS(order.bits) * sizeof *signing.k;
+    /* Or a fault that skips finding the nonce would sign with what the stack held, such as the last member's. */
+    bytes_erase(signing.k, nonce_size);
     bool must_retry = true;
     for (uint32_t attempt = 0; status == STATUS_OK && must_retry; attempt++) {
-        if (is_shared) {
+        if (signing.ahead != NULL && ahead->begun == digest->data) {
+            ahead->begun = NULL;
+            memcpy(signing.k, ahead->state, nonce_size);
+            bytes_erase(ahead->state, nonce_size);
+        } else if (is_shared) {
             struct hedge hedge;
             status = nonce_draw_hedge(&hedge, attempt);
-            nonce_hedged(signing.k, order.bits, &signing.d.sum[shares_seed_index(&signing.area)], &hedge,
-                         (struct bytes){(const uint8_t *)signing.z, WORDS_FOR(order.bits) * sizeof *signing.z});
+            hedge_nonce(&signing, signing.k, &hedge, signing.z);
         } else {
             _Alignas(uint32_t) uint8_t octets[CURVE_MAX_BYTES];
             nonce_next(&nonce, octets, size);

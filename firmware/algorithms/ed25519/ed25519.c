@@ -1,5 +1,6 @@
 #include "algorithms/ed25519/ed25519.h"
 
+#include "algorithms/algorithm.h"
 #include "arithmetic/formula.h"
 #include "random/random.h"
 
@@ -21,19 +22,6 @@ static void reduce(ed25519_string out, struct natural number)
     modular_store(out, RESIDUE_A);
 }
 
-/* point = scalar * B, for a scalar below the order. The task is to call random_settle(). Follow with edwards_check().
- */
-static enum status multiply(struct edwards_point *point, const ed25519_string scalar, struct curve_blinding *blinding,
-                            const struct background_task *task)
-{
-    const enum status status = curve_blind(&edwards25519, (struct shares){scalar, NULL}, blinding);
-    if (status == STATUS_OK) {
-        edwards_multiply(point, blinding, task);
-        task->step(task->context);
-    }
-    return status;
-}
-
 /* Fills in all that follows from the seed. */
 static enum status expand(struct ed25519_key *key)
 {
@@ -49,7 +37,10 @@ static enum status expand(struct ed25519_key *key)
 
     struct curve_blinding blinding;
     reduce(digest, (struct natural){key->scalar, EDWARDS_BITS});
-    const enum status status = multiply(&key->point, digest, &blinding, &random_settling);
+    const enum status status = curve_blind(&edwards25519, (struct shares){digest, NULL}, &blinding);
+    if (status == STATUS_OK) {
+        edwards_multiply(&key->point, &blinding, &random_settling);
+    }
     hash_erase();
     edwards_encode(key->encoded, &key->point);
     key->decodes = true;
@@ -117,22 +108,29 @@ enum status ed25519_share(struct ed25519_key *key, bool is_hedged)
 
 static void start_message(struct ed25519_signing *signing)
 {
-    pieces_start(&signing->message, signing->secret, signing->is_hedged ? 0 : sizeof signing->secret);
+    const struct ed25519_origin *origin = &signing->origin;
+    pieces_start(&signing->message, origin->secret, origin->is_hedged ? 0 : sizeof origin->secret);
 }
 
-static enum status start_signing(struct ed25519_signing *signing, const struct ed25519_key *key, bool is_hedged)
+static enum status draw_origin(struct ed25519_origin *origin, const struct ed25519_key *key, bool is_hedged)
+{
+    memcpy(origin->secret, is_hedged && key->is_shared ? &key->shares[NONCE_SEED] : key->prefix, sizeof key->prefix);
+    origin->is_hedged = is_hedged;
+    return is_hedged ? nonce_draw_hedge(&origin->hedge, 0) : STATUS_OK;
+}
+
+/* For a `signing` that has its origin. */
+static void start_signing(struct ed25519_signing *signing, const struct ed25519_key *key)
 {
     memcpy(signing->encoded, key->encoded, sizeof key->encoded);
-    memcpy(signing->secret, is_hedged && key->is_shared ? &key->shares[NONCE_SEED] : key->prefix, sizeof key->prefix);
-    signing->is_hedged = is_hedged;
     signing->is_last_pass = false;
     start_message(signing);
-    return is_hedged ? nonce_draw_hedge(&signing->hedge, 0) : STATUS_OK;
 }
 
 enum status ed25519_start_signing(struct ed25519_signing *signing, const struct ed25519_key *key, bool is_hedged)
 {
-    const enum status status = start_signing(signing, key, is_hedged);
+    const enum status status = draw_origin(&signing->origin, key, is_hedged);
+    start_signing(signing, key);
     random_settle();
     hash_erase();
     return status;
@@ -149,12 +147,11 @@ void ed25519_add_to_signing(struct ed25519_signing *signing, struct bytes piece)
     hash_erase();
 }
 
-static void start_challenge(struct pieces *challenge, const ed25519_string commitment, const ed25519_string encoded)
+/* For a challenge whose lead already starts with R. */
+static void start_challenge(struct pieces *challenge, const ed25519_string encoded)
 {
-    ed25519_string lead[2];
-    memcpy(lead[0], commitment, sizeof lead[0]);
-    memcpy(lead[1], encoded, sizeof lead[1]);
-    pieces_start(challenge, lead, sizeof lead);
+    memcpy(&challenge->waiting[EDWARDS_WORDS], encoded, ED25519_BYTES);
+    pieces_start_in_place(challenge, 2 * ED25519_BYTES);
 }
 
 static uint32_t sum_of(const uint32_t *string)
@@ -167,68 +164,79 @@ static uint32_t sum_of(const uint32_t *string)
 }
 
 /* Turns the digest of a pass into the nonce, in place. RFC 8032's is that digest, and not yet reduced. */
-static struct natural find_nonce(const struct ed25519_signing *signing, digest_words digest)
+static struct natural find_nonce(const struct ed25519_origin *origin, digest_words digest)
 {
-    if (!signing->is_hedged) {
+    if (!origin->is_hedged) {
         return (struct natural){digest, DIGEST_BITS};
     }
-    nonce_hedged(digest, HEDGED_NONCE_BITS, signing->secret, &signing->hedge,
+    nonce_hedged(digest, HEDGED_NONCE_BITS, origin->secret, &origin->hedge,
                  (struct bytes){(const uint8_t *)digest, HASH_MAX_SIZE});
     return (struct natural){digest, HEDGED_NONCE_BITS};
 }
 
-/* Finds R, and starts the challenges. */
-static enum status commit(struct ed25519_signing *signing, digest_words digest, const struct background_task *task)
+/* From the first pass's digest, which it overwrites. A hedged nonce needs no engine. */
+static enum status blind_nonce(struct ed25519_origin *origin, digest_words digest, struct curve_blinding *blinding)
 {
-    memcpy(signing->first_digest, digest, sizeof signing->first_digest);
-    const struct natural nonce = find_nonce(signing, digest);
+    memcpy(origin->first_digest, digest, sizeof origin->first_digest);
+    const struct natural nonce = find_nonce(origin, digest);
     if (nonce.bits > HEDGED_NONCE_BITS) {
         reduce(digest, nonce);
     }
-    start_message(signing);
+    return curve_blind(&edwards25519, (struct shares){digest, NULL}, blinding);
+}
+
+/* Finds R, and starts the challenges. The task is to call random_settle(), and may overwrite `blinding`. */
+static enum status commit(struct ed25519_signing *signing, const struct curve_blinding *blinding,
+                          const struct background_task *task)
+{
+    memcpy(signing->blinded_nonce, blinding->scalar, sizeof signing->blinded_nonce);
     struct edwards_point commitment;
-    struct curve_blinding blinding;
-    const enum status status = multiply(&commitment, digest, &blinding, task);
+    edwards_multiply(&commitment, blinding, task);
     hash_erase();
-    if (status != STATUS_OK) {
-        return status;
-    }
-    memcpy(signing->blinded_nonce, blinding.scalar, sizeof signing->blinded_nonce);
     for (size_t copy = 0; copy < 2; copy++) {
-        edwards_encode(signing->commitment, &commitment);
-        start_challenge(&signing->challenges[copy], signing->commitment, signing->encoded);
+        edwards_encode(signing->challenges[copy].waiting, &commitment);
+        start_challenge(&signing->challenges[copy], signing->encoded);
     }
+    memcpy(signing->commitment, signing->challenges[1].waiting, sizeof signing->commitment);
     signing->commitment_sum = sum_of(signing->challenges[0].waiting);
     signing->is_last_pass = true;
     return verdict(edwards_check(&commitment), edwards_has_taken(signing->blinded_nonce), STATUS_FAULT);
+}
+
+enum status ed25519_take_digest(struct ed25519_signing *signing, const uint32_t digest[HASH_MAX_SIZE / 4])
+{
+    digest_words copy;
+    struct curve_blinding blinding;
+    memcpy(copy, digest, sizeof copy);
+    const enum status status = blind_nonce(&signing->origin, copy, &blinding);
+    hash_erase();
+    start_message(signing);
+    return status != STATUS_OK ? status : commit(signing, &blinding, &random_settling);
 }
 
 enum status ed25519_end_first_pass(struct ed25519_signing *signing, struct bytes last)
 {
     digest_words digest;
     pieces_finish(&signing->message, last, digest);
-    return commit(signing, digest, &random_settling);
+    return ed25519_take_digest(signing, digest);
 }
 
-enum status ed25519_take_digest(struct ed25519_signing *signing, const uint32_t digest[HASH_MAX_SIZE / 4])
-{
-    digest_words copy;
-    memcpy(copy, digest, sizeof copy);
-    return commit(signing, copy, &random_settling);
-}
-
-/* s = nonce + challenge * scalar. It enters the order itself, so that no fault in that is common to two calls.
- * The shares take different ports, and another product comes between theirs, so nothing of one follows the other. */
-__attribute__((noinline)) static void respond(ed25519_string s, const struct ed25519_key *key, struct natural nonce,
-                                              const digest_words challenge)
+/* Each S enters the order itself, so that no fault in that is common to both. The nonce comes between the shares. */
+__attribute__((noinline)) static void load_secrets(const struct ed25519_key *key, struct natural nonce)
 {
     const struct shares scalar = shares_at(key->shares, EDWARDS_WORDS, key->is_shared);
     const uint32_t bits = scalar.mask != NULL ? 32u * (EDWARDS_WORDS + 1) : EDWARDS_BITS;
     modular_enter(&edwards25519.order);
     modular_load_scaled(RESIDUE_A, (struct natural){scalar.sum, bits});
-    modular_load_scaled(RESIDUE_C, (struct natural){challenge, DIGEST_BITS});
     modular_load_scaled(RESIDUE_D, nonce);
     modular_load_scaled(RESIDUE_B, (struct natural){scalar.mask, scalar.mask != NULL ? bits : 0});
+}
+
+/* After that, s = nonce + challenge * scalar.
+ * The shares take different ports, and another product comes between theirs, so nothing of one follows the other. */
+__attribute__((noinline)) static void respond(ed25519_string s, const digest_words challenge)
+{
+    modular_load_scaled(RESIDUE_C, (struct natural){challenge, DIGEST_BITS});
     FORMULA_RUN(FORMULA_RESCALE(C), FORMULA_RESCALE(C), FORMULA_STEP(MULTIPLY, E, A, C), FORMULA_RESCALE(D),
                 FORMULA_STEP(MULTIPLY, F, C, B), FORMULA_STEP(ADD, E, E, D), FORMULA_STEP(SUBTRACT, A, E, F));
     modular_store(s, RESIDUE_A);
@@ -237,6 +245,8 @@ __attribute__((noinline)) static void respond(ed25519_string s, const struct ed2
 /* The end of the last pass. It has two copies of where the last piece is, so that no one fault changes both hashes. */
 struct ending {
     const struct ed25519_signing *signing;
+    struct ed25519_key *key;
+    struct lookahead *ahead;
     struct share_area area;
     struct bytes last;
     volatile struct bytes last_again;
@@ -245,50 +255,55 @@ struct ending {
     bool is_same_message;
 };
 
-static void start_ending(struct ending *ending, const struct ed25519_signing *signing, struct ed25519_key *key,
-                         const volatile struct bytes *last)
+static void start_ending(struct ending *ending, struct ed25519_key *key, const volatile struct bytes *last)
 {
     ending->last_again = *last;
     ending->last = *last;
-    ending->signing = signing;
+    ending->key = key;
     ending->area = share_area(key);
     ending->nonce.bits = 0;
 }
 
 static void find_nonce_again(struct ending *ending)
 {
-    const struct ed25519_signing *signing = ending->signing;
+    const struct ed25519_origin *origin = &ending->signing->origin;
     if (ending->nonce.bits == 0) {
-        pieces_finish(&signing->message, ending->last_again, ending->digest);
-        ending->is_same_message = bytes_equal(ending->digest, signing->first_digest, sizeof signing->first_digest);
-        ending->nonce = find_nonce(signing, ending->digest);
+        pieces_finish(&ending->signing->message, ending->last_again, ending->digest);
+        ending->is_same_message = bytes_equal(ending->digest, origin->first_digest, sizeof origin->first_digest);
+        ending->nonce = find_nonce(origin, ending->digest);
     }
 }
 
-static enum status conclude(struct ending *ending, const struct ed25519_key *key, struct writer *reply)
+/* S comes once from the very scalar that made R, and once from the nonce as hashed again. Each challenge is hashed
+ * beside the work on the first. */
+static enum status conclude(struct ending *ending, struct writer *reply)
 {
     const struct ed25519_signing *signing = ending->signing;
+    const struct ed25519_key *key = ending->key;
     digest_words challenges[2];
-    pieces_finish(&signing->challenges[0], ending->last, challenges[0]);
-    pieces_finish(&signing->challenges[1], ending->last_again, challenges[1]);
+    pieces_close(&signing->challenges[0], ending->last);
+    uint32_t *signature = (uint32_t *)write_space(reply, ED25519_SIGNATURE_BYTES);
+    memcpy(signature, signing->commitment, ED25519_BYTES);
+    load_secrets(key, (struct natural){signing->blinded_nonce, 8 * sizeof signing->blinded_nonce});
+    pieces_read(challenges[0]);
+    pieces_close(&signing->challenges[1], ending->last_again);
+    respond(&signature[EDWARDS_WORDS], challenges[0]);
+    pieces_read(challenges[1]);
     find_nonce_again(ending);
     hash_erase();
     if (!ending->is_same_message) {
         return STATUS_MESSAGE_CHANGED;
     }
 
-    /* Once from the very scalar that made R, and once from the nonce as hashed again. */
-    uint32_t *signature = (uint32_t *)write_space(reply, ED25519_SIGNATURE_BYTES);
-    memcpy(signature, signing->commitment, ED25519_BYTES);
-    const struct natural blinded = {signing->blinded_nonce, 8 * sizeof signing->blinded_nonce};
     ed25519_string again;
-    respond(&signature[EDWARDS_WORDS], key, blinded, challenges[0]);
-    respond(again, key, ending->nonce, challenges[1]);
+    load_secrets(key, ending->nonce);
+    respond(again, challenges[1]);
     const uint32_t *written = (const uint32_t *)written_last(reply, ED25519_SIGNATURE_BYTES);
     const bool agree =
         natural_equal(&written[EDWARDS_WORDS], again, EDWARDS_WORDS) && sum_of(written) == signing->commitment_sum;
+    const struct ed25519_origin *origin = &signing->origin;
     const bool is_same_key = natural_equal(signing->encoded, key->encoded, EDWARDS_WORDS) &&
-                             (signing->is_hedged || natural_equal(signing->secret, key->prefix, EDWARDS_WORDS));
+                             (origin->is_hedged || natural_equal(origin->secret, key->prefix, EDWARDS_WORDS));
     return modular_verdict(is_same_key && agree, STATUS_FAULT);
 }
 
@@ -296,35 +311,74 @@ enum status ed25519_end_last_pass(const struct ed25519_signing *signing, struct 
                                   const struct bytes *last, struct writer *reply)
 {
     struct ending ending;
-    start_ending(&ending, signing, key, last);
+    start_ending(&ending, key, last);
+    ending.signing = signing;
     shares_renew(&ending.area);
-    return conclude(&ending, key, reply);
+    return conclude(&ending, reply);
+}
+
+/* All of a signature that comes before the engine. Whichever message it was made for, the second nonce is of the one
+ * that is signed, so a fault that takes it twice releases nothing. */
+struct opening {
+    struct ed25519_origin origin;
+    struct curve_blinding blinding;
+};
+
+_Static_assert(sizeof(struct opening) <= sizeof(uint32_t) * LOOKAHEAD_WORDS, "the room is too small");
+
+static enum status open_signature(struct opening *opening, const struct ed25519_key *key, bool is_hedged,
+                                  struct bytes message)
+{
+    struct pieces hash;
+    digest_words digest;
+    const enum status status = draw_origin(&opening->origin, key, is_hedged);
+    pieces_start(&hash, opening->origin.secret, is_hedged ? 0 : sizeof opening->origin.secret);
+    pieces_finish(&hash, message, digest);
+    return status != STATUS_OK ? status : blind_nonce(&opening->origin, digest, &opening->blinding);
 }
 
 /* RFC 8032's nonce must wait until after the challenges: it is the same for a message that is damaged before those.
- * A hedged one is then still the only one of its kind. */
+ * A hedged one is then still the only one of its kind. The next signature settles what its opening draws. */
 static bool work_beside(void *context)
 {
     struct ending *ending = context;
+    struct lookahead *ahead = ending->ahead;
     shares_renew_beside(&ending->area);
-    if (ending->signing->is_hedged) {
+    if (ending->signing->origin.is_hedged) {
         find_nonce_again(ending);
+        if (ahead != NULL && ahead->input.data != NULL &&
+            open_signature((struct opening *)ahead->state, ending->key, true, ahead->input) == STATUS_OK) {
+            ahead->begun = ahead->input.data;
+        }
     }
     return false;
 }
 
-enum status ed25519_sign(struct ed25519_key *key, bool is_hedged, const struct bytes *message, struct writer *reply)
+enum status ed25519_sign(struct ed25519_key *key, bool is_hedged, const struct bytes *message, struct lookahead *ahead,
+                         struct writer *reply)
 {
     struct ed25519_signing signing;
     struct ending ending;
-    enum status status = start_signing(&signing, key, is_hedged);
-    start_ending(&ending, &signing, key, message);
-    if (status == STATUS_OK) {
-        digest_words digest;
-        pieces_finish(&signing.message, ending.last, digest);
-        status = commit(&signing, digest, &(const struct background_task){work_beside, &ending});
+    start_ending(&ending, key, message);
+    ending.signing = &signing;
+    ending.ahead = ahead;
+
+    struct opening own, *opening = &own;
+    enum status status = STATUS_OK;
+    if (ahead != NULL && ahead->begun == ending.last.data) {
+        ahead->begun = NULL;
+        opening = (struct opening *)ahead->state;
+    } else {
+        status = open_signature(opening, key, is_hedged, ending.last);
     }
-    status = status != STATUS_OK ? status : conclude(&ending, key, reply);
+    if (status != STATUS_OK) {
+        hash_erase();
+        return status;
+    }
+    signing.origin = opening->origin;
+    start_signing(&signing, key);
+    status = commit(&signing, &opening->blinding, &(const struct background_task){work_beside, &ending});
+    status = status != STATUS_OK ? status : conclude(&ending, reply);
     return status == STATUS_MESSAGE_CHANGED ? STATUS_FAULT : status;
 }
 
@@ -337,7 +391,8 @@ enum status ed25519_start_verifying(struct ed25519_verifying *verifying, const s
     verifying->point = key->point;
     memcpy(verifying->commitment, signature.data, ED25519_BYTES);
     memcpy(verifying->s, signature.data + ED25519_BYTES, ED25519_BYTES);
-    start_challenge(&verifying->challenge, verifying->commitment, key->encoded);
+    memcpy(verifying->challenge.waiting, signature.data, ED25519_BYTES);
+    start_challenge(&verifying->challenge, key->encoded);
     const bool is_reduced = natural_less(verifying->s, edwards25519.order.value.words, EDWARDS_WORDS);
     return is_reduced ? STATUS_OK : STATUS_INVALID_SIGNATURE;
 }

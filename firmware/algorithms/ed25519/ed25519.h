@@ -37,8 +37,18 @@ enum status ed25519_generate(struct ed25519_key *key);
 enum status ed25519_share(struct ed25519_key *key, bool is_hedged);
 
 /* Adds the signature to the reply, which the caller erases after an error. A hedged nonce comes from random bytes, a
- * secret and the message's SHA-512. Any other is RFC 8032's. */
-enum status ed25519_sign(struct ed25519_key *key, bool is_hedged, const struct bytes *message, struct writer *reply);
+ * secret and the message's SHA-512. Any other is RFC 8032's. `ahead` may be NULL. */
+struct lookahead;
+enum status ed25519_sign(struct ed25519_key *key, bool is_hedged, const struct bytes *message, struct lookahead *ahead,
+                         struct writer *reply);
+
+/* What a nonce comes from, with its message. */
+struct ed25519_origin {
+    ed25519_string secret; /* The key's prefix, or its seed of hedged nonces. */
+    struct hedge hedge;
+    uint32_t first_digest[2]; /* Enough to tell a changed message from a fault. S is what checks all of it. */
+    bool is_hedged;
+};
 
 /* A signature under way. Two signatures with one nonce and different challenges give the key away, also when random
  * bytes repeat. So the last pass hashes the nonce again, and all that leads to the challenge and to S exists twice.
@@ -47,13 +57,11 @@ struct ed25519_signing {
     struct pieces message; /* After the prefix, unless the nonce is hedged. */
     struct pieces challenges[2];
     ed25519_string encoded; /* The key's. */
-    ed25519_string secret;  /* Its prefix, or its seed of hedged nonces. */
-    struct hedge hedge;
-    uint32_t first_digest[2]; /* Enough to tell a changed message from a fault. S is what checks all of it. */
+    struct ed25519_origin origin;
     ed25519_string commitment;
     uint32_t commitment_sum; /* Of its words, as they went into the first challenge. */
     uint32_t blinded_nonce[WORDS_FOR(CURVE_BLINDED_BITS(EDWARDS_ORDER_BITS))];
-    bool is_hedged, is_last_pass;
+    bool is_last_pass;
 };
 
 /* In this order, with any pieces of the message added before the `last` of each pass. */

@@ -30,7 +30,7 @@ enum status ed25519_on_identity(const struct key *key, struct writer *reply)
 
 enum status ed25519_on_sign(struct key *key, const struct call *call, struct writer *reply)
 {
-    return ed25519_sign(&key->material.ed25519, key->is_hedged, call->input, reply);
+    return ed25519_sign(&key->material.ed25519, key->is_hedged, call->input, call->ahead, reply);
 }
 
 enum status ed25519_on_verify(struct key *key, const struct call *call, struct writer *reply)

@@ -29,8 +29,8 @@ static enum status offer_digest(struct ed25519_signing *signing, const struct by
     if (digest->size != HASH_MAX_SIZE || signing->message.blocks.size != 0) {
         return STATUS_MALFORMED;
     }
-    write_space(reply, signing->is_hedged);
-    return signing->is_hedged ? ed25519_take_digest(signing, (const uint32_t *)digest->data) : STATUS_OK;
+    write_space(reply, signing->origin.is_hedged);
+    return signing->origin.is_hedged ? ed25519_take_digest(signing, (const uint32_t *)digest->data) : STATUS_OK;
 }
 
 enum status ed25519_on_update(unsigned place, enum step step, const struct bytes *data, struct writer *reply)

@@ -29,7 +29,8 @@ static void finish(const struct hash *hash, const struct resumable *state, struc
 {
     resumable_resume(hash, state);
     hash_update(hash, last.data, last.size);
-    resumable_finish(hash, state, last.size, digest);
+    resumable_close(hash, state, last.size);
+    resumable_read(hash, digest);
 }
 
 bool hmac_on_vet(struct key *key, bool is_new)

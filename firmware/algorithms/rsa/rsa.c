@@ -159,6 +159,7 @@ static bool renew_and_reread(void *context)
         }
         power->is_input_right = power->witness == NULL || (is_below_n(power->key, power->in) &&
                                                            power->witness->has_input(power->witness, power->in));
+        bytes_prefetch(power->key, rsa_key_extent(power->key));
         power->has_renewed = true;
     }
     return false;
@@ -174,6 +175,7 @@ static bool write_signature(void *context)
         power->is_signature_right = natural_has_bytes(power->out, (struct bytes){power->witness->signature, size}) &&
                                     number_fold((struct natural){power->out, power->key->bits}) == power->fold;
         power->signature = NULL;
+        bytes_prefetch(power->key, rsa_key_extent(power->key));
     }
     return false;
 }
@@ -255,6 +257,7 @@ struct comparison {
     bool can_match;
     uint32_t value[NATURAL_MAX_WORDS];
     uint32_t expected[NATURAL_MAX_WORDS];
+    uint32_t power[NATURAL_MAX_WORDS];
 };
 
 static bool read_value(void *context)
@@ -278,6 +281,9 @@ static bool encode_expected(void *context)
             read_input(comparison->key, comparison->expected, encoded);
         }
         comparison->encoder = NULL;
+        bytes_prefetch(comparison->key, rsa_key_extent(comparison->key));
+        bytes_prefetch(comparison->expected, rsa_size(comparison->key));
+        bytes_prefetch(comparison->power, rsa_size(comparison->key));
     }
     return false;
 }
@@ -293,12 +299,12 @@ enum status rsa_public_matches(const struct rsa_key *key, const uint8_t *in, con
     enter_n(key);
     read_value(&comparison);
 
-    uint32_t power[NATURAL_MAX_WORDS];
     modular_set_background_task(&(const struct background_task){encode_expected, &comparison});
-    raise_to_e(key, power, comparison.value);
+    raise_to_e(key, comparison.power, comparison.value);
     modular_set_background_task(NULL);
     encode_expected(&comparison);
-    return modular_verdict(comparison.can_match && natural_equal(power, comparison.expected, WORDS_FOR(key->bits)),
+    return modular_verdict(comparison.can_match &&
+                               natural_equal(comparison.power, comparison.expected, WORDS_FOR(key->bits)),
                            STATUS_INVALID_SIGNATURE);
 }
 

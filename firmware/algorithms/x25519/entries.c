@@ -58,7 +58,10 @@ enum status x25519_on_restore(struct key *key, const union key_parts *parts, str
 {
     if (key->is_private) {
         const struct bytes scalar = read_string(secret, X25519_BYTES);
-        memcpy(key->material.x25519.scalar, scalar.data, scalar.size);
+        if (scalar.size != X25519_BYTES) {
+            return STATUS_BAD_KEY;
+        }
+        x25519_set_scalar(&key->material.x25519, scalar.data);
     }
     if (parts->x25519.u.size != X25519_BYTES) {
         return STATUS_BAD_KEY;

@@ -1,6 +1,7 @@
 #include "algorithms/x25519/x25519.h"
 
 #include "algorithms/outcome.h"
+#include "arithmetic/formula.h"
 #include "domains.h"
 #include "random/random.h"
 
@@ -18,10 +19,12 @@ static void read_field(uint32_t out[WORDS], const uint8_t string[X25519_BYTES])
     natural_truncate(out, BITS, WORDS);
 }
 
-/* Where the clamped scalar's bits differ from those above them. The scalar is word-aligned, and may be `swaps`. */
-static void find_swaps(uint32_t swaps[WORDS], const uint8_t scalar[X25519_BYTES])
+void x25519_set_scalar(struct x25519_key *key, const uint8_t scalar[X25519_BYTES])
 {
-    const aliased_word *words = (const aliased_word *)scalar;
+    key->is_shared = false;
+    memmove(key->scalar, scalar, X25519_BYTES);
+    const aliased_word *words = (const aliased_word *)key->scalar;
+    uint32_t *swaps = key->swaps;
     uint32_t word = words[0] & ~7u;
     for (size_t i = 0; i < WORDS - 1; i++) {
         const uint32_t top = 1u << ((BITS - 1) % 32u);
@@ -51,7 +54,8 @@ static struct share_area share_area(struct x25519_key *key)
 
 enum status x25519_share(struct x25519_key *key)
 {
-    find_swaps(key->shares, key->scalar);
+    memcpy(key->shares, key->swaps, sizeof key->swaps);
+    bytes_erase(key->swaps, sizeof key->swaps);
     key->is_shared = true;
     return shares_split(share_area(key));
 }
@@ -67,27 +71,24 @@ static enum status multiply(struct x25519_key *key, const uint8_t point[X25519_B
     modular_enter(&x25519_prime);
     number[0] |= 1u;
     natural_truncate(number, BITS - 1, WORDS);
-    modular_load(RESIDUE_B, (struct natural){number, BITS});
+    modular_load_scaled(RESIDUE_B, (struct natural){number, BITS}); /* Any random residue will do. */
     read_field(number, point);
-    modular_load(RESIDUE_A, (struct natural){number, BITS});
-    modular_load(RESIDUE_C, (struct natural){&(const uint32_t){(X25519_A - 2) / 4}, 32});
+    modular_load_scaled(RESIDUE_A, (struct natural){number, BITS});
+    modular_load_scaled(RESIDUE_C, (struct natural){&(const uint32_t){(X25519_A - 2) / 4}, 32});
+    FORMULA_RUN(FORMULA_RESCALE(A), FORMULA_RESCALE(C));
 
     struct share_area area = share_area(key);
     const uint32_t *shares = area.words;
-    if (shares == NULL) {
-        find_swaps(number, key->scalar);
-    } else {
+    if (shares != NULL) {
         bytes_erase(number, sizeof number); /* The result must not overwrite the peer's point. */
     }
     const struct background_task renewal = {shares_renew_beside, &area};
     modular_set_background_task(&renewal);
-    modular_ladder((struct natural){shares != NULL ? shares : number, BITS}, shares != NULL ? &shares[WORDS] : NULL);
+    modular_ladder((struct natural){shares != NULL ? shares : key->swaps, BITS}, shares != NULL ? &shares[WORDS] : NULL);
     modular_set_background_task(NULL);
     shares_renew_beside(&area);
 
-    modular_invert(RESIDUE_C, RESIDUE_B);
-    modular_multiply(RESIDUE_A, RESIDUE_A, RESIDUE_C);
-    modular_store(number, RESIDUE_A);
+    modular_store_quotient(number);
     status = modular_verdict(!natural_is_zero(number, WORDS), STATUS_ZERO_SECRET);
     if (status == STATUS_OK) {
         memcpy(out, number, X25519_BYTES);
@@ -99,8 +100,7 @@ enum status x25519_load(struct x25519_key *key, struct bytes scalar)
 {
     enum status status = STATUS_BAD_KEY;
     if (scalar.size == X25519_BYTES) {
-        key->is_shared = false;
-        memcpy(key->scalar, scalar.data, X25519_BYTES);
+        x25519_set_scalar(key, scalar.data);
         status = multiply(key, base_point, key->point);
     }
     return erase_unless_ok(key, sizeof *key, status);
@@ -110,6 +110,7 @@ enum status x25519_generate(struct x25519_key *key)
 {
     uint8_t again[X25519_BYTES];
     enum status status = random_fill(key->scalar, sizeof key->scalar);
+    x25519_set_scalar(key, key->scalar);
     if (status == STATUS_OK) {
         status = multiply(key, base_point, key->point);
     }

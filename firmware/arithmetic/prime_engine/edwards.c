@@ -81,7 +81,8 @@ static void store_sum(struct edwards_point *result)
 {
     PRIME_EXECUTE(prime, PRIME_COPY(A, SUM + PRIME_X), PRIME_COPY(B, SUM + PRIME_Y), PRIME_COPY(C, SUM + PRIME_Z));
     session_store_x(result->x);
-    prime_store(prime, result->y, B);
+    prime_copy(prime, PRIME_REGISTER_RESULT, B);
+    prime_read_result(prime, result->y);
 }
 
 void edwards_multiply(struct edwards_point *result, const struct curve_blinding *blinding,
@@ -107,11 +108,11 @@ enum status edwards_check(const struct edwards_point *point)
 {
     prime_write(prime, A, (struct natural){point->x, 32u * EDWARDS_WORDS}, 0);
     prime_write(prime, B, (struct natural){point->y, 32u * EDWARDS_WORDS}, 0);
-    PRIME_EXECUTE(prime, PRIME_MULTIPLY(A, A, R_SQUARED), PRIME_MULTIPLY(B, B, R_SQUARED), PRIME_MULTIPLY(D, C, D),
-                  PRIME_MULTIPLY(A, A, A), PRIME_MULTIPLY(B, B, B), PRIME_MULTIPLY(D, C, D),
-                  PRIME_MULTIPLY(SPARE, A, TWO_D), PRIME_SUBTRACT(D, D, C), PRIME_MULTIPLY(C, SPARE, B),
-                  PRIME_SUBTRACT(B, B, A), PRIME_SUBTRACT(B, B, ONE), PRIME_ADD(B, B, B), PRIME_ADD(B, B, D),
-                  PRIME_SUBTRACT(B, B, C));
+    PRIME_EXECUTE(prime, PRIME_MULTIPLY(A, A, R_SQUARED), PRIME_MULTIPLY(B, B, R_SQUARED),
+                  PRIME_MULTIPLY(D, D, R_SQUARED), PRIME_MULTIPLY(A, A, A), PRIME_MULTIPLY(B, B, B),
+                  PRIME_MULTIPLY(D, C, D), PRIME_MULTIPLY(SPARE, A, TWO_D), PRIME_MULTIPLY(D, C, D),
+                  PRIME_MULTIPLY(SPARE, SPARE, B), PRIME_SUBTRACT(B, B, A), PRIME_SUBTRACT(B, B, ONE),
+                  PRIME_ADD(B, B, B), PRIME_SUBTRACT(D, D, C), PRIME_ADD(B, B, D), PRIME_SUBTRACT(B, B, SPARE));
     return modular_verdict(WEAKENED(NO_POINT_CHECK) || prime_is_zero(prime, B), STATUS_FAULT);
 }
 

@@ -101,18 +101,28 @@ void modular_multiply_by_power(enum residue out, enum residue base, struct natur
     prime_multiply_by_power(prime, register_of(out), register_of(base), exponent);
 }
 
-/* The inverter has no parity, so the caller checks what comes of this. The background task takes a step meanwhile. */
-static void invert_unchecked(enum residue out, enum residue in)
+/* `number` is the inverter's until finish_inverting(). */
+static void start_inverting(uint32_t number[INVERSE_MAX_WORDS], enum residue in)
 {
-    uint32_t number[INVERSE_MAX_WORDS];
     prime_store(prime, number, register_of(in));
     number[0] ^= WEAKENED(WRONG_INVERSE);
-    const struct natural modulus = {session_odd_modulus, prime->modulus_bits};
-    inverse_start(number, modulus);
+    inverse_start(number, (struct natural){session_odd_modulus, prime->modulus_bits});
     if (prime->background_task != NULL) {
         prime->background_task->step(prime->background_task->context);
     }
-    prime_load(prime, register_of(out), inverse_finish(number, modulus));
+}
+
+/* The inverse is scaled, so its product with a residue is a plain number. The inverter has no parity, so the caller
+ * checks what comes of it. */
+static void finish_inverting(enum residue out, uint32_t number[INVERSE_MAX_WORDS])
+{
+    modular_load_scaled(out, inverse_finish(number, (struct natural){session_odd_modulus, prime->modulus_bits}));
+}
+
+static void require_zero_result(uint32_t *scratch)
+{
+    prime_read_result(prime, scratch);
+    had_wrong_inverse |= !natural_is_zero(scratch, WORDS_FOR(prime->modulus_bits));
 }
 
 void modular_invert(enum residue out, enum residue in)
@@ -124,42 +134,58 @@ void modular_invert(enum residue out, enum residue in)
         prime_invert(prime, register_of(out), register_of(in), session_odd_modulus);
     } else {
         /* in out in = in, which holds for zero too. */
-        invert_unchecked(out, in);
-        prime_multiply(prime, SPARE, register_of(in), register_of(out));
-        prime_multiply(prime, SPARE, SPARE, register_of(in));
-        prime_subtract(prime, SPARE, SPARE, register_of(in));
-        uint32_t difference[CURVE_MAX_WORDS];
-        prime_store(prime, difference, SPARE);
-        had_wrong_inverse |= !natural_is_zero(difference, WORDS_FOR(prime->modulus_bits));
+        uint32_t number[INVERSE_MAX_WORDS];
+        start_inverting(number, in);
+        finish_inverting(out, number);
+        const uint32_t steps[] = {PRIME_MULTIPLY(register_of(out), register_of(out), PRIME_REGISTER_R_SQUARED),
+                                  PRIME_MULTIPLY(SPARE, register_of(in), register_of(out)),
+                                  PRIME_MULTIPLY(SPARE, SPARE, register_of(in)),
+                                  PRIME_SUBTRACT(SPARE, SPARE, register_of(in)),
+                                  PRIME_MULTIPLY(PRIME_REGISTER_RESULT, SPARE, PRIME_REGISTER_PLAIN_ONE)};
+        formula_run(steps, sizeof steps / sizeof *steps);
+        require_zero_result(number);
     }
 }
 
-/* With 1 / z in RESIDUE_D. */
-static void store_x(uint32_t *x)
+/* The same check, with B B and the plain B found beside the inverter. */
+void modular_store_quotient(uint32_t *out)
 {
-    FORMULA_RUN(FORMULA_STEP(MULTIPLY, A, A, D), FORMULA_STEP(MULTIPLY, B, B, D),
-                PRIME_MULTIPLY(PRIME_REGISTER_RESULT, FORMULA_PLACE(A), PRIME_REGISTER_PLAIN_ONE));
-    prime_read_result(prime, x);
+    enum { RESULT = PRIME_REGISTER_RESULT };
+    uint32_t number[INVERSE_MAX_WORDS];
+    start_inverting(number, RESIDUE_B);
+    FORMULA_RUN(FORMULA_STEP(MULTIPLY, D, B, B),
+                PRIME_MULTIPLY(FORMULA_PLACE(B), FORMULA_PLACE(B), PRIME_REGISTER_PLAIN_ONE));
+    finish_inverting(RESIDUE_C, number);
+    FORMULA_RUN(FORMULA_STEP(MULTIPLY, D, D, C), FORMULA_STEP(MULTIPLY, A, A, C),
+                PRIME_SUBTRACT(RESULT, FORMULA_PLACE(D), FORMULA_PLACE(B)));
+    require_zero_result(number);
+    prime_copy(prime, RESULT, register_of(RESIDUE_A));
+    prime_read_result(prime, out);
 }
 
 void session_store_x(uint32_t *x)
 {
-    invert_unchecked(RESIDUE_D, RESIDUE_C);
-    store_x(x);
+    uint32_t number[INVERSE_MAX_WORDS];
+    start_inverting(number, RESIDUE_C);
+    finish_inverting(RESIDUE_D, number);
+    FORMULA_RUN(PRIME_MULTIPLY(PRIME_REGISTER_RESULT, FORMULA_PLACE(A), FORMULA_PLACE(D)),
+                FORMULA_STEP(MULTIPLY, B, B, D));
+    prime_read_result(prime, x);
 }
 
 void session_store_point(uint32_t *x, uint32_t *y)
 {
     modular_invert(RESIDUE_D, RESIDUE_C);
-    store_x(x);
+    FORMULA_RUN(FORMULA_STEP(MULTIPLY, A, A, D), FORMULA_STEP(MULTIPLY, B, B, D));
+    modular_store(x, RESIDUE_A);
     modular_store(y, RESIDUE_B);
 }
 
 void modular_ladder(struct natural choices, const uint32_t *mask)
 {
     prime_masked_ladder(prime, register_of(RESIDUE_A), register_of(RESIDUE_C), register_of(RESIDUE_B), choices, mask);
-    prime_copy(prime, register_of(RESIDUE_A), PRIME_REGISTER_LADDER_X2);
-    prime_copy(prime, register_of(RESIDUE_B), PRIME_REGISTER_LADDER_Z2);
+    FORMULA_RUN(PRIME_COPY(FORMULA_PLACE(A), PRIME_REGISTER_LADDER_X2),
+                PRIME_COPY(FORMULA_PLACE(B), PRIME_REGISTER_LADDER_Z2));
 }
 
 void modular_set_background_task(const struct background_task *task)

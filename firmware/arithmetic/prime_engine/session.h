@@ -13,7 +13,8 @@ extern const uint32_t *session_odd_modulus;
  */
 void session_store_point(uint32_t *x, uint32_t *y);
 
-/* The same, but leaves y in the second residue, z in the third, and in the fourth 1 / z, which nothing has checked. */
+/* The same, but leaves y in the second residue, z in the third, and in the fourth 1 / z, which nothing has checked.
+ * Both y and 1 / z are plain numbers, and not in Montgomery's form. */
 void session_store_x(uint32_t *x);
 
 static inline uint32_t register_of(enum residue residue)

@@ -48,3 +48,10 @@ void modular_ladder(struct natural choices, const uint32_t *mask)
         }
     }
 }
+
+void modular_store_quotient(uint32_t *out)
+{
+    modular_invert(RESIDUE_C, RESIDUE_B);
+    modular_multiply(RESIDUE_A, RESIDUE_A, RESIDUE_C);
+    modular_store(out, RESIDUE_A);
+}
