@@ -10,7 +10,7 @@ from monpro.slots import Slot, Slots
 from monpro.spec import commands, wire
 
 # The device sets requests aside while it works on one, and has room for two batches of this size.
-_BATCH_BYTES = 600
+_BATCH_BYTES = 1100
 BATCHES_IN_FLIGHT = 3
 _SLOW_BATCH = 4  # Other clients wait for a whole batch.
 

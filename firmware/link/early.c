@@ -5,7 +5,7 @@
 #include "link/limits.h"
 
 /* A window of signatures under a login, or one whole fragment. */
-#define CAPACITY_WORDS (LINK_WINDOW != 0 ? 384u : 1u)
+#define CAPACITY_WORDS (LINK_WINDOW != 0 ? 640u : 1u)
 
 /* From `start` to `end`, each packet's size and then its bytes. All else is zero. */
 static uint32_t words[CAPACITY_WORDS];

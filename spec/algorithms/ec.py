@@ -13,5 +13,6 @@ ALGORITHM = Algorithm(
     secret=(string("scalar"),),
     parameters=(number("hash"),),
     domains={curve.code: curve.name for curve in CURVES},
+    signature_bytes=2 * max(curve.order_bytes for curve in CURVES),
     has_shares=True,
 )

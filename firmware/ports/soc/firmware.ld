@@ -32,7 +32,10 @@ SECTIONS
     data_image = LOADADDR(.data);
 
     .bss (NOLOAD) : ALIGN(32) {
-        __global_pointer$ = . + 1K;
+        /* The data cache is direct-mapped, and here a request's key meets none of the stack that it uses. */
+        *(.bss.key_in_use*)
+        __global_pointer$ = . + 2K;
+        *(.bss..L_MergedGlobals*) /* The compiler's groups of small variables. */
         *(.sbss .sbss.* .bss .bss.*)
         data_limit = .;
     } > ram
