@@ -19,7 +19,7 @@ def sign_each(slots: Slots, slot: Slot, parameters: bytes, inputs: Iterable[byte
     inputs = list(inputs)
     row = slot.key_type.row
     most = min(_SLOW_BATCH if row.is_slow else wire.BATCH_INPUTS, wire.PARTS_BYTES // (row.signature_bytes + 8))
-    batches = list(_batches(inputs, most))
+    batches = list(_batches(inputs, most, slots.client.client.is_serial))
     each: Iterator[Fields]
     if len(batches) == len(inputs):
         each = ({"parameters": parameters, "input": given} for given in inputs)
@@ -46,12 +46,16 @@ def outcomes_of(signatures: bytes, count: int | None = None) -> list[bytes | int
     return outcomes
 
 
-def _batches(inputs: list[bytes], most: int) -> Iterator[list[bytes]]:
+def _batches(inputs: list[bytes], most: int, tapers: bool) -> Iterator[list[bytes]]:
+    """On a slow line the device waits for the first batch, and the host for the last reply. So those are short."""
     batch: list[bytes] = []
-    for given in inputs:
-        if batch and (len(batch) >= most or len(encode_strings([*batch, given])) > _BATCH_BYTES):
+    size = most
+    for done, given in enumerate(inputs):
+        if batch and (len(batch) >= size or len(encode_strings([*batch, given])) > _BATCH_BYTES):
             yield batch
             batch = []
+        if tapers and not batch:
+            size = min(most, done + 2, max(4, (len(inputs) - done) // 3))
         batch.append(given)
     if batch:
         yield batch

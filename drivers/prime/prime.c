@@ -29,6 +29,7 @@ static void lay_out_digits(struct prime *prime, uint32_t digits)
     }
     prime->digits = digits;
     prime->words = tiles * folds;
+    prime->parts = WORDS_FOR(prime->words * PRIME_WORD_BITS);
     prime->register_shift = 0;
     while (1u << prime->register_shift < prime->words) {
         prime->register_shift++;
@@ -102,29 +103,39 @@ static inline __attribute__((always_inline)) void put_zeros(uintptr_t port, uint
             mmio_write(port, 0);
         }
     }
-    for (; count != 0; count--) {
+    if ((count & 2u) != 0) {
+        mmio_write(port, 0);
+        mmio_write(port, 0);
+    }
+    if ((count & 1u) != 0) {
         mmio_write(port, 0);
     }
 }
 
+/* All loads first: the CPU stalls on a value that it has only just loaded. */
+static inline __attribute__((always_inline)) void put_four(uintptr_t port, const volatile uint32_t *part)
+{
+    const uint32_t first = part[0], second = part[1], third = part[2], fourth = part[3];
+    mmio_write(port, first);
+    mmio_write(port, second);
+    mmio_write(port, third);
+    mmio_write(port, fourth);
+}
+
 static inline __attribute__((always_inline)) void put_parts(uintptr_t port, const uint32_t *part, uint32_t count)
 {
-    for (const uint32_t *end = part + (count & ~3u); part != end; part += 4) {
-        /* All loads first: the CPU stalls on a value that it has only just loaded. */
-        const uint32_t first = part[0], second = part[1], third = part[2], fourth = part[3];
-        mmio_write(port, first);
-        mmio_write(port, second);
-        mmio_write(port, third);
-        mmio_write(port, fourth);
+    const uint32_t *const end = part + count;
+    for (const uint32_t *const whole_end = end - (count % 8); part != whole_end; part += 8) {
+        put_four(port, part);
+        put_four(port, part + 4);
     }
-    for (const uint32_t *end = part + (count % 4); part != end; part++) {
-        mmio_write(port, *part);
+    while (part != end) {
+        mmio_write(port, *part++);
     }
 }
 
 /* The stream shifts only by whole nibbles. */
-__attribute__((noinline)) static void write_shifted(const struct prime *prime, uint32_t target, struct natural number,
-                                                    uint32_t shift)
+void prime_write_shifted(const struct prime *prime, uint32_t target, struct natural number, uint32_t shift)
 {
     const uint32_t skipped = shift & 28u, rest = shift % 4u;
     const uintptr_t port = seek(prime, target, skipped / 4u);
@@ -143,17 +154,12 @@ __attribute__((noinline)) static void write_shifted(const struct prime *prime, u
     put_zeros(port, left - count);
 }
 
-void prime_write(const struct prime *prime, uint32_t target, struct natural number, uint32_t shift)
+void prime_write_whole(const struct prime *prime, uint32_t target, struct natural number)
 {
-    if (shift != 0) {
-        write_shifted(prime, target, number, shift);
-        return;
-    }
     const uintptr_t port = seek(prime, target, 0);
-    const uint32_t room = WORDS_FOR(prime->words * PRIME_WORD_BITS);
-    const uint32_t count = smaller(WORDS_FOR(number.bits), room);
+    const uint32_t count = smaller(WORDS_FOR(number.bits), prime->parts), zeros = prime->parts - count;
     put_parts(port, number.words, count);
-    put_zeros(port, room - count);
+    put_zeros(port, zeros);
 }
 
 void prime_write_power_of_two(const struct prime *prime, uint32_t target, uint32_t exponent)
@@ -239,13 +245,16 @@ void prime_read(const struct prime *prime, uint32_t *out, uint32_t bits, uint32_
     }
     uint32_t *const end = out + WORDS_FOR(bits);
     if (shift % 4u == 0) {
-        for (; end - out >= 2; out += 2) {
+        for (; end - out >= 4; out += 4) {
             const uint32_t first = mmio_read(port), second = mmio_read(port);
+            const uint32_t third = mmio_read(port), fourth = mmio_read(port);
             out[0] = first;
             out[1] = second;
+            out[2] = third;
+            out[3] = fourth;
         }
-        if (out != end) {
-            *out = mmio_read(port);
+        while (out != end) {
+            *out++ = mmio_read(port);
         }
     } else {
         for (uint32_t low = mmio_read(port); out != end; out++) {

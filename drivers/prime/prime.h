@@ -9,6 +9,7 @@ struct prime {
     const struct background_task *background_task; /* Runs beside the longer routines. */
     uint32_t digits;                               /* R is 2^(17 digits). */
     uint32_t words;                                /* In each register. */
+    uint32_t parts;                                /* Of 32 bits, that fill those. */
     uint32_t register_shift;                       /* Register r starts at word r << register_shift. */
     uint32_t modulus_bits;
     uint32_t divisor_shift; /* How far the modulus is shifted up in PRIME_REGISTER_DIVISOR. */
@@ -34,8 +35,19 @@ bool prime_pairs_pay(uint32_t digits);
 void prime_lay_out_pair(const struct prime *prime, uint32_t groups);
 #endif
 
+void prime_write_whole(const struct prime *prime, uint32_t target, struct natural number);
+void prime_write_shifted(const struct prime *prime, uint32_t target, struct natural number, uint32_t shift);
+
 /* register = number << shift, cut to the register's length. */
-void prime_write(const struct prime *prime, uint32_t target, struct natural number, uint32_t shift);
+static inline __attribute__((always_inline)) void prime_write(const struct prime *prime, uint32_t target,
+                                                              struct natural number, uint32_t shift)
+{
+    if (shift != 0) {
+        prime_write_shifted(prime, target, number, shift);
+    } else {
+        prime_write_whole(prime, target, number);
+    }
+}
 
 /* register = 2^exponent, which it must have room for. */
 void prime_write_power_of_two(const struct prime *prime, uint32_t target, uint32_t exponent);

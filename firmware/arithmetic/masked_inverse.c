@@ -18,6 +18,7 @@ __attribute__((noinline)) static void multiply(uint32_t *a, const uint32_t *b, s
         /* The sum is sum[1] and up. Each row moves it down a word, and leaves a zero in sum[0]. */
         const uint32_t factor = a[i], quotient = (sum[1] + (factor * b[0])) * negated_inverse;
         uint32_t product_carry = 0, reduction_carry = 0, *word = sum;
+#pragma GCC unroll 2
         for (const uint32_t *left = b, *right = modulus.words; left != b + count; word++) {
             const uint64_t product = ((uint64_t)*left++ * factor) + word[1] + product_carry;
             const uint64_t reduced = ((uint64_t)*right++ * quotient) + (uint32_t)product + reduction_carry;

@@ -110,6 +110,10 @@ class Client:
         return self._transport.is_private
 
     @property
+    def is_serial(self) -> bool:
+        return not isinstance(self._transport, Relay) and self._transport.has_baud_rate
+
+    @property
     def last_cycles(self) -> int:
         return self._count.last_cycles
 

@@ -147,7 +147,7 @@ void ed25519_add_to_signing(struct ed25519_signing *signing, struct bytes piece)
     hash_erase();
 }
 
-/* For a challenge whose lead already starts with R. */
+/* The caller puts R at the start of its lead. */
 static void start_challenge(struct pieces *challenge, const ed25519_string encoded)
 {
     memcpy(&challenge->waiting[EDWARDS_WORDS], encoded, ED25519_BYTES);
@@ -185,17 +185,34 @@ static enum status blind_nonce(struct ed25519_origin *origin, digest_words diges
     return curve_blind(&edwards25519, (struct shares){digest, NULL}, blinding);
 }
 
-/* Finds R, and starts the challenges. The task is to call random_settle(), and may overwrite `blinding`. */
+struct committing {
+    struct ed25519_signing *signing;
+    const struct curve_blinding *blinding;
+    const struct background_task *task;
+};
+
+static bool start_challenges_beside(void *context)
+{
+    const struct committing *committing = context;
+    struct ed25519_signing *signing = committing->signing;
+    memcpy(signing->blinded_nonce, committing->blinding->scalar, sizeof signing->blinded_nonce);
+    for (size_t copy = 0; copy < 2; copy++) {
+        start_challenge(&signing->challenges[copy], signing->encoded);
+    }
+    committing->task->step(committing->task->context);
+    return false;
+}
+
+/* Finds R, and starts the challenges. The task's one step is to call random_settle(), and may overwrite `blinding`. */
 static enum status commit(struct ed25519_signing *signing, const struct curve_blinding *blinding,
                           const struct background_task *task)
 {
-    memcpy(signing->blinded_nonce, blinding->scalar, sizeof signing->blinded_nonce);
+    struct committing committing = {signing, blinding, task};
     struct edwards_point commitment;
-    edwards_multiply(&commitment, blinding, task);
+    edwards_multiply(&commitment, blinding, &(const struct background_task){start_challenges_beside, &committing});
     hash_erase();
     for (size_t copy = 0; copy < 2; copy++) {
         edwards_encode(signing->challenges[copy].waiting, &commitment);
-        start_challenge(&signing->challenges[copy], signing->encoded);
     }
     memcpy(signing->commitment, signing->challenges[1].waiting, sizeof signing->commitment);
     signing->commitment_sum = sum_of(signing->challenges[0].waiting);

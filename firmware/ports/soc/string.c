@@ -117,7 +117,13 @@ void *memset(void *destination, int value, size_t size)
 {
     if (((uintptr_t)destination | size) % WORD_SIZE != 0 || value != 0)
         JUMP return fill_any(destination, value, size);
-    fill_words(destination, 0, size / WORD_SIZE);
+    word *to = destination;
+    for (const word *end = to + (size / WORD_SIZE & ~15U); to != end; to += 16) {
+#pragma GCC unroll 16
+        for (unsigned index = 0; index != 16; index++)
+            to[index] = 0;
+    }
+    fill_words(to, 0, size / WORD_SIZE % 16);
     return destination;
 }
 
