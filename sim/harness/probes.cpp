@@ -28,6 +28,17 @@ void write_word(const Memory &memory, size_t index, uint64_t value)
         word[bit / 8] |= (value >> bit & 1U) << bit % 8;
 }
 
+// The first number is the place of the next.
+void write_words(const Memory &memory, std::istream &numbers)
+{
+    auto index = take<size_t>(numbers);
+    for (uint64_t value = 0; numbers >> value; index++) {
+        if (index >= memory.depth)
+            throw std::invalid_argument("no such word");
+        write_word(memory, index, value);
+    }
+}
+
 void write_all(int socket, const std::string &bytes)
 {
     for (size_t done = 0; done != bytes.size();) {
@@ -177,6 +188,8 @@ std::string Probes::run(std::istream &words, bool asleep)
         branch();
     } else if (command == "discard" && branched) {
         _exit(0);
+    } else if (command == "write") {
+        write_words(memory_named(words), words);
     } else if (command == "release") {
         held.clear();
     } else if (command == "each_request") {

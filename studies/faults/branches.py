@@ -2,9 +2,10 @@
 
 import copy
 import struct
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from monpro.device import Device
@@ -109,6 +110,35 @@ class BranchingDevice(Device):
                     flash = ask("flash", "read", 0) if ask("flash", "count", 0) != writes else None
                 yield Aftermath(response, flash)
 
+    @contextmanager
+    def paused_before(self, request: Request) -> Iterator[None]:
+        """Within it, the simulator is a copy that stands at the request's first cycle."""
+        while not self.simulator.ask("asleep"):
+            pass
+        with self._branch():
+            self._run_to(0, _encoded_apart(request))
+            yield
+
+    def run_instead(
+        self, request: Request, contents: Mapping[int, bytes], observe: Callable[[], object]
+    ) -> Response[Any] | None:
+        """In that pause: runs a request of the same length on a further copy, with `contents` at those addresses."""
+        message = _encoded_apart(request)
+        with self._branch():
+            for address, data in {**contents, self._places["workspace"]: message}.items():
+                words = struct.unpack(f"<{len(data) // 4}I", data)
+                self.simulator.ask("write", "ram", (address - self._places["ram_start"]) // 4, *words)
+            self.simulator.ask("resume")
+            response = self._await_reply(request, message, _LONGEST_REQUEST_CYCLES)
+            observe()
+        return response
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        """By their names in the source. Of variables with the same name, it has the largest."""
+        symbols = sorted(self.simulator.build.firmware.symbols().items(), key=lambda symbol: len(symbol[1]))
+        return {name.partition(".")[0]: place.start for name, place in symbols}
+
     def _run_to(self, cycle: int, unsent: bytes | None) -> bool:
         self.simulator.ask("pause_at", cycle)
         if unsent:
@@ -149,11 +179,21 @@ class BranchingDevice(Device):
             is_over = naps > 1 or bool(ask("has_reset")) or int(ask("branch_cycles")) > cycles + _LINK_CYCLES
 
 
+def _encoded_apart(request: Request) -> bytes:
+    """The login does not count it."""
+    message = encode_request(request.command, request.values)
+    return _apart(request.login).wrap(request.command, message) if request.login else message
+
+
+def _apart(login: Login) -> Login:
+    """With a session of its own, which has seen nothing of another copy."""
+    return Login(login._number, copy.copy(login._session), login.epoch)
+
+
 def _decode(request: Request, message: bytes, reply: bytes) -> Response[Any] | None:
     try:
-        if login := request.login:
-            # With a session of its own, which has not seen this reply from another copy.
-            reply = Login(0, copy.copy(login._session), login.epoch).unwrap(message, reply)
+        if request.login:
+            reply = _apart(request.login).unwrap(message, reply)
         return decode_reply(request.command, reply)
     except DeviceError:
         return None

@@ -1,6 +1,7 @@
 """Welch's t-test of traces with a fixed secret against traces with random ones. docs/leakage.md has the method."""
 
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import islice
 from random import Random
@@ -14,6 +15,7 @@ from monpro.sim.power import Model
 from monpro.spec.errors import DeviceError
 from monpro.studies.leakage.cases import Ones
 from monpro.studies.leakage.places import Places, rehearse
+from monpro.studies.leakage.product import AnyRig, open_product_rig
 from monpro.studies.leakage.rig import Case, Rig
 from monpro.studies.leakage.targets import Target
 
@@ -84,6 +86,11 @@ def assess(
     rig: Rig, target: Target, settings: Settings, watch: Callable[[Places, Batch], object] = lambda *_: None
 ) -> Assessment:
     """The second set is taken only if the first shows something. `watch` sees every trace."""
+    with open_product_rig(rig, target.key) if target.key else nullcontext(rig) as chosen:
+        return _assess(chosen, target, settings, watch)
+
+
+def _assess(rig: AnyRig, target: Target, settings: Settings, watch: Callable[[Places, Batch], object]) -> Assessment:
     places = rehearse(rig, target.pose(Random("rehearsal"), Random("constants"), False), target.loop)
     rig.oscilloscope.connect(places.parts, settings.model, only=settings.only)
     threshold = threshold_for(len(places.parts) * places.cycles)
@@ -99,7 +106,7 @@ def assess(
     return Assessment(places, set_number, threshold, least)
 
 
-def _batches(rig: Rig, target: Target, settings: Settings, places: Places, set_number: int) -> Iterator[Batch]:
+def _batches(rig: AnyRig, target: Target, settings: Settings, places: Places, set_number: int) -> Iterator[Batch]:
     samples = len(places.parts) * places.cycles
     size = max(1, min(_BATCH_TRACES * len(places.starts), _BATCH_BYTES // (2 * samples)))
     noise, taken = (
@@ -116,7 +123,7 @@ def _batches(rig: Rig, target: Target, settings: Settings, places: Places, set_n
 
 
 def _traces(
-    rig: Rig, target: Target, settings: Settings, places: Places, set_number: int
+    rig: AnyRig, target: Target, settings: Settings, places: Places, set_number: int
 ) -> Iterator[tuple[NDArray[np.int16], int, Case]]:
     chance = Random(f"{settings.seed} {set_number}")
     while True:

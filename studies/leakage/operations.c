@@ -72,6 +72,17 @@ static enum status derive(struct writer *reply)
     return put_key_away(algorithm_find(key_in_use.key.kind)->derive(&key_in_use.key, &call, reply));
 }
 
+/* Gives the key as it lies in its record, for product.py. */
+static enum status give_key(struct writer *reply)
+{
+    if (!keys_fetch_cached(HANDLE, &key_in_use)) {
+        return STATUS_KEY_DAMAGED;
+    }
+    write_string(reply, (struct bytes){(const uint8_t *)&key_in_use.key, key_in_use.size - offsetof(struct record, key)});
+    return put_key_away(STATUS_OK);
+}
+
+const struct routine routine_share = {store_key, give_key, NULL};
 const struct routine routine_sign = {store_key, sign, NULL};
 const struct routine routine_derive = {store_key, derive, NULL};
 

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from monpro.gateware.engine import isa
 from monpro.sim.power import CPU_PLACE, name_addresses, name_functions
-from monpro.studies.leakage.rig import Case, Rig
+from monpro.studies.leakage.product import AnyRig
+from monpro.studies.leakage.rig import Case
 
 _ENGINES = ("prime", "binary")
 _SEQUENCER = ("address", "valid", "depth", "rounds")
@@ -44,10 +45,10 @@ class Places:
         return self.starts[-1] + self.cycles + self.cycles_after
 
 
-def rehearse(rig: Rig, case: Case, loop: Loop | None = None) -> Places:
+def rehearse(rig: AnyRig, case: Case, loop: Loop | None = None) -> Places:
     scope = rig.oscilloscope
     sequencers = [
-        next(each.name for each in scope.signals if each.part == engine and each.name.endswith(f"sequencer_{register}"))
+        next(it.name for it in scope.signals if it.part == engine and re.search(rf"sequencer\d*_{register}$", it.name))
         for engine in _ENGINES
         for register in _SEQUENCER
     ]
@@ -76,7 +77,7 @@ def _rounds_of(loop: Loop, names: NDArray[np.str_], rounds: NDArray[np.uint32]) 
     return Places([loop.engine], [names[starts[-1] : ends[-1]]], tuple(starts.tolist()), len(names) - int(ends[-1]))
 
 
-def _microprograms(rig: Rig, engine: str) -> dict[int, str]:
+def _microprograms(rig: AnyRig, engine: str) -> dict[int, str]:
     """The driver's constants are the commands that call them."""
     header, span = (rig.build.gateware / "registers.h").read_text(), 1 << isa.WIDTH["left"] + isa.WIDTH["right"]
     return {

@@ -48,6 +48,7 @@ class Routine(IntEnum):
     LOAD = 10
     DECAPSULATE = 11
     ATTEMPT = 12
+    SHARE = 13
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,8 @@ class Case:
 
 
 class Rig:
-    def __init__(self, simulator: Simulator) -> None:
+    def __init__(self, simulator: Simulator, weaknesses: frozenset[str], seed: int | None) -> None:
+        self.weaknesses, self.seed = weaknesses, seed
         self.build = simulator.build
         self.symbols = simulator.build.firmware.symbols()
         self.oscilloscope = Oscilloscope(simulator)
@@ -71,8 +73,8 @@ class Rig:
 
     def run(self, case: Case) -> list[bytes]:
         """Checks the reply, and returns its strings. The oscilloscope then has the trace."""
-        given, secret = _encode(case.given), _encode(case.secret)
-        self._stream.sendall(_encode([case.routine, len(given) // 4, len(secret) // 4]) + secret + given)
+        given, secret = encode(case.given), encode(case.secret)
+        self._stream.sendall(encode([case.routine, len(given) // 4, len(secret) // 4]) + secret + given)
         status, size = _HEADER.unpack(self._receive(_HEADER.size))
         strings = list(_decode(self._receive(size)))
         if _STATUS_NAMES.get(status) != case.status:
@@ -93,10 +95,10 @@ def open_rig(unprotected: bool = False, seed: int | None = None) -> Iterator[Rig
     """The reference SoC. `seed` feeds its entropy source."""
     config = Config(weaknesses=DEFENCES if unprotected else frozenset())
     with Simulator(config, seed=seed, application=sorted(_FOLDER.glob("*.[chS]"))) as simulator:
-        yield Rig(simulator)
+        yield Rig(simulator, config.weaknesses, seed)
 
 
-def _encode(fields: Fields) -> bytes:
+def encode(fields: Fields) -> bytes:
     return b"".join(
         _NUMBER.pack(field) if isinstance(field, int) else _NUMBER.pack(len(field)) + field + bytes(-len(field) % 4)
         for field in fields

@@ -13,7 +13,7 @@ struct routine {
 };
 
 /* In operations.c. */
-extern const struct routine routine_sign, routine_derive, routine_load, routine_cipher, routine_hmac;
+extern const struct routine routine_sign, routine_derive, routine_share, routine_load, routine_cipher, routine_hmac;
 
 /* In steps.c. */
 extern const struct routine routine_prime_point, routine_binary_point, routine_power, routine_comb, routine_windows;

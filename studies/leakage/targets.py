@@ -15,16 +15,18 @@ class Target:
     name: str
     pose: cases.Pose
     loop: Loop | None = None
+    key: str = ""
+    """For a whole request to the product's own image: its key, as `keygen` names it."""
 
 
 _P256, _B163 = find_curve("P-256"), find_curve("B-163")
 _ROWS = [
-    Target("p256-sign", partial(cases.ecdsa, _P256)),
-    Target("p256-derive", partial(cases.ecdh, _P256)),
-    Target("x25519-derive", cases.x25519),
-    Target("rsa-1024-sign", cases.rsa),
-    Target("b163-derive", partial(cases.ecdh, _B163)),
-    Target("ed25519-sign", cases.ed25519),
+    Target("p256-sign", partial(cases.ecdsa, _P256), key="p256"),
+    Target("p256-derive", partial(cases.ecdh, _P256), key="p256"),
+    Target("x25519-derive", cases.x25519, key="x25519"),
+    Target("rsa-1024-sign", cases.rsa, key="rsa-1024"),
+    Target("b163-derive", partial(cases.ecdh, _B163), key="b163"),
+    Target("ed25519-sign", cases.ed25519, key="ed25519"),
     Target("ffdhe2048-derive", partial(cases.diffie_hellman, find_group("ffdhe2048"))),
     Target("p256-load", partial(cases.loading, _P256)),
     Target("3des-cbc-encrypt", partial(cases.cipher, des3.ALGORITHM)),
