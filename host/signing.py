@@ -33,6 +33,10 @@ def sign_each(slots: Slots, slot: Slot, parameters: bytes, inputs: Iterable[byte
     return cast(list[bytes], outcomes)
 
 
+def fits_a_batch(inputs: list[bytes]) -> bool:
+    return len(inputs) <= wire.BATCH_INPUTS and len(encode_strings(inputs)) <= _BATCH_BYTES
+
+
 def outcomes_of(signatures: bytes, count: int | None = None) -> list[bytes | int]:
     """For each member of a batch, its signature or else its status."""
     outcomes: list[bytes | int] = []
@@ -51,7 +55,7 @@ def _batches(inputs: list[bytes], most: int, tapers: bool) -> Iterator[list[byte
     batch: list[bytes] = []
     size = most
     for done, given in enumerate(inputs):
-        if batch and (len(batch) >= size or len(encode_strings([*batch, given])) > _BATCH_BYTES):
+        if batch and (len(batch) >= size or not fits_a_batch([*batch, given])):
             yield batch
             batch = []
         if tapers and not batch:

@@ -14,6 +14,7 @@ from monpro.errors import DeviceError, Error, InputError
 from monpro.link.client import Client, naming_failures
 from monpro.link.message import Response, decode_rows
 from monpro.link.transport import open_transport
+from monpro.serve.merging import Merger
 from monpro.serve.requests import Values
 from monpro.spec import commands, store_commands, store_replies, wire
 from monpro.spec.command import Command
@@ -77,6 +78,7 @@ class Board:
         self.chosen_at = 0.0
         self.keys: dict[Held, None] = {}
         """The keys without names, the least recently used first. Use it within a `turn`."""
+        self.merger = Merger()
         self.refused_keys: set[bytes] = set()
         """Digests of stretched PINs that are right on another board and wrong on this one."""
         self._observer: Callable[[str, int | None, float], None] | None = None

@@ -10,7 +10,7 @@ from itertools import count
 
 from monpro.errors import DeviceError, InputError
 from monpro.link.connection import Progress
-from monpro.link.message import STATUS_CODES, Response
+from monpro.link.message import STATUS_CODES, Response, encode_strings
 from monpro.serve.board import Board, Held, Place
 from monpro.serve.changes import check_change, note_change
 from monpro.serve.directory import NAMED_HANDLE, Directory
@@ -36,6 +36,7 @@ from monpro.spec.algorithms import ALGORITHMS
 from monpro.spec.command import Command as AnyCommand
 from monpro.spec.command import Route
 from monpro.spec.replies import Reply
+from monpro.spec.store import STORED_HANDLE
 from monpro.store.pins import PinKeys
 
 Command = AnyCommand[Reply]
@@ -155,7 +156,7 @@ class Session:
 
         def send_with_login(place: Place) -> Answer:
             self._logins.catch_up(place.board)
-            return send(place)
+            return self._sign(values | {"handle": place.handle}, place) if command is commands.SIGN else send(place)
 
         handle = number_of(values, "handle")
         if self._named.is_named(handle):
@@ -186,7 +187,21 @@ class Session:
         boards = sorted(self._boards, key=lambda board: not held.place or board is not held.place.board)
         return on_any(free_first(boards), attempt)
 
+    def _sign(self, values: Values, place: Place) -> Answer:
+        def send_together(inputs: list[bytes]) -> Answer:
+            fields = {"handle": place.handle, "parameters": values["parameters"], "inputs": encode_strings(inputs)}
+            return self._run(commands.SIGN_BATCH, fields, place.board, place)
+
+        send_alone = partial(self._run, commands.SIGN, values, place.board, place)
+        if not (place.handle & STORED_HANDLE and (rights := self._logins.caller_on(place.board).rights)):
+            return send_alone()
+        likeness = rights, values["parameters"]
+        return place.board.merger.sign(place.handle, likeness, string_of(values, "input"), send_alone, send_together)
+
     def _send(self, command: Command, values: Values, board: Board, *places: Place) -> Answer:
+        return as_a_whole(self._run(command, values, board, *places))
+
+    def _run(self, command: Command, values: Values, board: Board, *places: Place) -> Answer:
         """Other clients' requests follow this one to the board while it runs."""
         caller = self._logins.caller_on(board)
         try:
@@ -196,7 +211,7 @@ class Session:
                 if not all(place.is_current for place in places):
                     return _STALE
                 call = caller.start(command, values)
-            return as_a_whole(caller.finish(call))
+            return caller.finish(call)
         except InputError as error:
             raise NoLogin(str(error), error.status) from None
 
@@ -266,7 +281,7 @@ class Session:
         """It is sent once, so first the connection is checked."""
         if len(self._boards) > 1:
             urls = ", ".join(board.url for board in self._boards)
-            raise InputError(f"a change needs --board, with one of {urls}")
+            raise InputError(f"a change needs --board, with one of {urls}", "many_boards")
         board = self._boards[0]
         board.check()
         self._logins.catch_up(board)

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -61,6 +61,17 @@ class Caller:
     @property
     def epoch(self) -> int:
         return self.client.epoch
+
+    @property
+    def rights(self) -> Hashable | None:
+        """Equal for callers whose logins stand or fall together: one user, one PIN, and no revocation between them.
+
+        None without a login.
+        """
+        login, remembered = self._login, self._remembered
+        if login is None or login.epoch != self.epoch or remembered is None:
+            return None
+        return self.user, remembered.keys.credential, remembered.revocations
 
     @property
     def is_usable(self) -> bool:

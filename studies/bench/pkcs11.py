@@ -24,10 +24,13 @@ from unittest.mock import patch
 import monpro
 from monpro.errors import DeviceError, InputError
 from monpro.link.frames import Deframer, frame
+from monpro.link.message import REPLY_HEADER, encode_strings
 from monpro.link.packet import Packet
 from monpro.pkcs11.constants import CKA, CKF_RW_SESSION, CKF_SERIAL_SESSION, CKM, CKU
+from monpro.serve.requests import command_of, decode_request, string_of
+from monpro.signing import outcomes_of
 from monpro.sim.simulator import Simulator
-from monpro.spec import wire
+from monpro.spec import commands, store_commands, wire
 from monpro.studies.bench.waits import Wait
 from monpro.toolchain.pkcs11_library import build_library
 
@@ -36,6 +39,7 @@ CLIENTS, SIGNATURES_OF_A_CLIENT = 8, 500
 _PLACES = {"Initialize": 0, "Finalize": 1, "GetInfo": 2, "GetSlotList": 4, "InitToken": 9, "InitPIN": 10}
 _PLACES |= {"OpenSession": 12, "Login": 18, "Logout": 19, "SignInit": 42, "Sign": 43, "GenerateKeyPair": 59}
 _SECURITY_OFFICER = 0
+_BATCH_HEAD_BYTES, _TAG_BYTES = 20, 16  # Around the inputs of a P-256 key's batch.
 _P256, _ED25519 = bytes.fromhex("06082a8648ce3d030107"), bytes.fromhex("06032b6570")
 # For each row: what makes its key, from which attribute, and what signs 32 bytes with it.
 _SCHEMES = {
@@ -139,7 +143,19 @@ class _Tap:
                     if packet.kind == wire.Packet.REPLY and packet.data:
                         last_reply = packet
                     elif self.answers_at_once and packet.kind in (wire.Packet.STREAM, wire.Packet.REQUEST):
-                        host.sendall(frame(last_reply._replace(sequence=packet.sequence).encode()))
+                        reply = _fitted(last_reply.data, packet.data)
+                        fields = {"sequence": packet.sequence, "total": len(reply), "data": reply}
+                        host.sendall(frame(last_reply._replace(**fields).encode()))
+
+
+def _fitted(reply: bytes, request: bytes) -> bytes:
+    """A signature's reply under a login, with the signature once for each member if the request is a batch."""
+    inner = string_of(decode_request(store_commands.WITH_LOGIN, request), "message")
+    if command_of(inner) is not commands.SIGN_BATCH:
+        return reply
+    count = len(outcomes_of(inner[_BATCH_HEAD_BYTES:-_TAG_BYTES]))
+    header, status, signature = reply[: REPLY_HEADER.size], bytes(4), reply[REPLY_HEADER.size + 8 :]
+    return header + encode_strings([status + encode_strings([signature * count])])
 
 
 @contextmanager

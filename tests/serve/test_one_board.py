@@ -233,7 +233,8 @@ def test_the_socket_is_private_and_replaces_only_a_stale_one(folder, board):
         refused = run("--device", board.url, "serve", "--socket", path)
         assert (refused.returncode, refused.stderr) == (2, f"monpro: {path}: another program is listening there\n")
         environment = os.environ | {"XDG_RUNTIME_DIR": str(folder), "MONPRO_SOCKET": str(folder / "missing")}
-        assert "p256" in run("--device", "unix://", "keys", env=environment).stdout
+        assert run("--device", "unix://", "keys", env=environment).returncode == 3
+        assert "p256" in run("--device", "unix://", "keys", env=environment | {"MONPRO_SOCKET": ""}).stdout
     assert not path.exists()
     with serving(path, board.url, options=["--group", os.getgid()]):
         assert stat.S_IMODE(path.stat().st_mode) == 0o660
