@@ -23,7 +23,7 @@ _STATUSES = {
     CKR.OBJECT_HANDLE_INVALID: "unknown_name",
     CKR.KEY_FUNCTION_NOT_PERMITTED: "forbidden not_owner",
     CKR.ACTION_PROHIBITED: "protected",
-    CKR.TOKEN_WRITE_PROTECTED: "wrong_role",
+    CKR.TOKEN_WRITE_PROTECTED: "wrong_role many_boards",
     CKR.USER_NOT_LOGGED_IN: "login_needed login_ended",
     CKR.PIN_INCORRECT: "wrong_pin",
     CKR.PIN_LOCKED: "user_locked must_wait",

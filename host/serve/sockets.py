@@ -25,8 +25,10 @@ def users_path(name: str = "monpro.sock") -> str | None:
 
 
 def usual_paths() -> list[str]:
-    """In the order in which clients try them."""
-    return [path for path in (os.environ.get("MONPRO_SOCKET"), users_path(), SYSTEM_PATH) if path]
+    """In the order in which clients try them. One that is named is the only one: a PIN must not go to another."""
+    if named := os.environ.get("MONPRO_SOCKET"):
+        return [named]
+    return [path for path in (users_path(), SYSTEM_PATH) if path]
 
 
 def new_socket() -> socket.socket:
