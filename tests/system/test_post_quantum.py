@@ -1,5 +1,6 @@
 """ML-DSA and ML-KEM on the SoC. tests/drivers/lattice/ has every known answer, and the standards' corners."""
 
+import hashlib
 import io
 from dataclasses import replace
 
@@ -223,3 +224,25 @@ def test_stored_keys_outlast_a_reset_and_a_backup_and_work_through_serve(tmp_pat
             with pytest.raises(monpro.InputError) as refusal:
                 device._slots.use(signer._slot, commands.SIGN, parameters=unhedged, input=b"")
             assert refusal.value.status == "forbidden"
+
+
+def test_an_approval_tells_a_message_from_a_mu(tmp_path):
+    flash = blank_flash(tmp_path / "flash")
+    with Simulator(REFERENCE, uart_port=0, flash=flash) as simulator, monpro.open(simulator.urls[0]) as device:
+        device.store.init(PINS["admin"])
+        device.login("admin", PINS["admin"])
+        device.generate_key("ml-dsa-44", name="key")
+        device.store.add_user("bob", PINS["bob"], "admin")
+        device.store.set_quorum(2)
+        with pytest.raises(monpro.InputError, match="approv"):
+            device.store.set_policy("key", approvals=1)
+        device.login("bob", PINS["bob"])
+        device.store.approve(device.store.approvals()[0].id)
+        device.login("admin", PINS["admin"])
+        device.store.set_policy("key", approvals=1)
+        for message in bytes(64), bytes(WHOLE_MESSAGE_BYTES + 1):
+            with pytest.raises(monpro.InputError, match="approv"):
+                device.key("key").sign(message)
+        short, long = (request.detail for request in device.store.approvals())
+    assert short == f"message with SHA-512 {hashlib.sha512(bytes(64)).hexdigest()}"
+    assert long.startswith("digest ")

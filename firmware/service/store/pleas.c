@@ -61,12 +61,18 @@ static void show_hash_of(struct plea *plea, struct bytes data)
     plea->detail.size = WIRE_DETAIL_BYTES;
 }
 
+/* And not a digest, which an admin must be able to tell from a message of the same bytes. */
+static bool signs_message(const struct request *request)
+{
+    const bool has_mu = request->record->key.kind == ML_DSA_KIND;
+    return has_mu ? request->call.parameters.ml_dsa.is_mu == 0 : (request->algorithm->long_uses & USE_SIGN) != 0;
+}
+
 /* Signing, decrypting, deriving and decapsulating have the same fields. */
 static void show_call(const struct request *request, const struct sign_fields *fields, struct plea *plea)
 {
     bind(plea, fields->parameters.data, fields->parameters.size);
-    if (plea->action == OPCODE_SIGN && (request->algorithm->long_uses & USE_SIGN) == 0 &&
-        fields->input.size <= WIRE_DETAIL_BYTES) {
+    if (plea->action == OPCODE_SIGN && !signs_message(request) && fields->input.size <= WIRE_DETAIL_BYTES) {
         plea->detail.size = (uint32_t)fields->input.size;
         memcpy(plea->detail.bytes, fields->input.data, fields->input.size);
         return;
