@@ -74,7 +74,7 @@ class MemoryPort(LiteXModule):
 
 
 class FetchPort(LiteXModule):
-    """The ROM's port for `instruction_cache.v`, which takes each word in the cycle after its address, unacknowledged."""
+    """The ROM's port for `instruction_cache.v`, which takes each word a cycle after its address, unacknowledged."""
 
     def __init__(self, memory: Memory) -> None:
         self.bus = bus = data_interface()

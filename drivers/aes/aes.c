@@ -33,8 +33,7 @@ static uint32_t control_for(const struct aes_job *job)
     const uint32_t chaining = job->mode == AES_CBC ? AES_CONTROL_CBC_MASK : 0;
     return (job->mode >= AES_CTR ? AES_CONTROL_CTR_MASK : direction | chaining) |
            (job->mode == AES_ONLY_HASH ? AES_CONTROL_ONLY_HASH_MASK : 0) |
-           (job->hash != NULL ? AES_CONTROL_HASH_MASK : 0) |
-           (job->context << AES_CONTROL_CONTEXT_SHIFT) |
+           (job->hash != NULL ? AES_CONTROL_HASH_MASK : 0) | (job->context << AES_CONTROL_CONTEXT_SHIFT) |
            ((uint32_t)((job->key_size / 8) - 2) << AES_CONTROL_KEY_SIZE_SHIFT);
 }
 

@@ -31,7 +31,7 @@ struct aes_job {
     /* Word-aligned, in memory that the engine's DMA reaches. They are equal or do not overlap. */
     const void *source;
     void *destination;
-    size_t blocks; /* At most AES_MAX_BLOCKS. */
+    size_t blocks;         /* At most AES_MAX_BLOCKS. */
     struct aes_hash *hash; /* Unless NULL, the output is added to it. Nothing of it stays in the engine. */
 };
 

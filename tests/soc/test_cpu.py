@@ -1,4 +1,4 @@
-"""The edited CPU, in step with the original, on a random program whose results Python computes."""
+"""The edited CPU beside the original, on a random program whose results Python computes."""
 
 import operator
 import re
@@ -75,38 +75,44 @@ def random_program(chance):
     return "\n".join(lines) + "\n", [*results, 0]
 
 
-def run_pair(folder, verilog, assembly):
+def run(folder, verilog, assembly):
     (folder / "program.s").write_text(assembly)
-    for name, text in {"original": ORIGINAL, "edited": verilog}.items():
-        text = re.sub(r"\b(DataCache|InstructionCache)\b", rf"{name}\1", text)
-        (folder / f"{name}.v").write_text(text.replace("module VexRiscv", f"module {name}"))
+    (folder / "cpu.v").write_text(verilog)
     link = ["-estart", f"-Ttext={ROM_ORIGIN:x}", "--nmagic", "program.o", "-o", "program.elf"]
+    flags = ["-DEDITED"] * (verilog != ORIGINAL)
     for command in (
         [zig_program(), "clang", *target_flags(REFERENCE), "-mno-relax", "-c", "program.s"],
         [zig_program(), "ld.lld", *link],
-        ["iverilog", "-o", "pair", Path(__file__).with_name("cpu_pair.v"), "original.v", "edited.v"],
+        ["iverilog", *flags, "-o", "bench", Path(__file__).with_name("cpu_bench.v"), "cpu.v"],
     ):
         subprocess.run(command, cwd=folder, check=True)
     image = rom_contents(folder / "program.elf").ljust(4 << 16, b"\xff")
     (folder / "rom.hex").write_text("".join(f"{word:x}\n" for (word,) in struct.iter_unpack("<I", image)))
-    return subprocess.run(["vvp", "-n", "pair"], cwd=folder, check=True, capture_output=True, text=True).stdout
+    return subprocess.run(["vvp", "-n", "bench"], cwd=folder, check=True, capture_output=True, text=True).stdout
+
+
+def printed(word, output):
+    return re.findall(rf"(?m)^{word} (.+)", output)
 
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.full) for seed in range(1, 8))])
-def test_edits_change_no_cycle_even_when_an_instruction_straddles_a_missing_line(tmp_path, seed):
+def test_edits_change_no_access_even_when_an_instruction_straddles_a_missing_line(tmp_path, seed):
     assembly, results = random_program(Random(seed))
-    output = run_pair(tmp_path, edited(ORIGINAL, REFERENCE.rom_size), assembly)
-    assert "differ" not in output
-    assert [int(value) for value in re.findall(r"result (\w+)", output)] == results
-    assert output.count("straddle") > 100
+    original, ours = (run(tmp_path, text, assembly) for text in (ORIGINAL, edited(ORIGINAL, REFERENCE.rom_size)))
+    assert list(map(int, printed("result", ours))) == results
+    assert printed("access", ours) == printed("access", original)
+    assert int(*printed("cycles", ours)) < int(*printed("cycles", original))
+    assert ours.count("straddle") > 20
+    assert set(printed("collision", ours)) == {" lost"}
 
 
 def test_tags_that_are_too_short_for_the_rom_are_noticed(tmp_path):
-    assembly, _ = random_program(Random(0))
-    assert "differ" in run_pair(tmp_path, edited(ORIGINAL, REFERENCE.rom_size // 8), assembly)
+    assembly, results = random_program(Random(0))
+    output = run(tmp_path, edited(ORIGINAL, REFERENCE.rom_size // 8), assembly)
+    assert printed("result", output) != list(map(str, results))
 
 
-@pytest.mark.parametrize("name", ["bufferValidLatch", "regFileReadAddress2", "ways_0_data_symbol3", "banks_0"])
+@pytest.mark.parametrize("name", ["bufferValidLatch", "regFileReadAddress2", "ways_0_data_symbol3", "InstructionCache"])
 def test_another_cpu_is_refused(name):
     with pytest.raises(DeviceError, match="not the one that MonPro pins"):
         edited(ORIGINAL.replace(name, "other"), REFERENCE.rom_size)

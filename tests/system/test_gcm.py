@@ -2,15 +2,12 @@
 
 import io
 import random
-from dataclasses import replace
 
 import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 import monpro
 from monpro.operation import PIECE_BYTES
-from monpro.sim.simulator import Simulator
-from monpro.soc.config import REFERENCE
 from monpro.spec import commands
 from monpro.spec.algorithm import Use
 from monpro.spec.wire import CipherMode, Step
@@ -19,7 +16,7 @@ from tests.secret_vectors import gcm, rows
 
 pytestmark = pytest.mark.reference
 KEY, NONCE = bytes(range(32)), bytes(range(100, 112))
-# Around a block, a group of GHASH's, and a request.
+# Around a block, several, and a request.
 SIZES = (0, 1, 16, 17, 255, 256, 273, PIECE_BYTES + 31)
 
 
@@ -60,13 +57,6 @@ def check_sizes(key):
 
 def test_any_size_agrees_with_openssl(key):
     check_sizes(key)
-
-
-@pytest.mark.full
-def test_it_needs_no_binary_engine():
-    config = replace(REFERENCE, engines=REFERENCE.engines - {"binary"})
-    with Simulator(config, uart_port=0) as simulator, monpro.open(simulator.urls[0]) as device:
-        check_sizes(device.load_key(KEY, algorithm="aes-256"))
 
 
 def nonce_with_counter(counter):

@@ -150,7 +150,8 @@ static enum status encrypt(struct gcm *gcm, struct aes_job *key, struct bytes da
     return STATUS_OK;
 }
 
-static enum status check(struct gcm *gcm, const struct aes_job *key, struct bytes data, bool is_last, struct writer *reply)
+static enum status check(struct gcm *gcm, const struct aes_job *key, struct bytes data, bool is_last,
+                         struct writer *reply)
 {
     uint32_t tag[AES_BLOCK_WORDS] = {0};
     const size_t tag_size = is_last ? gcm->tag_size : 0;

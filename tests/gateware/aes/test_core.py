@@ -4,6 +4,7 @@ import random
 
 import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from litex.soc.interconnect import wishbone
 from migen import Memory
 
@@ -56,18 +57,18 @@ def load(bench, key, iv, context=0):
         bench.write(f"iv{word}", int.from_bytes(iv[4 * word : 4 * word + 4], "little"))
 
 
-def start(bench, mode, size, data, decrypt=False, destination=OUTPUT, context=0):
+def start(bench, mode, size, data, decrypt=False, destination=OUTPUT, context=0, **more):
     for at in range(0, len(data), 4):
         bench.poke("ram", at // 4, int.from_bytes(data[at : at + 4], "little"))
     bench.write("source", 0)
     bench.write("destination", destination)
     bench.write("blocks", len(data) // 16)
     modes = {"cbc": mode == "cbc", "ctr": mode == "ctr", "decrypt": decrypt and mode != "ctr"}
-    bench.write("control", start=1, key_size=size // 8 - 2, context=context, **modes)
+    bench.write("control", start=1, key_size=size // 8 - 2, context=context, **modes, **more)
 
 
-def run(bench, mode, size, data, decrypt=False, destination=OUTPUT, context=0):
-    start(bench, mode, size, data, decrypt, destination, context)
+def run(bench, mode, size, data, decrypt=False, destination=OUTPUT, context=0, **more):
+    start(bench, mode, size, data, decrypt, destination, context, **more)
     bench.run_until("status.busy", 0)
     return b"".join(bench.peek("ram", (destination + at) // 4).to_bytes(4, "little") for at in range(0, len(data), 4))
 
@@ -157,3 +158,42 @@ def test_keys_cannot_be_read_and_round_keys_end_with_the_job(bench):
     bench.reset()
     bench.run_until("status.busy", 0)
     assert words_left(bench, "aes_round_keys", "aes_keys") == 0
+
+
+def exchange_sum(bench, given=bytes(16)):
+    taken = b""
+    for byte in reversed(given):
+        taken = bytes([bench.read("hash_sum")]) + taken
+        bench.write("hash_sum", byte)
+    return taken
+
+
+@each_size
+def test_hash_gives_gcms_tag_over_several_jobs(bench, size):
+    chance = random.Random(size)
+    key, nonce, associated, text = map(chance.randbytes, (size, 12, 48, 160))
+    load(bench, key, bytes(16))
+    hash_key = run(bench, "ecb", size, bytes(16))
+    for at in range(0, 16, 4):
+        bench.write("hash_key", int.from_bytes(hash_key[at : at + 4], "little"))
+    assert bench.read("hash_key") == 0
+
+    assert run(bench, "ctr", size, associated, hash=1, only_hash=1)[:16] == hash_key  # So nothing was written.
+    exchange_sum(bench, exchange_sum(bench))
+    load(bench, key, nonce + (2).to_bytes(4))
+    ciphertext = run(bench, "ctr", size, text, hash=1)
+    run(bench, "ctr", size, (8 * len(associated)).to_bytes(8) + (8 * len(text)).to_bytes(8), hash=1, only_hash=1)
+    load(bench, key, nonce + (1).to_bytes(4))
+    assert ciphertext + run(bench, "ctr", size, exchange_sum(bench)) == AESGCM(key).encrypt(nonce, text, associated)
+    assert exchange_sum(bench) == bytes(16)
+
+
+@pytest.mark.parametrize("only_hash", [0, 1])
+def test_a_hashed_block_takes_17_cycles(bench, only_hash):
+    def cycles(data):
+        start(bench, "ctr", 32, data, hash=1, only_hash=only_hash)
+        before = bench.cycles
+        bench.run_until("status.busy", 0)
+        return bench.cycles - before
+
+    assert cycles(bytes(16 * 30)) - cycles(b"\xff" * 16 * 10) == 17 * 20
