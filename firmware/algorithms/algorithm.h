@@ -25,7 +25,7 @@ struct key {
     union key_material material;
 };
 
-enum { LOOKAHEAD_WORDS = 72 };
+enum { LOOKAHEAD_WORDS = 76 };
 
 /* In a batch, a signature may begin the next while its own engine runs. What it begins is as secret as a nonce. */
 struct lookahead {

@@ -23,6 +23,7 @@ from monpro.studies.faults.sites import Action
 
 _PATIENCE_SECONDS = 600
 _POLL_SECONDS = 0.002
+_SLOW_POLL_SECONDS = 0.5  # Where a reply is all but certain.
 _LINK_CYCLES = 100_000
 """Far more than a request's way in and its reply's way out take."""
 _LONGEST_REQUEST_CYCLES = 1_000_000
@@ -129,7 +130,7 @@ class BranchingDevice(Device):
                 words = struct.unpack(f"<{len(data) // 4}I", data)
                 self.simulator.ask("write", "ram", (address - self._places["ram_start"]) // 4, *words)
             self.simulator.ask("resume")
-            response = self._await_reply(request, message, _LONGEST_REQUEST_CYCLES)
+            response = self._await_reply(request, message, _LONGEST_REQUEST_CYCLES, _SLOW_POLL_SECONDS)
             observe()
         return response
 
@@ -166,11 +167,13 @@ class BranchingDevice(Device):
         sent = Packet(wire.Packet.REQUEST, uart.connection, uart.sequence + 1, wire.FRAGMENT_BYTES, 0, len(message))
         uart._write(frame(sent.encode() + message))
 
-    def _await_reply(self, request: Request, message: bytes, cycles: int) -> Response[Any] | None:
+    def _await_reply(
+        self, request: Request, message: bytes, cycles: int, poll_seconds: float = _POLL_SECONDS
+    ) -> Response[Any] | None:
         uart, deframer, naps, ask = self._uart, Deframer(), 0, self.simulator.ask
         is_over = False
         while True:
-            for packet in map(Packet.decode, deframer.feed(data := uart._read(_POLL_SECONDS))):
+            for packet in map(Packet.decode, deframer.feed(data := uart._read(poll_seconds))):
                 if packet and (packet.kind, packet.sequence) == (wire.Packet.REPLY, uart.sequence + 1):
                     return _decode(request, message, packet.data)
             if is_over and not data:

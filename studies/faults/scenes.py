@@ -27,10 +27,11 @@ from monpro.store.store import Store
 from monpro.studies.faults.branches import BranchingDevice, Request
 from monpro.studies.faults.sites import EVERYWHERE, IN_THE_CPU, Site
 
-RIGHT, WRONG, REVEALING, GRANTED = "right", "wrong", "reveals a prime", "granted"
+RIGHT, WRONG, REVEALING, GRANTED = "right", "wrong", "reveals the key", "granted"
 REFUSED, SILENT = "error", "no reply"
 
 _BATCH = [MESSAGE, MESSAGE[::-1]]
+_COMMITMENT_BYTES = 32
 _PIN = "a PIN for faults"
 _OTHER_USER = "other"
 
@@ -114,6 +115,9 @@ def _as_batch(single: Request, inputs: list[bytes], verify: Callable[[bytes, byt
             REFUSED if isinstance(outcome, int) else _verdict(partial(verify, outcome, message))
             for outcome, message in zip(outcomes, _BATCH, strict=True)
         }
+        commitments = [outcome[:_COMMITMENT_BYTES] for outcome in outcomes if isinstance(outcome, bytes)]
+        if len(set(commitments)) != len(commitments):  # Both verify, and have one nonce.
+            return REVEALING
         return next(verdict for verdict in (WRONG, REFUSED, RIGHT) if verdict in verdicts)
 
     values = {name: single.values[name] for name in ("handle", "parameters")} | {"inputs": encode_strings(inputs)}

@@ -10,8 +10,8 @@ enum { FIELD_WORDS = 1024, CACHE_LINE = 32 };
 
 /* In the order of `Routine` in rig.py. */
 static const struct routine *const routines[] = {
-    &routine_sign,         &routine_derive,      &routine_cipher,  &routine_hmac, &routine_prime_point,
-    &routine_binary_point, &routine_power,       &routine_toy,     &routine_comb, &routine_windows,
+    &routine_sign,         &routine_derive,      &routine_cipher,  &routine_hmac,  &routine_prime_point,
+    &routine_binary_point, &routine_power,       &routine_toy,     &routine_comb,  &routine_windows,
     &routine_load,         &routine_decapsulate, &routine_attempt, &routine_share,
 };
 

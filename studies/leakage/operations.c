@@ -78,7 +78,8 @@ static enum status give_key(struct writer *reply)
     if (!keys_fetch_cached(HANDLE, &key_in_use)) {
         return STATUS_KEY_DAMAGED;
     }
-    write_string(reply, (struct bytes){(const uint8_t *)&key_in_use.key, key_in_use.size - offsetof(struct record, key)});
+    write_string(reply,
+                 (struct bytes){(const uint8_t *)&key_in_use.key, key_in_use.size - offsetof(struct record, key)});
     return put_key_away(STATUS_OK);
 }
 

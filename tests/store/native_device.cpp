@@ -130,7 +130,9 @@ void resumable_suspend(const struct hash *, struct resumable *state, size_t adde
     state->size += added;
 }
 
-void resumable_close(const struct hash *, const struct resumable *, size_t) {}
+void resumable_close(const struct hash *, const struct resumable *, size_t)
+{
+}
 
 void resumable_read(const struct hash *hash, uint8_t *digest)
 {

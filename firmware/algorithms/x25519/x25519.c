@@ -84,7 +84,8 @@ static enum status multiply(struct x25519_key *key, const uint8_t point[X25519_B
     }
     const struct background_task renewal = {shares_renew_beside, &area};
     modular_set_background_task(&renewal);
-    modular_ladder((struct natural){shares != NULL ? shares : key->swaps, BITS}, shares != NULL ? &shares[WORDS] : NULL);
+    modular_ladder((struct natural){shares != NULL ? shares : key->swaps, BITS},
+                   shares != NULL ? &shares[WORDS] : NULL);
     modular_set_background_task(NULL);
     shares_renew_beside(&area);
 

@@ -116,3 +116,20 @@ def test_no_skipped_instruction_in_sealing_a_refusal_makes_it_read_as_success():
         trials = list(Campaign(device, SCENES["not-admin"]).skipping_in(["chacha_xor"]))
     assert {trial.outcome for trial in trials} <= set(HARMLESS)
     assert len(trials) > 100
+
+
+def test_two_members_with_one_nonce_count_as_harm():
+    with blank_device() as device:
+        request, judge = SCENES["p256-sign-batch"].stage(device)
+        fields = device.rehearse(request).response.fields
+    first = fields.signatures[: len(fields.signatures) // 2]
+    assert (judge(fields), judge(replace(fields, signatures=first * 2))) == (RIGHT, REVEALING)
+
+
+@pytest.mark.full
+def test_no_skipped_instruction_makes_a_batch_use_a_nonce_twice():
+    with blank_device() as device:
+        trials = Campaign(device, SCENES["p256-sign-batch"]).skipping_in({"ecdsa_sign", "hedge_nonce"})
+        outcomes = Counter(trial.outcome for trial in trials)
+    assert outcomes.total() > 500
+    assert set(outcomes) <= set(HARMLESS)
