@@ -7,7 +7,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.asymmetric.utils import encode_dss_signature
@@ -31,7 +30,6 @@ SUITES = Path(__file__).with_name("library")
 EXAMPLES = module_root() / "examples"
 
 
-@pytest.mark.timeout(900)
 def test_suites_pass():
     application = shutil.copytree(SUITES, cache_folder() / "library-suites", dirs_exist_ok=True)
     (application / "vectors.h").write_text(vectors.header())
@@ -48,7 +46,6 @@ def test_every_algorithm_has_a_published_answer():
     assert [row.name for row in ALGORITHMS.values() if f" {vectors.symbol(row.name)}, " not in header] == []
 
 
-@pytest.mark.timeout(900)
 def test_sample_keeps_its_period_while_two_threads_sign_and_a_host_is_served(link_key_file):
     """It runs for longer than the watchdog waits."""
     config, private = Config(firmware=str(EXAMPLES / "zephyr_signers")), openssl.private_key("rsa-2048")
@@ -64,7 +61,6 @@ def test_sample_keeps_its_period_while_two_threads_sign_and_a_host_is_served(lin
     assert 0 < int(re.search(r"(\d+) us", output)[1]) <= 2000
 
 
-@pytest.mark.timeout(900)
 def test_sample_signs_on_a_stock_litex_soc(tmp_path):
     output = subprocess.check_output([sys.executable, EXAMPLES / "zephyr_litex" / "run.py", tmp_path], text=True)
     point, digest, signature = map(bytes.fromhex, re.findall(r"(?m)^(?:point|digest|signature): (\w+)$", output))
@@ -75,7 +71,6 @@ def test_sample_signs_on_a_stock_litex_soc(tmp_path):
     public.verify(encoded, message, ec.ECDSA(hashes.SHA256()))
 
 
-@pytest.mark.timeout(900)
 def test_application_is_run_once_and_an_edit_rebuilds_only_itself(tmp_path, capsys):
     shutil.copy(EXAMPLES / "zephyr" / "CMakeLists.txt", tmp_path)
     (tmp_path / "prj.conf").write_text("CONFIG_MINIMAL_LIBC=y\nCONFIG_TIMESLICING=n\n")
