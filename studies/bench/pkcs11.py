@@ -144,8 +144,8 @@ class _Tap:
                         last_reply = packet
                     elif self.answers_at_once and packet.kind in (wire.Packet.STREAM, wire.Packet.REQUEST):
                         reply = _fitted(last_reply.data, packet.data)
-                        fields = {"sequence": packet.sequence, "total": len(reply), "data": reply}
-                        host.sendall(frame(last_reply._replace(**fields).encode()))
+                        answer = last_reply._replace(sequence=packet.sequence, total=len(reply), data=reply)
+                        host.sendall(frame(answer.encode()))
 
 
 def _fitted(reply: bytes, request: bytes) -> bytes:

@@ -76,7 +76,12 @@ class ProductRig:
         kind, _, *fields, given = case.given
         assert isinstance(kind, int)
         parameters = encode(fields[len(ALGORITHMS[kind].public) :])
-        values = {"handle": self._key._slot.handle or 0, "parameters": parameters, "input": given}
+        assert isinstance(given, bytes)
+        values: dict[str, int | bytes] = {
+            "handle": self._key._slot.handle or 0,
+            "parameters": parameters,
+            "input": given,
+        }
         return Request(_COMMANDS[case.routine], values, self._device._caller._login)
 
     def _pause_before(self, request: Request) -> tuple[int, bytes]:
