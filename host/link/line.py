@@ -205,7 +205,8 @@ class Line:
             if self._error:
                 raise self._error
             answer = self.accept(self.listen(deadline), [sequence])
-            if answer and answer.kind in (Kind.DONE, Kind.REFUSED):
+            # A device that was slow answers each repeated OPEN, with its terms. None of those agrees to a new rate.
+            if answer and answer.kind in (Kind.DONE, Kind.REFUSED) and not (kind == Kind.FASTER and answer.data):
                 return answer
         self.check_patience()
         return None

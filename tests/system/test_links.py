@@ -283,6 +283,22 @@ def attached(port):
     return device
 
 
+class StammeringPort(Port):
+    """Sends its first packet three times, as a host does while the device starts."""
+
+    repeats = 3
+
+    def send(self, packet):
+        for _ in range(self.repeats):
+            super().send(packet)
+        self.repeats = 1
+
+
+def test_late_answers_to_open_do_not_cost_the_fast_rate():
+    with Simulator() as simulator, attached(port := StammeringPort(simulator)) as device:
+        assert (device.modmul(3, 4, 7), port.rate) == (5, wire.FAST_BAUD_RATE)
+
+
 def test_uart_agrees_the_fast_rate_and_falls_back():
     with Simulator() as simulator:
         with attached(port := Port(simulator)) as device:
