@@ -34,6 +34,11 @@ def sign(name: int, like: Device) -> Count:
     return _mean(private, use, SIGNATURES[name], like)
 
 
+def sign_alike(name: int, like: Device) -> Count:
+    """Without the hedge, so that every device makes the same attempts."""
+    return _mean(_signer(name), lambda key: key.sign(_MESSAGE, deterministic=True), 2, like)
+
+
 def verify(name: int, like: Device) -> Count:
     signature = _signer(name).sign(_MESSAGE)
     return _mean(_signer(name).public_key(), lambda key: key.verify(signature, _MESSAGE), 1, like)

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from statistics import mean
 
 import pytest
@@ -15,6 +16,7 @@ from monpro.soc.bare import bare_soc
 from monpro.soc.boards.table import BOARDS
 from monpro.soc.config import Config
 from monpro.soc.header import firmware_inputs
+from monpro.studies.bench import post_quantum
 from monpro.studies.bench.measure import SimulatedDevice
 from monpro.studies.bench.rows import ROWS
 from monpro.toolchain.firmware.build import written_inputs
@@ -29,6 +31,10 @@ TICK_CYCLES = ZEPHYR.clock_hz // TICKS_PER_SECOND
 HANDLED_WITHIN = 3000
 """Cycles from a tick until the kernel has counted it. The 2 ms that a lock may last are 180,000."""
 KERNEL_MEMORY = ("z_main_stack", "z_interrupt_stacks", "z_idle_stacks", "z_main_thread", "z_idle_threads", "_kernel")
+WITH_EQUAL_ATTEMPTS = {
+    f"ml-dsa-{name}-sign": partial(post_quantum.sign_alike, name) for name in post_quantum.SIGNATURES
+}
+"""These rows' own means vary by more than the margin."""
 
 
 @pytest.fixture(scope="module")
@@ -51,9 +57,10 @@ def test_zephyr_links_the_service_and_keeps_its_timer():
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: row.name)
 def test_row_is_within_the_margin_of_bare_metal(both_ports, row):
     """A short request meets a tick only now and then, so one that is over the margin is judged by its mean."""
-    bare_metal, zephyr = (row.workload(device).cycles for device in both_ports)
+    workload = WITH_EQUAL_ATTEMPTS.get(row.name, row.workload)
+    bare_metal, zephyr = (workload(device).cycles for device in both_ports)
     if zephyr > with_margin(bare_metal):
-        zephyr = mean([zephyr, *(row.workload(both_ports[1]).cycles for _ in range(7))])
+        zephyr = mean([zephyr, *(workload(both_ports[1]).cycles for _ in range(7))])
     print(f"{row.name}: {zephyr - bare_metal:+,.1f} cycles, {zephyr / bare_metal - 1:+.2%}")
     assert zephyr <= with_margin(bare_metal)
 
