@@ -46,8 +46,8 @@ def build_board(
 
 
 def default_seed(config: Config) -> int:
-    """The one that docs/boards.md has figures for. With seed 1, nextpnr's router crawls on the wide configuration."""
-    return 2 if config.lanes == WIDE_LANES else 1
+    """The one that docs/boards.md has figures for. With seed 1, nextpnr's router crawls on the large designs."""
+    return 2 if config.lanes == WIDE_LANES else 5
 
 
 def write_sources(
