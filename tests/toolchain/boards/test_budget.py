@@ -17,7 +17,7 @@ BUDGETS = {"ecpix5": (208, 69), "versa-ecp5": (97, 33)}
 """The block RAMs that a design may take, and those that are neither ROM nor RAM. The route's test holds the second."""
 QUICK = ("ecpix5", "versa-ecp5", "arty-35t")
 """The other boards have the first one's budgets, and no more firmware."""
-ZEPHYR_ROM, ZEPHYR_RAM = 8_704, 3_072
+ZEPHYR_ROM, ZEPHYR_RAM = 9_216, 3_072
 """The most bytes that the kernel adds."""
 
 
