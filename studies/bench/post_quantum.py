@@ -35,8 +35,10 @@ def sign(name: int, like: Device) -> Count:
 
 
 def sign_alike(name: int, like: Device) -> Count:
-    """Without the hedge, so that every device makes the same attempts."""
-    return _mean(_signer(name), lambda key: key.sign(_MESSAGE, deterministic=True), 2, like)
+    """Without the hedge, so that every device makes the same attempts. Only a key that is not stored allows that."""
+    with like.load_key(_signer(name)) as key:
+        key.sign(_MESSAGE, deterministic=True)
+        return Count(like.last_cycles)
 
 
 def verify(name: int, like: Device) -> Count:
