@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 from monpro.errors import InvalidSignature
 from monpro.keyfile.text import decode_text
 from monpro.spec.store_replies import SignedReply
+from monpro.spec.store_texts import LOG_TITLE
 
 MOST_BYTES = 16 << 20
 _LABELS = ("text", "signature", "log-key", "log-key-signature")
@@ -32,6 +33,12 @@ def pack(parts: Sequence[Signed]) -> bytes:
     """No newline ends it, so that no byte can be cut off unnoticed."""
     values = (base64.b64encode(value).decode() for part in parts for value in part)
     return "\n".join(f"{label}: {value}" for label, value in zip(_LABELS, values, strict=False)).encode()
+
+
+def is_log_export(start: bytes) -> bool:
+    """By its first bytes, so a damaged one counts too."""
+    title = base64.b64encode(LOG_TITLE[: len(LOG_TITLE) // 3 * 3]).decode()
+    return decode_text(start).lstrip().startswith(f"{_LABELS[0]}: {title}")
 
 
 def unpack(content: bytes) -> list[Signed]:

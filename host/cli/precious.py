@@ -10,8 +10,9 @@ _MOST_FLASH_BYTES = 32 << 20
 
 
 def why_precious(path: str) -> str | None:
-    """What to say of a regular file that may hold the only copy of a key."""
+    """What to say of a regular file that may hold the only copy of a key, or of entries that the log has dropped."""
     from monpro.keyfile.detect import holds_private_key
+    from monpro.proof_file import is_log_export
     from monpro.store.backup_file import is_backup
     from monpro.store.shares import is_share
 
@@ -22,6 +23,8 @@ def why_precious(path: str) -> str | None:
                 return "holds a key store"
     except OSError as error:
         return f"may hold a key, and cannot be read ({error.strerror})"
+    if is_log_export(start):
+        return "holds an export of the log"
     if is_share(start):
         return "holds a share of a backup"
     return "holds a backup" if is_backup(start) else "holds a private key" if holds_private_key(start) else None

@@ -98,6 +98,11 @@ def test_commands_of_proof(shell):
     shell.run("identity --out id.pem")
     shell.run("attest rsa --challenge 00:FF --out statement")
     shell.run("audit --export log")
+    first = shell["log"]
+    shell["saved"] = first.decode().replace("\n", "\r\n").encode("utf-16")
+    for name in ("log", "saved"):
+        assert shell.fail(2, f"audit --export {name}") == f"{name}: holds an export of the log: choose another name"
+    assert shell["log"] == first
     assert "not whole bytes in hex" in shell.fail(2, "attest rsa --challenge xyz --out other")
     del shell.environment["MONPRO_DEVICE"]
     said = json.loads(shell.run("check statement --identity id.pem --json"))
