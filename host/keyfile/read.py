@@ -71,6 +71,9 @@ def _read(data: bytes, passphrases: Passphrases, curve: str | None, wrappings: i
         return KeyFile(found.key, lambda: found.carried() + certificates_of(data[len(der) :]))
     if key := _read_other_binary(data, passphrases):
         return KeyFile(key)
+    # Before any reading as text: in some encoding, a point may begin as JSON does.
+    if curve and not is_plain_text(data) and (key := read_bare_point(data, curve)):
+        return KeyFile(key)
     text = decode_text(data).strip()
     if not text and not wrappings:
         raise InputError("the key file is empty")
@@ -78,12 +81,11 @@ def _read(data: bytes, passphrases: Passphrases, curve: str | None, wrappings: i
         return in_text
     if inner := decode_hex(text) or decode_base64(text):
         return _read(inner, passphrases, curve, wrappings + 1)
-    may_be_point = wrappings > 0 or not is_plain_text(data)
-    if may_be_point and curve and (key := read_bare_point(data, curve)):
+    if wrappings and curve and (key := read_bare_point(data, curve)):
         return KeyFile(key)
     if data.startswith(ber.SEQUENCE) and not is_plain_text(data):
         return read_der(data, passphrases)
-    if may_be_point:
+    if wrappings or not is_plain_text(data):
         refuse_bare_point(data, curve)
     raise InputError("not a key file: expected PEM, DER, PKCS#12, OpenSSH or a JSON Web Key")
 

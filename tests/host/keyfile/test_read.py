@@ -207,6 +207,12 @@ def test_bare_point_needs_its_curve(curve):
     assert parse_key(compressed[-1 - curve.field_bytes :], curve=curve.name) == parse_key(compressed)
 
 
+@pytest.mark.parametrize("start", [b"\0{", b"\0[", b"\0 \0{", b"\1\0"])
+def test_bare_point_may_start_like_text(start):
+    x, y = start.ljust(30, b"\x95"), bytes([1]) * 30
+    assert {parse_key(form, curve="K-233").point for form in (x + y, (x + y).hex())} == {b"\4" + x + y}
+
+
 def test_bare_x25519_key_may_start_with_any_byte(device):
     for first in range(256):
         u = bytes([first]) + random.Random(first).randbytes(31)
