@@ -81,7 +81,7 @@ def test_rsa_signs_in_smaller_batches(staffed, caplog):
     key = staffed.load_key(private, name="key")
     with caplog.at_level("DEBUG", "monpro"):
         assert key.sign_many(messages) == [openssl.sign(private, message) for message in messages]
-    assert caplog.text.count("sign_batch:") == 2
+    assert caplog.text.count("sign_batch:") == wire.BATCH_INPUTS // 4
 
 
 @pytest.mark.parametrize(("status", "whole"), [("no_entropy", "no_entropy"), ("out_of_range", "ok")])
