@@ -26,6 +26,25 @@
     .text
     .balign 4
     .option norvc /* toy_whiten_late counts instructions of four bytes. */
+/* Calls the toy a0 for each of the a2 bytes at a1, with a word from a3 and the key a4. It stands beside the toys so that
+ * it never evicts them from the instruction cache, whose refills would be noise. No toy uses a3 to a7, t4 or t5. */
+    .global run_toy
+    .type run_toy, @function
+run_toy:
+    mv t5, ra
+    mv t4, a0
+    mv a5, a1
+    add a6, a1, a2
+    j 2f
+1:  lbu a0, 0(a5)
+    lw a1, 0(a3)
+    mv a2, a4
+    addi a5, a5, 1
+    addi a3, a3, 4
+    jalr t4
+2:  bne a5, a6, 1b
+    alone jr t5 /* Or the pipeline would show the next toy's address. */
+
 toy toy_whiten
     alone xor t0, a0, a2
     clear_and_return

@@ -3,6 +3,7 @@
 
 typedef void toy(uint32_t input, uint32_t random, uint32_t key);
 toy toy_whiten, toy_whiten_masked, toy_convert_mask, toy_whiten_late;
+void run_toy(toy *toy, const uint8_t *inputs, size_t count, const void *randoms, uint32_t key);
 
 /* In the order of `TOYS` in toys.py. */
 static toy *const toys[] = {toy_whiten, toy_whiten_masked, toy_convert_mask, toy_whiten_late};
@@ -28,9 +29,7 @@ static enum status choose(struct reader *given, struct reader *secret)
 static enum status run(struct writer *reply)
 {
     (void)reply;
-    for (size_t i = 0; i < inputs.size; i++) {
-        chosen(inputs.data[i], ((const uint32_t *)randoms.data)[i], key);
-    }
+    run_toy(chosen, inputs.data, inputs.size, randoms.data, key);
     return STATUS_OK;
 }
 
