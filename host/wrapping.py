@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 from monpro.algorithms.base import Fields, Options
-from monpro.errors import InputError
+from monpro.errors import InputError, InvalidCiphertext
 from monpro.key import Key
 from monpro.key_fields import KeyType
-from monpro.link.message import error_named
 from monpro.secret_key import key_in
 from monpro.spec import wire
 from monpro.spec.algorithm import Use
@@ -57,7 +56,7 @@ def unwrap(under: Under, wrapped: bytes, key_type: KeyType, new: NewKey) -> Key:
     slots, name = under.key._slots, new.encoded_name
     fields = under.fields() | {"kind": key_type.kind, "domain": key_type.domain, "policy": new.policy(key_type.kind)}
     if len(wrapped) > wire.BULK_BYTES:
-        raise error_named("invalid_ciphertext")
+        raise InvalidCiphertext(f"a wrapped key has at most {wire.BULK_BYTES:,} bytes", "invalid_ciphertext")
     with slots.client.operation():
         reply = slots.fill(UNWRAP, fields | {"name": name, "second": under.key._handle(), "wrapped": wrapped})
         return key_in(slots, slots.describe(reply, name))

@@ -26,6 +26,7 @@ from tests.system.post_quantum import ENCAPSULATING, FORMS, SIGNING
 
 full = pytest.mark.full
 KEK = bytes(range(32))
+TOO_LONG_TO_WRAP = {("ml-dsa-65", "seed-priv"), ("ml-dsa-87", "seed-priv"), ("ml-dsa-87", "priv-only")}
 
 
 def first_is_quick(names):
@@ -170,9 +171,14 @@ def test_key_of_any_form_is_unwrapped_and_wrapped_again(device, name, form):
     private = openssl.private_key(name)
     wrapped = aes_key_wrap_with_padding(KEK, openssl.in_form(private, form, "-outform", "der"))
     expected = openssl.in_form(private, form.replace("seed-priv", "seed-only"), "-outform", "der")
-    with device.load_key(KEK, algorithm="aes-256") as kek, kek.unwrap(wrapped, name, exportable=True) as key:
-        assert key.public_key() == openssl.public_key(private)
-        assert aes_key_unwrap_with_padding(KEK, kek.wrap(key)) == expected
+    with device.load_key(KEK, algorithm="aes-256") as kek:
+        if (name, form) in TOO_LONG_TO_WRAP:
+            with pytest.raises(monpro.InvalidCiphertext, match="a wrapped key has at most 4,096 bytes"):
+                kek.unwrap(wrapped, name)
+            return
+        with kek.unwrap(wrapped, name, exportable=True) as key:
+            assert key.public_key() == openssl.public_key(private)
+            assert aes_key_unwrap_with_padding(KEK, kek.wrap(key)) == expected
 
 
 @full
