@@ -1,6 +1,7 @@
-"""Holds each parameter set near the cycles of docs/lattice-engine.md."""
+"""Holds each parameter set near the cycles of docs/lattice-engine.md, which are bare metal's."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -15,7 +16,7 @@ from tests.test_manual import ROOT
 
 @pytest.fixture(scope="module")
 def device():
-    with SimulatedDevice(REFERENCE) as opened:
+    with SimulatedDevice(replace(REFERENCE, firmware="baremetal")) as opened:
         yield opened
 
 
@@ -24,25 +25,36 @@ def recorded(title):
     return pytest.approx([int(cell.replace(",", "")) for cell in cells.split("|")], rel=0.03)
 
 
-@pytest.mark.parametrize("name", DSA_SETS)
-def test_ml_dsa(device, name):
+def ml_dsa_cycles(device, name):
+    """Of loading, of signing at the first attempt and at the second, and of verifying."""
     case = lattice_vectors.ml_dsa(name)[0]
     with device.load_key(MlDsaPrivate(name, case.xi)) as key:
-        loading, signing = device.last_cycles, []
+        cycles = [device.last_cycles]
         for rejected in (0, 1):
             message = next(each[0] for each in messages_by_attempts(name, case, case.sk) if each[2] == rejected)
             signature = key.sign(message, deterministic=True)
-            signing.append(device.last_cycles)
+            cycles.append(device.last_cycles)
         key.verify(signature, message)
-        assert [loading, signing[0], signing[1] - signing[0], device.last_cycles] == recorded(f"ML-DSA-{name}")
+        return [*cycles, device.last_cycles]
 
 
-@pytest.mark.parametrize("name", KEM_SETS)
-def test_ml_kem(device, name):
+def ml_kem_cycles(device, name):
+    """Of loading, encapsulating and decapsulating."""
     case = lattice_vectors.ml_kem(name)[0]
     with device.load_key(MlKemPrivate(name, case.d + case.z)) as key:
         loading = device.last_cycles
         key.encapsulate()
         encapsulating = device.last_cycles
         key.decapsulate(case.ct)
-        assert [loading, encapsulating, device.last_cycles] == recorded(f"ML-KEM-{name}")
+        return [loading, encapsulating, device.last_cycles]
+
+
+@pytest.mark.parametrize("name", DSA_SETS)
+def test_ml_dsa(device, name):
+    loading, first, second, verifying = ml_dsa_cycles(device, name)
+    assert [loading, first, second - first, verifying] == recorded(f"ML-DSA-{name}")
+
+
+@pytest.mark.parametrize("name", KEM_SETS)
+def test_ml_kem(device, name):
+    assert ml_kem_cycles(device, name) == recorded(f"ML-KEM-{name}")

@@ -24,6 +24,7 @@ from monpro.toolchain.ports import build_firmware
 from monpro.toolchain.zephyr.csr_map import CsrMap
 from tests import openssl
 from tests.sim.probe import Probe
+from tests.system.test_post_quantum_speed import ml_dsa_cycles, ml_kem_cycles
 from tests.zephyr.margin import with_margin
 
 ZEPHYR, BARE_METAL = Config(firmware="zephyr"), Config(firmware="baremetal")
@@ -63,6 +64,16 @@ def test_row_is_within_the_margin_of_bare_metal(both_ports, row):
         zephyr = mean([zephyr, *(workload(both_ports[1]).cycles for _ in range(7))])
     print(f"{row.name}: {zephyr - bare_metal:+,.1f} cycles, {zephyr / bare_metal - 1:+.2%}")
     assert zephyr <= with_margin(bare_metal)
+
+
+@pytest.mark.parametrize(
+    ("cycles_of", "name"),
+    [*((ml_dsa_cycles, name) for name in (44, 65, 87)), *((ml_kem_cycles, name) for name in (512, 768, 1024))],
+)
+def test_post_quantum_set_is_within_the_margin_of_bare_metal(both_ports, cycles_of, name):
+    runs = [cycles_of(both_ports[1], name) for _ in range(4)]
+    for bare_metal, *zephyr in zip(cycles_of(both_ports[0], name), *runs, strict=True):
+        assert mean(zephyr) <= with_margin(bare_metal)
 
 
 @pytest.mark.parametrize("link", [0, 1], ids=["uart", "udp"])
