@@ -31,11 +31,26 @@ static uint32_t add_up(uint32_t sum, const uint32_t *words, size_t count)
     return sum;
 }
 
+/* Where the word is that keeps the sum. The end mark follows it. */
+static size_t balance_index(const struct share_area *area)
+{
+    return shares_seed_index(area) + area->seed_words;
+}
+
+/* Mixing at a place or width that a fault has changed would make another secret with the same checksum. */
+static uint32_t end_mark(const struct share_area *area)
+{
+    return ~((area->seed_words << 16u) | area->width);
+}
+
 /* Mixes twice over. In this order, a word that is upset at any time spoils either the comparison or the sum. */
 static enum status renew(const struct share_area *area)
 {
-    const size_t count = SHARE_AREA_WORDS(area->width, area->seed_words) - 1;
+    const size_t count = balance_index(area);
     uint32_t *const words = area->words;
+    if (words[count + 1] != end_mark(area)) {
+        return STATUS_FAULT;
+    }
     uint32_t fresh[area->width + area->seed_words];
     uint32_t twin[count];
     const enum status status = random_fill_early(fresh, sizeof fresh);
@@ -53,8 +68,10 @@ static enum status renew(const struct share_area *area)
 
 enum status shares_split(struct share_area area)
 {
+    uint32_t *const balance = &area.words[balance_index(&area)];
+    balance[1] = end_mark(&area);
     /* At random, or the sum that stays would be the secret's. */
-    const enum status status = random_fill(&area.words[SHARE_AREA_WORDS(area.width, area.seed_words) - 1], 4);
+    const enum status status = random_fill(balance, sizeof *balance);
     return status != STATUS_OK ? status : renew(&area);
 }
 

@@ -19,8 +19,8 @@ struct shares {
     const uint32_t *mask;
 };
 
-/* The words of a `struct share_area`: two shares, a seed, and a last one that keeps the sum of all as it was. */
-#define SHARE_AREA_WORDS(width, seed_words) ((2u * (width)) + (seed_words) + 1u)
+/* The words of a `struct share_area`: two shares, a seed, one that keeps the sum of all as it was, and an end mark. */
+#define SHARE_AREA_WORDS(width, seed_words) ((2u * (width)) + (seed_words) + 2u)
 
 /* Where a key has its shares. */
 struct share_area {

@@ -36,8 +36,8 @@ enum status signer_sign_digest(const struct aead_key *seed, const uint32_t *dige
     enum status status = load(seed, &key);
     if (status == STATUS_OK) {
         key.is_hedged = true;
-        status =
-            ecdsa_sign(&key, HASH_SHA512, &(const struct bytes){(const uint8_t *)digest, HASH_MAX_SIZE}, NULL, &writer);
+        const struct bytes whole = {(const uint8_t *)digest, HASH_MAX_SIZE};
+        status = ecdsa_sign(&key, &key, HASH_SHA512, &whole, NULL, &writer);
     }
     if (status == STATUS_OK) {
         memcpy(signature, &field[1], SIGNER_SIGNATURE_BYTES);

@@ -112,11 +112,16 @@ static void combine(struct natural r, struct natural z, struct shares d)
                 FORMULA_STEP(SUBTRACT, A, A, B));
 }
 
-/* Writes a half of the signature, and reads it back from where the host will find it. */
-static void publish(const struct signing *signing, size_t half, scalar number)
+static void write_half(const struct signing *signing, size_t half, const scalar number)
 {
     const size_t size = ec_order_size(signing->curve);
     natural_to_bytes(&signing->signature[half * size], size, number);
+}
+
+/* From where the host will find it. It is a call of its own, so that skipping one leaves the other. */
+static void read_back(const struct signing *signing, size_t half, scalar number)
+{
+    const size_t size = ec_order_size(signing->curve);
     const struct bytes written = {written_last(signing->reply, 2 * size) + (half * size), size};
     natural_from_bytes(number, WORDS_FOR(signing->curve->order.value.bits), written);
 }
@@ -142,13 +147,15 @@ static enum status sign_with_nonce(struct signing *signing, bool *has_zero)
         return status != STATUS_OK ? status : signing->inversion;
     }
     curve_reduce_x(curve, r);
-    publish(signing, 0, r);
+    write_half(signing, 0, r);
+    read_back(signing, 0, r);
     modular_enter(&curve->order);
     modular_load_scaled(RESIDUE_C, (struct natural){signing->inverse.result, order.bits + 1});
     FORMULA_RUN(FORMULA_RESCALE(C), FORMULA_RESCALE(C));
     combine((struct natural){r, order.bits}, (struct natural){signing->z, order.bits}, signing->d);
     modular_store(s, RESIDUE_A);
-    publish(signing, 1, s);
+    write_half(signing, 1, s);
+    read_back(signing, 1, s);
 
     combine((struct natural){x, curve->field_bits}, (struct natural){signing->z_again, order.bits},
             ec_scalar(signing->key_again, curve));
@@ -179,11 +186,11 @@ static enum status start_plain_nonces(struct nonce *nonce, struct signing *signi
     return status;
 }
 
-enum status ecdsa_sign(struct ec_key *key, enum hash_id hash, const struct bytes *digest, struct lookahead *ahead,
-                       struct writer *reply)
+enum status ecdsa_sign(struct ec_key *key, const struct ec_key *key_again, enum hash_id hash,
+                       const struct bytes *digest, struct lookahead *ahead, struct writer *reply)
 {
     struct signing signing;
-    signing.key_again = key;
+    signing.key_again = key_again;
     signing.digest_again = digest;
     enum status status = algorithm_check_digest(hash, *signing.digest_again);
     if (status != STATUS_OK) {
@@ -227,7 +234,8 @@ enum status ecdsa_sign(struct ec_key *key, enum hash_id hash, const struct bytes
         }
     }
     hash_erase();
-    return status;
+    /* Only an attempt sets that, and a fault may have skipped them all. */
+    return verdict(status, signing.is_blinding_right, STATUS_FAULT);
 }
 
 static bool read_half(const struct curve *curve, scalar out, const uint8_t *half)

@@ -25,7 +25,7 @@ static enum status test_pair(struct ec_key *key)
     const struct bytes digest = {any_digest, sizeof any_digest};
     uint32_t field[1 + (2 * CURVE_MAX_WORDS)];
     struct writer signature = {field, field, field + (sizeof field / sizeof *field), false};
-    enum status status = ecdsa_sign(key, HASH_SHA256, &digest, NULL, &signature);
+    enum status status = ecdsa_sign(key, key, HASH_SHA256, &digest, NULL, &signature);
     if (status == STATUS_OK) {
         status = ecdsa_verify(key, digest, (struct bytes){(const uint8_t *)&field[1], field[0]});
     }
@@ -56,7 +56,9 @@ enum status ec_on_identity(const struct key *key, struct writer *reply)
 
 enum status ec_on_sign(struct key *key, const struct call *call, struct writer *reply)
 {
-    return ecdsa_sign(&key->material.ec, (enum hash_id)call->parameters.ec.hash, call->input, call->ahead, reply);
+    const struct key *const volatile again = key;
+    return ecdsa_sign(&key->material.ec, &again->material.ec, (enum hash_id)call->parameters.ec.hash, call->input,
+                      call->ahead, reply);
 }
 
 enum status ec_on_verify(struct key *key, const struct call *call, struct writer *reply)

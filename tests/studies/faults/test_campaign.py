@@ -127,9 +127,10 @@ def test_two_members_with_one_nonce_count_as_harm():
 
 
 @pytest.mark.full
-def test_no_skipped_instruction_makes_a_batch_use_a_nonce_twice():
+def test_no_skipped_instruction_of_ecdsa_gives_a_wrong_signature_or_one_nonce_twice():
+    signing = ("ec_on_sign", "ecdsa_sign", "hedge_nonce", "write_half", "read_back", "shares_renew")
     with blank_device() as device:
-        trials = Campaign(device, SCENES["p256-sign-batch"]).skipping_in({"ecdsa_sign", "hedge_nonce"})
+        trials = Campaign(device, SCENES["p256-sign-batch"]).skipping_in(signing)
         outcomes = Counter(trial.outcome for trial in trials)
     assert outcomes.total() > 500
     assert set(outcomes) <= set(HARMLESS)
