@@ -52,7 +52,8 @@ def test_skipped_instructions_have_an_effect():
         rehearsal = device.rehearse(request)
         skip = Sites(device.simulator, []).skip(Random())
         replies = [each.response for each in device.disturb(rehearsal, [(at, skip) for at in range(0, 1000, 10)])]
-    assert 10 < sum(reply != rehearsal.response for reply in replies) < 100
+    # Not by their cycles, which differ between copies without any fault.
+    assert 10 < sum(reply is None or reply.status != rehearsal.response.status for reply in replies) < 100
 
 
 @pytest.mark.full
