@@ -79,7 +79,7 @@ __attribute__((noinline)) void shares_renew(struct share_area *area)
 {
     if (SHARES_ARE_BUILT && area->words != NULL) {
         if (renew(area) != STATUS_OK) {
-            area->words[0] += 1;
+            area->words[0] += 3; /* No power of two, or the flipped bit that caused this could restore the sum. */
         }
         area->words = NULL;
     }

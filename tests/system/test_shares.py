@@ -13,7 +13,7 @@ from monpro.keyfile.names import find_group
 from monpro.link.message import encode_strings
 from monpro.spec import commands, wire
 from monpro.spec.wire import Step
-from tests import ed25519, raw
+from tests import ed25519, openssl, raw
 from tests.sim.probe import DATA_CACHE
 from tests.store.native_device import blank_flash
 from tests.store.people import PINS
@@ -23,7 +23,7 @@ SEED = hashlib.sha256(b"a stored key").digest()
 PRIVATE = Ed25519PrivateKey.from_private_bytes(SEED)
 EXPANDED = hashlib.sha512(SEED).digest()
 SCALAR = int.from_bytes(EXPANDED[:32], "little") % 2**254 & ~7 | 1 << 254
-NAME_WORD, CACHE_WORDS = 12, 1024
+FIRST_NAME_WORD, NAME_WORD, CACHE_WORDS = 6, 12, 1024
 LONG = random.Random(1).randbytes(2 * wire.PIECE_BYTES + 5)
 
 
@@ -66,6 +66,28 @@ def test_batch_whose_key_is_damaged_after_its_first_signature_gives_none(board, 
     probe.at(cycle=device.last_cycles * 3 // 2).flip(DATA_CACHE, (start // 4 + NAME_WORD) % CACHE_WORDS, 0)
     assert raw.status(device, commands.SIGN_BATCH, hedged, inputs=encode_strings([b"a", b"b", b"c"])) == "fault"
     PRIVATE.public_key().verify(hedged.sign(b"again"), b"again")
+
+
+def test_flip_in_the_end_mark_does_not_cancel_the_spoiling_of_the_checksum(board):
+    """P-224's shares are of an even width, so its mark is odd, and the flip takes 1 from the record's sum."""
+    device, probe = board
+    private, mark = openssl.private_key("P-224"), ~(8 << 16 | 8) % 2**32
+    key = device.load_key(private, name="mark")
+    key.sign(b"data")
+    words = list(probe.words("ram"))
+    place = words.index(mark)
+    name = max(at for at in range(place) if words[at] == int.from_bytes(b"mark", "little"))
+    word = probe.in_ram("key_in_use").start // 4 + FIRST_NAME_WORD + place - name
+    refusals = 0
+    for cycle in range(3000, 12000, 1500):
+        openssl.assert_verifies(private, key.sign(b"data"), b"data")
+        probe.at(cycle=cycle).flip("ram", word, 0)
+        probe.at(cycle=cycle).flip(DATA_CACHE, word % CACHE_WORDS, 0)
+        try:
+            openssl.assert_verifies(private, key.sign(b"data"), b"data")
+        except monpro.DeviceError as error:
+            refusals += error.status == "fault"
+    assert refusals > 0
 
 
 def test_long_message_crosses_the_link_once(hedged, monkeypatch):
