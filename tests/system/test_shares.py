@@ -60,11 +60,14 @@ def test_hedged_key_is_in_ram_only_as_shares_that_each_use_renews(board, hedged)
 
 def test_batch_whose_key_is_damaged_after_its_first_signature_gives_none(board, hedged):
     device, probe = board
+    hedged.sign(b"")  # The first use also reads the flash, and takes longer than the batch.
     hedged.sign(b"")
+    probe.fired()  # Forgets those of other tests.
     start = probe.in_ram("key_in_use").start
     probe.at(cycle=device.last_cycles * 3 // 2).flip("ram", start // 4 + NAME_WORD, 0)
     probe.at(cycle=device.last_cycles * 3 // 2).flip(DATA_CACHE, (start // 4 + NAME_WORD) % CACHE_WORDS, 0)
     assert raw.status(device, commands.SIGN_BATCH, hedged, inputs=encode_strings([b"a", b"b", b"c"])) == "fault"
+    assert probe.fired() == 2
     PRIVATE.public_key().verify(hedged.sign(b"again"), b"again")
 
 
