@@ -16,6 +16,7 @@ from monpro.soc.bare import bare_soc
 from monpro.soc.boards.table import BOARDS
 from monpro.soc.config import Config
 from monpro.soc.header import firmware_inputs
+from monpro.spec.algorithms import ml_dsa, ml_kem
 from monpro.studies.bench import post_quantum
 from monpro.studies.bench.measure import SimulatedDevice
 from monpro.studies.bench.rows import ROWS
@@ -68,7 +69,7 @@ def test_row_is_within_the_margin_of_bare_metal(both_ports, row):
 
 @pytest.mark.parametrize(
     ("cycles_of", "name"),
-    [*((ml_dsa_cycles, name) for name in (44, 65, 87)), *((ml_kem_cycles, name) for name in (512, 768, 1024))],
+    [(ml_dsa_cycles, name) for name in ml_dsa.PUBLIC_BYTES] + [(ml_kem_cycles, name) for name in ml_kem.PUBLIC_BYTES],
 )
 def test_post_quantum_set_is_within_the_margin_of_bare_metal(both_ports, cycles_of, name):
     runs = [cycles_of(both_ports[1], name) for _ in range(4)]
