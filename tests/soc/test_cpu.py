@@ -23,7 +23,7 @@ MASK = 0xFFFF_FFFF
 REGISTERS = [*range(3, 8), *range(10, 32), *(list(range(10, 16)) * 6)]
 OPERATIONS = {"add": operator.add, "sub": operator.sub, "xor": operator.xor, "mul": operator.mul}
 ACCESSES = {1: ("sb", "lbu"), 2: ("sh", "lhu"), 4: ("sw", "lw")}
-BLOCKS, PASSES = 96, 2
+BLOCKS = 96
 
 
 def random_step(chance):
@@ -56,11 +56,11 @@ def random_step(chance):
     return chance.choices(steps, [200, 40, 40, 40, 1])[0]
 
 
-def random_program(chance):
+def random_program(chance, passes=2):
     """The assembly and its results. Blocks lie in every page of the ROM, two deep on few lines of the cache."""
     x, ram, results = [chance.getrandbits(32) for _ in range(32)], bytearray(8192), []
     lines = [".global start", "start:", *(f"li x{number}, {x[number]}" for number in sorted(set(REGISTERS)))]
-    lines += [f"li x8, {RAM_ORIGIN}; li x9, {RAM_ORIGIN + 4096}; li x2, {PASSES}; j block0"]
+    lines += [f"li x8, {RAM_ORIGIN}; li x9, {RAM_ORIGIN + 4096}; li x2, {passes}; j block0"]
     lines += [f"block{BLOCKS}: addi x2, x2, -1; beqz x2, 1f; j block0; 1: li x1, 0x80000004; sw x0, (x1); 2: j 2b"]
     blocks = [[random_step(chance) for _ in range(12)] for _ in range(BLOCKS)]
     reported = chance.choices(REGISTERS, k=BLOCKS)
@@ -68,7 +68,7 @@ def random_program(chance):
         start = slot // 2 * 4096 + 1024 + slot % 2 * 256 + chance.randrange(0, 32, 2)
         lines += [f".org {start}", f"block{block}:", *(text for text, _ in blocks[block])]
         lines += [f"li x1, 0x80000000; sw x{reported[block]}, (x1); j block{block + 1}"]
-    for block in list(range(BLOCKS)) * PASSES:
+    for block in list(range(BLOCKS)) * passes:
         for _, step in blocks[block]:
             step(x, ram)
         results.append(x[reported[block]])
@@ -97,7 +97,7 @@ def printed(word, output):
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.full) for seed in range(1, 8))])
 def test_edits_change_no_access_even_when_an_instruction_straddles_a_missing_line(tmp_path, seed):
-    assembly, results = random_program(Random(seed))
+    assembly, results = random_program(Random(seed), passes=5 if seed else 2)
     original, ours = (run(tmp_path, text, assembly) for text in (ORIGINAL, edited(ORIGINAL, REFERENCE.rom_size)))
     assert list(map(int, printed("result", ours))) == results
     assert printed("access", ours) == printed("access", original)
