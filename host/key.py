@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from functools import cache
 from itertools import groupby
-from operator import itemgetter
-from typing import TYPE_CHECKING, Self
+from operator import is_, itemgetter
+from typing import TYPE_CHECKING, Any, Self
 
 from monpro import long_messages
 from monpro.algorithms import algorithm_of
@@ -38,6 +38,7 @@ class Key:
         self._slot = slot
         self._algorithm = slot.key_type.algorithm
         self._row, self._host = slot.key_type.row, slot.key_type.host
+        self._last_signing: tuple[tuple[Any, ...], tuple[Plan, str, bytes]] | None = None
 
     @property
     def algorithm(self) -> str:
@@ -152,7 +153,9 @@ class Key:
         mgf1_hash: str | None = None,
     ) -> bytes:
         """Signs a digest made elsewhere with `hash`. PSS's salt is by default as long as the digest."""
-        return self.sign_digests([digest], hash, pss=pss, raw=raw, salt_size=salt_size, mgf1_hash=mgf1_hash)[0]
+        plan, name, parameters = self._digest_signing(hash, pss, raw, salt_size, mgf1_hash)
+        reply = self._slots.use(self._slot, commands.SIGN, parameters=parameters, input=_checked(digest, name))
+        return plan.outward(reply.signature)
 
     def sign_digests(
         self,
@@ -165,8 +168,7 @@ class Key:
         mgf1_hash: str | None = None,
     ) -> list[bytes]:
         """`sign_digest` for each, overlapped as in `sign_many`."""
-        plan = self._plan(Options(hash, pss, raw, salt_size, mgf1_hash), signs=True)
-        name = self._digest_hash(plan)
+        plan, name, _ = self._digest_signing(hash, pss, raw, salt_size, mgf1_hash)
         return self._sign(plan, (_checked(digest, name) for digest in digests))
 
     def verify_digest(
@@ -400,6 +402,14 @@ class Key:
         if self.signs_messages and options.hash is not None:
             self._digest_hash(plan)
         return plan
+
+    def _digest_signing(self, *choices: Any) -> tuple[Plan, str, bytes]:
+        """The plan, its hash and its encoded parameters. A signer mostly repeats its choices."""
+        last = self._last_signing
+        if last is None or not all(map(is_, choices, last[0])):
+            plan = self._plan(Options(*choices), signs=True)
+            last = self._last_signing = choices, (plan, self._digest_hash(plan), self._encode(plan))
+        return last[1]
 
     def _encapsulated_size(self) -> int:
         if size := self._host.encapsulated_size(self._slot.description):

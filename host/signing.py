@@ -17,6 +17,8 @@ _SLOW_BATCH = 4  # Other clients wait for a whole batch.
 
 def sign_each(slots: Slots, slot: Slot, parameters: bytes, inputs: Iterable[bytes]) -> list[bytes]:
     inputs = list(inputs)
+    if len(inputs) == 1:
+        return [slots.use(slot, commands.SIGN, parameters=parameters, input=inputs[0]).signature]
     row = slot.key_type.row
     most = min(_SLOW_BATCH if row.is_slow else wire.BATCH_INPUTS, wire.PARTS_BYTES // (row.signature_bytes + 8))
     batches = list(_batches(inputs, most, slots.client.client.is_serial))

@@ -46,7 +46,7 @@ def naming_failures(url: str) -> Iterator[None]:
         raise DeviceError(f"{url}: {error.strerror or error}") from None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Call(Generic[ReplyT]):
     """A command that `Client.start` has put in line."""
 
@@ -176,12 +176,16 @@ class Client:
     def start(self, command: Command[ReplyT], values: Values, envelope: Envelope | None = None) -> Call[ReplyT]:
         """Does not wait for the device, unless it has to connect. `finish` or `overlap` must take the call."""
         with self.operation():
-            request = encode_request(command, values)
-            connection = self._connect()
-            request = envelope.wrap(command, request) if envelope else request
-            if len(request) > connection.message_bytes:
-                raise error_named("unsupported_size")
-            return Call(command, values, connection, connection.submit(request), envelope)
+            return self.start_within(command, values, envelope)
+
+    def start_within(self, command: Command[ReplyT], values: Values, envelope: Envelope | None) -> Call[ReplyT]:
+        """`start`, for a thread that is in an `operation`."""
+        request = encode_request(command, values)
+        connection = self._connection or self._connect()
+        request = envelope.wrap(command, request) if envelope else request
+        if len(request) > connection.message_bytes:
+            raise error_named("unsupported_size")
+        return Call(command, values, connection, connection.submit(request), envelope)
 
     def finish(self, call: Call[ReplyT], progress: Progress | None = None) -> Response[ReplyT]:
         try:
@@ -245,8 +249,6 @@ class Client:
 
     def _do_chores(self) -> None:
         """What they would erase has gone with a lost connection anyway."""
-        if not self._chores:
-            return
         with self._lock, suppress(ConnectionLost):
             for reference in self._chores:
                 if (chore := reference()) and not self._closed.is_set():
@@ -290,7 +292,8 @@ class _Scope:
         count.depth += 1
         try:
             if count.depth == 1:
-                client._do_chores()
+                if client._chores:
+                    client._do_chores()
                 count.cycles = 0
             if locks:
                 self._locks = client._lock.acquire()

@@ -21,7 +21,7 @@ _SMALLEST_FRAGMENT = 64
 _MOST_SETBACKS = 40
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Flight:
     """A request from its submission until it has its reply."""
 
@@ -37,6 +37,28 @@ class Flight:
     is_abandoned: bool = False
     arrived: deque[Packet] = field(default_factory=deque)
     """What the device has said of it before its turn."""
+
+
+class _Postponement(threading.local):
+    """Lets a thread pass a reply on before it tells the device to erase that. A further request does so anyway."""
+
+    connections: "set[Connection] | None" = None
+
+    def begin(self) -> "set[Connection]":
+        """The result holds those that await `release`."""
+        self.connections = set()
+        return self.connections
+
+    def release(self) -> None:
+        while self.connections:
+            self.connections.pop().release()
+
+    def end(self) -> None:
+        self.release()
+        self.connections = None
+
+
+postponement = _Postponement()
 
 
 class Connection:
@@ -56,7 +78,8 @@ class Connection:
         self._setbacks = 0
         self._shortest_retry = transport.shortest_retry
         self._round_trips = deque([self._line.round_trip], maxlen=8)
-        self._changed = threading.Condition()
+        self._lock = threading.RLock()
+        self._changed = threading.Condition(self._lock)
         self._driver: int | None = None
         self._failure: LinkFailure | OSError | None = None
 
@@ -65,7 +88,7 @@ class Connection:
 
     def submit(self, request: bytes) -> Flight:
         """Never waits for the device. `collect` or `abandon` must follow."""
-        with self._changed:
+        with self._lock:
             self._sequence += 1
             self._flights.append(flight := Flight(self._sequence, request))
             if self._failure is None:
@@ -74,7 +97,7 @@ class Connection:
 
     def collect(self, flight: Flight, progress: Progress | None = None) -> bytes:
         """Returns the reply. After an interruption the request is abandoned."""
-        with self._changed:
+        with self._lock:
             try:
                 while flight.reply is None:
                     if self._failure:
@@ -87,11 +110,14 @@ class Connection:
                         self._changed.wait()
                 return flight.reply
             finally:
-                self.abandon([flight])
+                if self._flights or (postponed := postponement.connections) is None:
+                    self.abandon([flight])
+                else:
+                    postponed.add(self)
 
     def abandon(self, flights: Collection[Flight]) -> None:
         """Nobody will collect these. Once that holds for all in flight, the device is told to forget them."""
-        with self._changed:
+        with self._lock:
             for flight in flights:
                 flight.is_abandoned = True
             if self._driver is None and all(flight.is_abandoned for flight in self._flights):
@@ -100,21 +126,21 @@ class Connection:
 
     def release(self) -> None:
         """Lets the device erase the replies that have arrived, and renews the connection's lease."""
-        with self._changed:
+        with self._lock:
             if self._driver is None and self._failure is None:
                 arrived = self._flights[0].sequence - 1 if self._flights else self._sequence
                 self._line.send(self._packet(Kind.RELEASE, arrived))
 
     def keep_alive(self) -> None:
         """For a connection that may be idle. A port that has failed is let go, and taken again if it is back."""
-        with self._changed, suppress(OSError):
+        with self._lock, suppress(OSError):
             if self._driver is None and self._failure is None:
                 self._line.mend(seconds=0)
                 self.release()
 
     def close(self, patience: float | None = None) -> None:
         """Waits for other threads' requests, or for `patience`. A device that does not hear of it ends it by itself."""
-        with self._changed:
+        with self._lock:
             is_over = self._changed.wait_for(self._is_at_rest, patience)
             if is_over and self._failure is None:
                 self._line.close(self._sequence + 1)
@@ -169,7 +195,8 @@ class Connection:
         finally:
             self._driver = None
             self._changed.notify_all()
-        self._stream_ahead()
+        if self._flights:
+            self._stream_ahead()
 
     def _deliver(self, flight: Flight, progress: Progress | None) -> Packet:
         """Sends what the device lacks of the request, and returns the first packet of its reply."""
@@ -260,11 +287,11 @@ class Connection:
         """The next packet about the oldest request, or None at the deadline. Those about later ones are kept."""
         while not oldest.arrived:
             self._line.mend()
-            self._changed.release()  # Other threads may submit meanwhile.
+            self._lock.release()  # Other threads may submit meanwhile.
             try:
                 heard = self._line.listen(deadline)
             finally:
-                self._changed.acquire()
+                self._lock.acquire()
             packet = self._line.accept(heard, range(oldest.sequence, self._sequence + 1))
             if packet is None:
                 if time.monotonic() >= deadline:

@@ -16,10 +16,6 @@ def _crc(packet: bytes) -> bytes:
     return zlib.crc32(packet).to_bytes(_CRC_BYTES, "little")
 
 
-def _is_intact(body: bytes) -> bool:
-    return len(body) > _CRC_BYTES and body[-_CRC_BYTES:] == _crc(body[:-_CRC_BYTES])
-
-
 def frame(packet: bytes) -> bytes:
     return _END + (packet + _crc(packet)).replace(_ESCAPE, _ESCAPED_ESCAPE).replace(_END, _ESCAPED_END) + _END
 
@@ -33,5 +29,9 @@ class Deframer:
     def feed(self, data: bytes) -> list[bytes]:
         *finished, unfinished = (self._unfinished + data).split(_END)
         self._unfinished = unfinished[-_LONGEST_FRAME:]
-        bodies = (escaped.replace(_ESCAPED_END, _END).replace(_ESCAPED_ESCAPE, _ESCAPE) for escaped in finished)
-        return [body[:-_CRC_BYTES] for body in bodies if _is_intact(body)]
+        packets = []
+        for escaped in finished:
+            body = escaped.replace(_ESCAPED_END, _END).replace(_ESCAPED_ESCAPE, _ESCAPE)
+            if len(body) > _CRC_BYTES and body[-_CRC_BYTES:] == _crc(packet := body[:-_CRC_BYTES]):
+                packets.append(packet)
+        return packets

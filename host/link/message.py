@@ -2,7 +2,6 @@
 
 import struct
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Generic, Protocol
 
@@ -54,7 +53,7 @@ def encode_request(command: Command[Reply], values: Mapping[str, int | bytes]) -
 
 
 def encode_fields(fields: Iterable[wire.Field], values: Mapping[str, int | bytes]) -> bytes:
-    parts = []
+    parts: list[bytes] = []
     for field in fields:
         value = values[field.name]
         if isinstance(value, int):
@@ -64,7 +63,7 @@ def encode_fields(fields: Iterable[wire.Field], values: Mapping[str, int | bytes
         elif len(value) > (field.limit or 0):
             raise InputError(f"{field.name} has {len(value)} bytes; the device takes at most {field.limit}")
         else:
-            parts.append(encode_strings([value]))
+            parts += _NUMBER.pack(len(value)), value, bytes(-len(value) % 4)
     return b"".join(parts)
 
 
@@ -85,12 +84,14 @@ def decode_strings(encoded: bytes, count: int) -> list[bytes]:
 
 
 def decode_reply(command: Command[ReplyT], message: bytes) -> Response[ReplyT]:
-    with suppress(struct.error):
+    try:
         status, cycles = REPLY_HEADER.unpack_from(message)
         fields, end = (None, len(message)) if status else decode_fields(command.reply_type, message, REPLY_HEADER.size)
-        if end == len(message):
-            return Response(status, cycles, fields)
-    raise DeviceError(f"the device's reply to {command.name} is malformed")
+    except struct.error:
+        end = None
+    if end != len(message):
+        raise DeviceError(f"the device's reply to {command.name} is malformed")
+    return Response(status, cycles, fields)
 
 
 def decode_rows(row_type: type[ReplyT], rows: bytes) -> Iterator[ReplyT]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import struct
 from functools import cached_property
 
 from cryptography.exceptions import InvalidTag
@@ -36,7 +37,7 @@ class Session:
     def __init__(self, sending_key: bytes, receiving_key: bytes) -> None:
         self._sending = ChaCha20Poly1305(sending_key)
         self._receiving = ChaCha20Poly1305(receiving_key)
-        self._tagging_key = sending_key
+        self._tagging = hmac.new(sending_key, digestmod="sha256")
         self._keys = sending_key + receiving_key
         self._sent = 0
         self._newest = 0
@@ -50,8 +51,9 @@ class Session:
     def tag(self, sealing: int, message: bytes) -> tuple[int, bytes]:
         """Returns the nonce and the tag of a login's request that is sent in the clear."""
         counter, self._sent = self._sent, self._sent + 1
-        head = b"".join(number.to_bytes(4, "little") for number in (counter, sealing))
-        return counter, hmac.digest(self._tagging_key, head + message, "sha256")[:_TAG_BYTES]
+        state = self._tagging.copy()
+        state.update(struct.pack("<II", counter, sealing) + message)
+        return counter, state.digest()[:_TAG_BYTES]
 
     def seal_by_ccm(self, plaintext: bytes) -> tuple[int, bytes]:
         """`seal` for a login's long data."""

@@ -61,10 +61,13 @@ class Session:
 
     def end(self, uses: int) -> None:
         for use in [use for use in self.operations if use & uses]:
-            with suppress(Error):  # Then it has ended with the connection.
-                self.operations.pop(use).close()
+            self.end_one(use)
         if uses & CKF.FIND_OBJECTS.value:
             self.found = None
+
+    def end_one(self, use: CKF) -> None:
+        with suppress(Error):  # Then it has ended with the connection.
+            self.operations.pop(use).close()
 
     def end_private(self) -> None:
         self.end(sum(use for use, operation in self.operations.items() if operation.needs_login))
@@ -79,6 +82,7 @@ class Function:
     bad_input: CKR
     ends: CKF
     """The operation that ends if the call fails."""
+    keeps_last_start: bool
 
 
 FUNCTIONS: dict[bytes, Function] = {}
@@ -92,6 +96,7 @@ _READERS: dict[str, Callable[[Reader], Any]] = {
 }
 _Method = TypeVar("_Method", bound=Callable[..., bytes | None])
 _NOTHING = CKF(0)
+_DONE = pack(CKR.OK)
 
 
 def _function(
@@ -99,7 +104,8 @@ def _function(
 ) -> Callable[[_Method], _Method]:
     def register(method: _Method) -> _Method:
         readers = [_READERS[word] for word in arguments.removeprefix("session").split()]
-        FUNCTIONS[name.encode()] = Function(method, arguments.startswith("session"), readers, bad_input, ends)
+        keeps = name in ("C_Sign", "C_GetSessionInfo")  # As in the library's repeats.c.
+        FUNCTIONS[name.encode()] = Function(method, arguments.startswith("session"), readers, bad_input, ends, keeps)
         return method
 
     return register
@@ -112,9 +118,17 @@ class Token:
         self._handles = itertools.count(1 + secrets.randbelow(1 << 30))
         self._sessions: dict[int, Session] = {}
         self._is_logged_in = False
+        self._last_start: Callable[[], None] | None = None
+        """Repeats the last `C_SignInit`, while no call can have changed what that checked."""
+
+    def start_signing_again(self) -> None:
+        if self._last_start:
+            self._last_start()
 
     def call(self, function: Function, refusal: int, request: Reader) -> bytes:
         """Gives the reply."""
+        if not function.keeps_last_start:
+            self._last_start = None
         session = self._sessions.get(request.number()) if function.has_session else None
         if function.has_session and session is None:
             return pack(CKR.SESSION_HANDLE_INVALID)
@@ -122,7 +136,7 @@ class Token:
         try:
             if not refusal:
                 arguments = [read(request) for read in function.readers]
-                return pack(CKR.OK) + (function.run(self, *[session] * function.has_session, *arguments) or b"")
+                return _DONE + (function.run(self, *[session] * function.has_session, *arguments) or b"")
         except OnlySize as answer:
             return pack(answer.code, answer.size)
         except Refusal as error:
@@ -135,6 +149,7 @@ class Token:
             _log.log(level, "PKCS #11, as %s: %s", self._user, error)
             if code == CKR.USER_NOT_LOGGED_IN:
                 self._log_out()
+        self._last_start = None
         if session:
             session.end(function.ends)
         return pack(code)
@@ -431,14 +446,20 @@ class Token:
             return
         require(use not in session.operations, CKR.OPERATION_ACTIVE)
         if use == CKF.DIGEST:
-            operation = Operation(row_for(mechanism, use).offer.hash)
+            digest = Operation(row_for(mechanism, use).offer.hash)
             mechanisms.no_parameter(mechanism)
-        else:
-            item, keys = self._key_for(session, mechanism, handle, use)
-            operation = keys.start(self._objects.key_of(handle, item), item.content, mechanism, use)
-            operation.awaits_pin = bool(item.attributes.get(CKA.ALWAYS_AUTHENTICATE))
-            operation.needs_login = bool(item.attributes[CKA.PRIVATE] or (item.listing and item.holds_secret))
-        session.operations[use] = operation
+            session.operations[use] = digest
+            return
+        item, keys = self._key_for(session, mechanism, handle, use)
+        key, awaits_pin = self._objects.key_of(handle, item), bool(item.attributes.get(CKA.ALWAYS_AUTHENTICATE))
+        needs_login = bool(item.attributes[CKA.PRIVATE] or (item.listing and item.holds_secret))
+
+        def begin() -> None:
+            operation = session.operations[use] = keys.start(key, item.content, mechanism, use)
+            operation.awaits_pin, operation.needs_login = awaits_pin, needs_login
+
+        begin()
+        self._last_start = begin if use == CKF.SIGN else None
 
     def update(self, session: Session, part: bytes, *, use: CKF) -> None:
         operation = _active(session, use)
@@ -451,12 +472,14 @@ class Token:
         return sized(result)
 
     def finish_whole(self, session: Session, data: bytes, room: Room, *, use: CKF) -> bytes:
-        require(not _active(session, use).has_parts, CKR.OPERATION_ACTIVE)
-        return self.finish(session, room, data, use=use)
+        require(not (operation := _active(session, use)).has_parts, CKR.OPERATION_ACTIVE)
+        result = operation.finish(data, room)
+        session.end_one(use)
+        return sized(result)
 
-    def finish(self, session: Session, room: Room, last: bytes = b"", *, use: CKF) -> bytes:
-        result = _active(session, use).finish(last, room)
-        session.end(use)
+    def finish(self, session: Session, room: Room, *, use: CKF) -> bytes:
+        result = _active(session, use).finish(b"", room)
+        session.end_one(use)
         return sized(result)
 
     @_function("C_Verify", "session string string", ends=CKF.VERIFY)
@@ -498,9 +521,9 @@ def _joined(template: Attributes, key: Object, name: CKA) -> Attributes:
 
 
 def _active(session: Session, use: CKF) -> Operation:
-    require(use in session.operations, CKR.OPERATION_NOT_INITIALIZED)
-    require(not session.operations[use].awaits_pin, CKR.USER_NOT_LOGGED_IN)
-    return session.operations[use]
+    if (operation := session.operations.get(use)) is None or operation.awaits_pin:
+        raise Refusal(CKR.USER_NOT_LOGGED_IN if operation else CKR.OPERATION_NOT_INITIALIZED)
+    return operation
 
 
 def _register_operation(use: CKF) -> None:

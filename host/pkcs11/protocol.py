@@ -3,7 +3,8 @@
 A message is its size and its content, and a string is its size and its bytes. The library first sends the user's name,
 or an empty string, and whether to show keys on Curve25519. Each request is then a function's name, the value with which
 the library has refused the call or else 0, and the arguments; a refused call has only its session. A reply is the
-return value and the results. An empty message says that the daemon is still at work.
+return value and the results. An empty message from the daemon says that it is still at work. One from the library
+repeats the last C_SignInit, and has no reply.
 """
 
 import struct
@@ -42,7 +43,7 @@ class OnlySize(Exception):
         self.code, self.size = code, size
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Room:
     """The caller's buffer."""
 
@@ -101,4 +102,4 @@ def pack(*numbers: int) -> bytes:
 
 
 def sized(data: bytes) -> bytes:
-    return pack(len(data)) + data
+    return ULONG.pack(len(data)) + data

@@ -1,6 +1,7 @@
 """Answers one program that has loaded the PKCS #11 library."""
 
 import logging
+import select
 import socket
 import threading
 from collections.abc import Callable
@@ -8,11 +9,13 @@ from contextlib import suppress
 from typing import BinaryIO
 
 from monpro.device import Device
+from monpro.link.connection import postponement
 from monpro.pkcs11.constants import CKR
 from monpro.pkcs11.functions import FUNCTIONS, Token
 from monpro.pkcs11.protocol import MESSAGE_LIMIT, ULONG, Malformed, Reader, pack, sized
 
 HEARTBEAT_SECONDS = 2
+_RELEASE_MS = 1
 _log = logging.getLogger("monpro")
 
 
@@ -20,15 +23,22 @@ def serve_client(connection: socket.socket, open_device: Callable[[], Device], d
     """Returns when the client leaves or breaks the protocol, with its login ended and its session keys erased."""
     connection.settimeout(None)
     with suppress(OSError, Malformed), connection.makefile("rb") as stream:
-        greeting = _receive(stream)
+        greeting = Reader(_receive(stream))
         user = greeting.string().decode(errors="replace") or default_user
         token, replies = Token(open_device, user, bool(greeting.number())), _Replies(connection)
+        unreleased, incoming = postponement.begin(), select.poll()
+        incoming.register(connection, select.POLLIN)
         try:
             while True:
-                request = _receive(stream)
-                replies.is_due = True
-                replies.send(_answer(token, request))
+                if request := _receive(stream):
+                    replies.is_due = True
+                    replies.send(_answer(token, Reader(request)))
+                    if unreleased and not incoming.poll(_RELEASE_MS):
+                        postponement.release()
+                else:
+                    token.start_signing_again()
         finally:
+            postponement.end()
             replies.close()
             token.close()
 
@@ -46,11 +56,13 @@ def _answer(token: Token, request: Reader) -> bytes:
 _NAMES = {code.value: f"CKR_{code.name}" for code in CKR}
 
 
-def _receive(stream: BinaryIO) -> Reader:
-    size = Reader(stream.read(ULONG.size)).number()
+def _receive(stream: BinaryIO) -> bytes:
+    if len(head := stream.read(ULONG.size)) != ULONG.size:
+        raise Malformed
+    (size,) = ULONG.unpack(head)
     if size > MESSAGE_LIMIT or len(message := stream.read(size)) != size:
         raise Malformed
-    return Reader(message)
+    return message
 
 
 class _Replies:

@@ -36,7 +36,7 @@ class Place(NamedTuple):
 
     @property
     def is_current(self) -> bool:
-        return self.epoch in (None, self.board.client.epoch)
+        return self.epoch is None or self.epoch == self.board.client.epoch
 
 
 @dataclass(eq=False)
@@ -84,7 +84,8 @@ class Board:
         self._observer: Callable[[str, int | None, float], None] | None = None
         self._link_key = link_key
         self._client: Client | None = None
-        self._counting, self._checking = threading.Condition(threading.Lock()), threading.Lock()
+        self._counts, self._checking = threading.Lock(), threading.Lock()
+        self._counting = threading.Condition(self._counts)
         self._checked_at = 0.0
         self._turns = _Turns()
         self._under_way: dict[object, int] = {}
@@ -133,33 +134,13 @@ class Board:
                     self._set_fault(str(error))
             return self.is_up
 
-    @contextmanager
-    def working(self) -> Iterator[None]:
+    def working(self) -> "_Work":
         """Counts a client's request."""
-        self._require_up()
-        work = self._begin_work(load=1)
-        try:
-            yield
-        except DeviceError as error:
-            self._note(error)
-            raise
-        finally:
-            self._end_work(work, load=1)
+        return _Work(self, load=1)
 
-    @contextmanager
-    def turn(self) -> Iterator[None]:
+    def turn(self) -> "_Turn":
         """Keeps other clients from starting requests. Those that queued for a board that then failed do not try it."""
-        self._require_up()
-        with self.client.operation():
-            self._turns.depth += 1
-            try:
-                self._require_up()
-                yield
-            except DeviceError as error:
-                self._note(error)
-                raise
-            finally:
-                self._turns.depth -= 1
+        return _Turn(self)
 
     @contextmanager
     def long_turn(self, prepare: Callable[[], set[bytes]]) -> Iterator[None]:
@@ -279,30 +260,8 @@ class Board:
             self._client.observer = self._observer
         return self._client
 
-    def _begin_work(self, load: int = 0) -> object:
-        """A long turn that comes after this waits for `_end_work`."""
-        with self._counting:
-            self._under_way[work := object()] = threading.get_ident()
-            if load:
-                self.load += load
-                self.requests += load
-                self.chosen_at = time.monotonic()
-        return work
-
-    def _end_work(self, work: object, load: int = 0) -> None:
-        with self._counting:
-            self.load -= load
-            self._under_way.pop(work, None)
-            if self._long_turns:
-                self._counting.notify_all()
-
-    @contextmanager
-    def _ahead_of_long_turns(self) -> Iterator[None]:
-        work = self._begin_work()
-        try:
-            yield
-        finally:
-            self._end_work(work)
+    def _ahead_of_long_turns(self) -> "_Work":
+        return _Work(self, load=0)
 
     def _take_snapshot(self) -> None:
         known: dict[tuple[str, object], Response[Any]] = {}
@@ -333,10 +292,6 @@ class Board:
             ):
                 return pages
 
-    def _require_up(self) -> None:
-        if fault := self.fault:
-            raise DeviceError(fault)
-
     def _note(self, error: DeviceError) -> None:
         if self.is_up and not self.client.is_connected:
             self._set_fault(str(error))
@@ -345,6 +300,60 @@ class Board:
         was_up, self.fault = self.is_up, fault
         if was_up != self.is_up:
             _log.warning("%s", fault or f"{self.url}: answers again")
+
+
+class _Work:
+    """A long turn that comes after its start waits for its end. Like `_Turn` it is a class, for speed."""
+
+    __slots__ = ("_board", "_load")
+
+    def __init__(self, board: Board, load: int) -> None:
+        self._board, self._load = board, load
+
+    def __enter__(self) -> None:
+        board = self._board
+        if self._load and (fault := board.fault):
+            raise DeviceError(fault)
+        with board._counts:
+            board._under_way[self] = threading.get_ident()
+            if self._load:
+                board.load += 1
+                board.requests += 1
+                board.chosen_at = time.monotonic()
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        board = self._board
+        if self._load and isinstance(error, DeviceError):
+            board._note(error)
+        with board._counts:
+            board.load -= self._load
+            board._under_way.pop(self, None)
+            if board._long_turns:
+                board._counting.notify_all()
+
+
+class _Turn:
+    __slots__ = ("_board", "_operation")
+
+    def __init__(self, board: Board) -> None:
+        if fault := board.fault:
+            raise DeviceError(fault)
+        self._board, self._operation = board, board.client.operation()
+
+    def __enter__(self) -> None:
+        self._operation.__enter__()
+        if fault := self._board.fault:
+            self._operation.__exit__()
+            raise DeviceError(fault)
+        self._board._turns.depth += 1
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        try:
+            self._board._turns.depth -= 1
+            if isinstance(error, DeviceError):
+                self._board._note(error)
+        finally:
+            self._operation.__exit__()
 
 
 def open_boards(urls: list[str], link_key: str | None) -> list[Board]:

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from queue import Empty, SimpleQueue
 
 from monpro.errors import Error
 from monpro.link.message import Response
@@ -28,7 +29,9 @@ class Merger:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._room = threading.Semaphore(BATCHES_IN_FLIGHT)
+        self._room: SimpleQueue[None] = SimpleQueue()  # A semaphore, but one that is written in C.
+        for _ in range(BATCHES_IN_FLIGHT):
+            self._room.put(None)
         self._forming: dict[Hashable, _Group] = {}
         self._quick_handles: set[int] = set()
 
@@ -43,20 +46,32 @@ class Merger:
         """Signatures with equal `likeness` have the same parameters, and logins with the same rights."""
         if handle not in self._quick_handles:
             return self._note(handle, send_alone())
+        if not self._forming and self._take_room_at_once():
+            try:
+                return send_alone()
+            finally:
+                self._room.put(None)
         group, place = self._join(key := (handle, likeness), given)
         if place == 0:
+            self._room.get()
             try:
-                with self._room:
-                    self._close(key, group)
-                    if len(group.inputs) == 1:
-                        return send_alone()
-                    with suppress(Error):
-                        _share_out(group, send_together(group.inputs))
-            finally:
                 self._close(key, group)
+                if len(group.inputs) == 1:
+                    return send_alone()
+                with suppress(Error):
+                    _share_out(group, send_together(group.inputs))
+            finally:
+                self._room.put(None)
                 group.done.set()
         group.done.wait()
         return group.answers.get(place) or send_alone()
+
+    def _take_room_at_once(self) -> bool:
+        try:
+            self._room.get_nowait()
+        except Empty:
+            return False
+        return True
 
     def _note(self, handle: int, answer: Response[Reply]) -> Response[Reply]:
         if isinstance(answer.fields, SignatureReply) and len(answer.fields.signature) <= _QUICK_SIGNATURE_BYTES:

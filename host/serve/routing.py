@@ -36,8 +36,10 @@ def as_a_whole(answer: Answer) -> Answer:
     return answer
 
 
-def by_load(boards: Sequence[Board]) -> list[Board]:
+def by_load(boards: Sequence[Board]) -> Sequence[Board]:
     """Boards that are equally busy take turns."""
+    if len(boards) == 1:
+        return boards
     return sorted(boards, key=lambda board: (board.is_occupied, board.load, board.chosen_at))
 
 
@@ -58,7 +60,9 @@ def on_any(
     errors: dict[Board, Error] = {}
 
     def in_turn() -> Iterator[Board]:
-        yield from (board for board in boards if board.is_up)
+        for board in boards:
+            if board.fault is None:
+                yield board
         for board in boards:
             has_failed = not board.is_up or isinstance(errors.get(board), DeviceError)
             if has_failed and (shortcoming is None or is_worth_waiting_for(board)):

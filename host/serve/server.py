@@ -13,12 +13,11 @@ from typing import NoReturn
 
 from monpro.device import Device
 from monpro.errors import DeviceError, Error, InputError
-from monpro.link.connection import Flight, Progress
-from monpro.link.message import error_named
-from monpro.link.relay import Relay, RelayedConnection
+from monpro.link.connection import Progress
 from monpro.serve.board import Board
 from monpro.serve.channel import GREETING, PKCS11_GREETING, Channel, Frame, Kind, Malformed
 from monpro.serve.directory import Directory
+from monpro.serve.local import Cancelled, LocalDevice
 from monpro.serve.requests import command_of
 from monpro.serve.session import Session
 from monpro.serve.sockets import accept_forever, has_hung_up, receive_exactly
@@ -61,7 +60,7 @@ class Server:
 
     def open_device(self, is_abandoned: Callable[[], bool] = lambda: False) -> Device:
         """A client within this process, with a login and handles of its own. `is_abandoned` stops a generation."""
-        return _LocalDevice(self.url, _LocalRelay(self, is_abandoned))
+        return LocalDevice(self.url, partial(self.open_session, parks=True), is_abandoned)
 
     def _serve(self, client: socket.socket) -> None:
         client.settimeout(_GREETING_SECONDS)
@@ -128,10 +127,6 @@ class Server:
                 conversation.reassure()
 
 
-class _Cancelled(Exception):
-    """It is no `OSError`, which the board's connection would take for its own failure."""
-
-
 class _Conversation:
     """Answers a client's requests in order. Signatures that it has sent ahead run side by side."""
 
@@ -176,7 +171,7 @@ class _Conversation:
                 kind, data = Kind.REPLY, self._session.answer(request.data, progress)
         except Error as error:
             kind, data = Kind.ERROR, _encode_error(error)
-        except _Cancelled:
+        except Cancelled:
             kind, data = Kind.ERROR, _encode_error(DeviceError("the request was cancelled"))
         if previous:
             previous.result()
@@ -187,58 +182,10 @@ class _Conversation:
         try:
             following = self._channel.peek()
         except OSError:
-            raise _Cancelled from None
+            raise Cancelled from None
         if following and following.kind == Kind.CANCEL:
-            raise _Cancelled
+            raise Cancelled
         self._channel.offer(Kind.PROGRESS, struct.pack("<I", done))
-
-
-class _LocalConnection(RelayedConnection):
-    def __init__(self, session: Session, is_abandoned: Callable[[], bool]) -> None:
-        super().__init__()
-        self._session, self._is_abandoned = session, is_abandoned
-
-    def _send(self, flight: Flight) -> None:
-        """It runs when its reply is wanted."""
-
-    def _receive(self, oldest: Flight, progress: Progress | None) -> bytes | Error:
-        def report(done: int) -> None:
-            if self._is_abandoned():
-                raise _Cancelled
-            if progress:
-                progress(done)
-
-        try:
-            return b"" if oldest.is_abandoned else self._session.answer(oldest.request, report)
-        except Error as error:
-            return error
-        except _Cancelled:
-            return error_named("cancelled")
-
-    def _cancel(self) -> None:
-        """What has not run never will."""
-
-    def _end(self, patience: float | None) -> None:
-        with self._collecting:
-            self._session.close()
-
-
-class _LocalRelay(Relay):
-    patience = 0.0
-    is_private = True
-
-    def __init__(self, server: Server, is_abandoned: Callable[[], bool]) -> None:
-        self._server, self._is_abandoned = server, is_abandoned
-
-    def connect(self) -> RelayedConnection:
-        return _LocalConnection(self._server.open_session(parks=True), self._is_abandoned)
-
-
-class _LocalDevice(Device):
-    """It does not take the daemon's own PIN file from the environment."""
-
-    def __init__(self, url: str, relay: _LocalRelay) -> None:
-        self._attach(url, relay)
 
 
 def _encode_error(error: Error) -> bytes:

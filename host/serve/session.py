@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import count
+from typing import cast
 
 from monpro.errors import DeviceError, InputError
 from monpro.link.connection import Progress
@@ -35,7 +36,7 @@ from monpro.spec.algorithm import Use
 from monpro.spec.algorithms import ALGORITHMS
 from monpro.spec.command import Command as AnyCommand
 from monpro.spec.command import Route
-from monpro.spec.replies import Reply
+from monpro.spec.replies import Reply, ReplyT
 from monpro.spec.store import STORED_HANDLE
 from monpro.store.pins import PinKeys
 
@@ -71,18 +72,22 @@ class Session:
             return encode_reply(refusal("unknown_command"))
         return encode_reply(self._route(command, decode_request(command, request), progress))
 
+    def run(self, command: AnyCommand[ReplyT], values: Values) -> Response[ReplyT]:
+        """`answer`, for a request that is not encoded."""
+        return cast("Response[ReplyT]", self._route(command, values, None))
+
     def close(self) -> None:
         for handle in list(self._held):
             self._free(handle)
         self._logins.log_out()
 
     def _route(self, command: Command, values: Values, progress: Progress | None) -> Answer:
-        send = partial(self._send, command, values)
         if command.closer and not (values.get("name") or values.get("handle")):
             return on_any(by_load(self._boards), partial(self._make, command, values, progress))
+        if command.route is Route.KEY:
+            return self._use_key(command, values)
+        send = partial(self._send, command, values)
         match command.route:
-            case Route.KEY:
-                return self._use_key(command, values)
             case Route.OPERATION:
                 return self._use_operation(command, values)
             case Route.CLOSE:
@@ -206,11 +211,12 @@ class Session:
         caller = self._logins.caller_on(board)
         try:
             with board.turn():
-                caller.login_for(command, values)
+                login = caller.login_for(command, values)
                 # A board that was reset counts its handles from the start, and gives them to other clients.
-                if not all(place.is_current for place in places):
-                    return _STALE
-                call = caller.start(command, values)
+                for place in places:
+                    if not place.is_current:
+                        return _STALE
+                call = caller.client.start_within(command, values, login)
             return caller.finish(call)
         except InputError as error:
             raise NoLogin(str(error), error.status) from None

@@ -26,6 +26,7 @@ PinSource = Callable[[], bytes | str]
 
 WITHOUT_STORE = {STATUS_CODES[name] for name in ("no_store", "store_absent", "unknown_command")}
 _PRIVATE_USES = PRIVATE_USES.value
+_LOGIN_ENDED = STATUS_CODES["login_ended"]
 _LOGIN_TRIES = 5
 _NO_WAY_IN = (
     "the record of user {} is damaged: another admin can restore or delete it; "
@@ -63,13 +64,17 @@ class Caller:
         return self.client.epoch
 
     @property
+    def is_logged_in(self) -> bool:
+        return self._login is not None and self._login.epoch == self.client.epoch
+
+    @property
     def rights(self) -> Hashable | None:
         """Equal for callers whose logins stand or fall together: one user, one PIN, and no revocation between them.
 
         None without a login.
         """
         login, remembered = self._login, self._remembered
-        if login is None or login.epoch != self.epoch or remembered is None:
+        if login is None or login.epoch != self.client.epoch or remembered is None:
             return None
         return self.user, remembered.keys.credential, remembered.revocations
 
@@ -97,7 +102,7 @@ class Caller:
 
     def start(self, command: Command[ReplyT], values: Mapping[str, int | bytes]) -> Call[ReplyT]:
         with self.operation():
-            return self.client.start(command, values, self.login_for(command, values))
+            return self.client.start_within(command, values, self.login_for(command, values))
 
     def finish(self, call: Call[ReplyT]) -> Response[ReplyT]:
         reply = self.client.finish(call)
@@ -120,7 +125,7 @@ class Caller:
 
     def login_for(self, command: Command[Reply], values: Mapping[str, int | bytes]) -> "Login | None":
         """The envelope for a request, if it needs one or has a key to hide. Call it within an operation."""
-        if self._login and self._login.epoch != self.epoch:
+        if self._login and self._login.epoch != self.client.epoch:
             self._login, self._ticket = None, b""
         if not _needs_login(command, values):
             return self._login if command.access == Access.KEEPER_IF_NAMED else None
@@ -189,11 +194,12 @@ class Caller:
             self.forget(str(refusal), refusal.status)
 
     def _has_ended(self, login: object, reply: Response[Reply]) -> bool:
-        has_ended = reply.status == STATUS_CODES["login_ended"]
+        if reply.status != _LOGIN_ENDED:
+            return False
         with self.operation():
-            if has_ended and login is self._login:
+            if login is self._login:
                 self._login = None
-        return has_ended
+        return True
 
     def _log_in_if_there_is_a_store(self, command: Command[Reply]) -> None:
         reply = self.client.run(store_commands.FIND_USER, {"name": as_user(self.user)})
@@ -309,11 +315,11 @@ def now() -> int:
 
 
 def _needs_login(command: Command[Reply], values: Mapping[str, int | bytes]) -> bool:
-    if command.second_use and int(values["second"]) & STORED_HANDLE:
+    if command.second_use is not Use.NONE and int(values["second"]) & STORED_HANDLE:
         return True
     if command.access == Access.KEEPER_IF_NAMED or command.use is Use.ERASE:
         return bool(values.get("name"))
     if command.route is Route.OPERATION:
         return bool(int(values.get("operation", 0)) & STORED_HANDLE)
-    is_private = (command.use.value | int(values.get("use", 0))) & _PRIVATE_USES
+    is_private = (command.use._value_ | int(values.get("use", 0))) & _PRIVATE_USES
     return bool(command.access or (is_private and int(values.get("handle", 0)) & STORED_HANDLE))

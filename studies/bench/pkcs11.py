@@ -12,6 +12,7 @@ import subprocess
 import sys
 import threading
 import time
+import timeit
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
@@ -62,8 +63,9 @@ def pkcs11_times(softhsm: str) -> Iterator[Wait]:
             _Module(str(build_library())) as module,
         ):
             added = module.median_seconds(pin, lambda: tap.device_seconds)
-            rate, rate_of_cpu = _rates(folder, pin, tap, serve)
+            at_once, rate, rate_of_cpu = _with_stand_in(folder, pin, tap, serve)
     yield Wait("pkcs11-added-time", 1000 * added, "ms that serve and the library add to a signature", 0.6, 0.1)
+    yield Wait("pkcs11-stand-in-time", 1000 * at_once, "ms for a signature, if the device answers at once")
     yield Wait("softhsm-sign-time", 1000 * whole, "ms for the same calls, the signature included")
     yield Wait("serve-sign-rate", rate, f"signatures a second for {CLIENTS} clients, if the device answers at once")
     if rate_of_cpu:
@@ -93,20 +95,21 @@ def _softhsm(path: str, pin: bytes) -> Iterator["_Module"]:
             yield module
 
 
-def _rates(folder: Path, pin: bytes, tap: "_Tap", serve: int) -> tuple[float, float | None]:
-    """Each copy of the library has a connection and a login of its own."""
+def _with_stand_in(folder: Path, pin: bytes, tap: "_Tap", serve: int) -> tuple[float, float, float | None]:
+    """One client's seconds, and the rates of all. Each copy of the library has a connection and a login of its own."""
     with ExitStack() as stack, ThreadPoolExecutor(CLIENTS) as clients:
         copies = (shutil.copy(build_library(), folder / f"client-{number}.so") for number in range(CLIENTS))
         signers = [stack.enter_context(_Module(str(copy))).signer(pin) for copy in copies]
         for sign in signers:
             sign()
         tap.answers_at_once = True
+        alone = statistics.median(timeit.repeat(signers[0], number=1, repeat=SIGNATURES))
         started, cpu_at_start = time.perf_counter(), _cpu_seconds(serve)
         list(clients.map(lambda sign: [sign() for _ in range(SIGNATURES_OF_A_CLIENT)], signers))
         seconds, cpu_seconds = time.perf_counter() - started, _cpu_seconds(serve) - cpu_at_start
         os.kill(serve, signal.SIGKILL)  # The device has missed those requests, so no logout would get through.
     total = CLIENTS * SIGNATURES_OF_A_CLIENT
-    return total / seconds, total / cpu_seconds if cpu_seconds else None
+    return alone, total / seconds, total / cpu_seconds if cpu_seconds else None
 
 
 def _cpu_seconds(process: int) -> float:
@@ -126,6 +129,7 @@ class _Tap:
     def __init__(self, listener: socket.socket, uart: socket.socket) -> None:
         self.device_seconds = 0.0
         self.answers_at_once = False
+        self._heard = b""
         threading.Thread(target=self._relay, args=(listener, uart), daemon=True).start()
 
     def _relay(self, listener: socket.socket, uart: socket.socket) -> None:
@@ -139,10 +143,14 @@ class _Tap:
                 since = now
                 if not self.answers_at_once:
                     (uart if source is host else host).sendall(data)
+                    self._heard += data * (source is uart)  # Reading it now would count as the host's time.
+                    continue
+                if self._heard:
+                    packets = filter(None, map(Packet.decode, deframers[uart].feed(self._heard)))
+                    *_, last_reply = (each for each in packets if each.kind == wire.Packet.REPLY and each.data)
+                    self._heard = b""
                 for packet in filter(None, map(Packet.decode, deframers[source].feed(data))):
-                    if packet.kind == wire.Packet.REPLY and packet.data:
-                        last_reply = packet
-                    elif self.answers_at_once and packet.kind in (wire.Packet.STREAM, wire.Packet.REQUEST):
+                    if packet.kind in (wire.Packet.STREAM, wire.Packet.REQUEST):
                         reply = _fitted(last_reply.data, packet.data)
                         answer = last_reply._replace(sequence=packet.sequence, total=len(reply), data=reply)
                         host.sendall(frame(answer.encode()))

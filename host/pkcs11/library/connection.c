@@ -13,6 +13,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "repeats.h"
+
 /* The daemon sends an empty message every two seconds while it works. */
 enum { PATIENCE_SECONDS = 15, SETTING_BYTES = 256 };
 static const char MAGIC[] = {'P', '1', '1', 1};
@@ -22,6 +24,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool is_started;
 static bool was_forked;
 static int stream = -1;
+static bool owes_repeat;
 static struct {
     char socket[SETTING_BYTES], runtime_folder[SETTING_BYTES], user[SETTING_BYTES], shows_25519[SETTING_BYTES];
 } settings;
@@ -32,6 +35,8 @@ static void disconnect(void)
         close(stream);
         stream = -1;
     }
+    repeats_forget();
+    owes_repeat = false;
 }
 
 /* The connection and its login stay the parent's, and a thread that held the lock does not exist here. */
@@ -120,10 +125,20 @@ static bool receive_all(void *data, size_t size)
     return true;
 }
 
+/* In one piece, so that the daemon wakes once. */
 static bool send_message(const struct message *message)
 {
-    const ck_ulong size = message->size;
-    return send_all(&size, sizeof size) && send_all(message->data, size);
+    ck_ulong sizes[] = {0, message->size};
+    const size_t head = (owes_repeat ? 2 : 1) * sizeof *sizes;
+    struct iovec parts[] = {{&sizes[!owes_repeat], head}, {message->data, message->size}};
+    const ssize_t count = sendmsg(stream, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2}, MSG_NOSIGNAL);
+    if (count < 0 && errno != EINTR) {
+        return false;
+    }
+    const size_t sent = count > 0 ? (size_t)count : 0, of_head = sent < head ? sent : head;
+    owes_repeat = false;
+    return send_all((const char *)parts[0].iov_base + of_head, head - of_head) &&
+           send_all(message->data + (sent - of_head), message->size - (sent - of_head));
 }
 
 static bool receive_message(struct message *message)
@@ -195,7 +210,13 @@ static ck_rv exchange(const struct message *request, struct message *reply, bool
         return CKR_CRYPTOKI_NOT_INITIALIZED;
     }
     const bool was_connected = stream >= 0;
+    if (repeats_take(request)) {
+        owes_repeat = true;
+        message_put_number(reply, CKR_OK);
+        return CKR_OK;
+    }
     if (was_connected && send_message(request) && receive_message(reply)) {
+        repeats_note(request, reply);
         return CKR_OK;
     }
     disconnect();
