@@ -86,5 +86,9 @@ def test_illegal_instruction_restarts_the_firmware(port, probe):
 
 @pytest.mark.full
 def test_watchdog_restarts_a_hung_cpu(port, probe):
-    probe.at(500).hang_cpu()
-    assert port.call("k", 1000) == port.constant("SYSTEM_CAUSE_WATCHDOG")
+    """In some cycles the probe tears an instruction that is half fetched, and the CPU traps instead."""
+    for cycle in range(500, 510):
+        probe.at(cycle).hang_cpu()
+        if (cause := port.call("k", 1000)) != port.constant("SYSTEM_CAUSE_TRAP"):
+            break
+    assert cause == port.constant("SYSTEM_CAUSE_WATCHDOG")

@@ -13,6 +13,7 @@ import pywellen
 
 import monpro
 from monpro.errors import DeviceError, InputError
+from monpro.gateware.prime.scanner import COLUMNS
 from monpro.sim import build
 from monpro.sim.simulator import Simulator
 from monpro.soc.config import REFERENCE
@@ -128,7 +129,7 @@ def test_fst_has_the_names_of_the_source_and_only_the_chosen_parts(tmp_path, mon
     assert {name.split(".")[3] for name in variables} == {"prime", "sha", "timeline"}
     assert "TOP.monpro.soc.prime.datapath.multiplying" not in variables
     rounds = [value for _, value in variables["TOP.monpro.soc.prime.sequencer.rounds"].signal]
-    assert "".join(map(chr, range(39, 0, -1))) in "".join(map(chr, rounds)), "the comb counts its columns down"
+    assert "".join(map(chr, range(COLUMNS, 0, -1))) in "".join(map(chr, rounds)), "the comb counts its columns down"
     shown = re.findall(r"(?m)^TOP[\w.]+", path.with_suffix(".gtkw").read_text())
     assert {f"TOP.monpro.soc.prime.sequencer.{wire}" for wire in ("busy", "start", "command")} <= set(shown)
     assert "TOP.monpro.soc.timeline.clock" in shown

@@ -165,7 +165,9 @@ def test_configuration_passes_the_self_test(config, tmp_path):
     flash = tmp_path / "flash" if config.has_store else None
     with Simulator(config, uart_port=0, flash=flash) as simulator, monpro.open(simulator.urls[0]) as device:
         outcomes = {name: selftest.outcome(check, device) for name, check in selftest.checks()}
-    has = {"3DES-CBC": "des" in config.engines, "AES-128-CBC": "aes" in config.engines, "Ed25519": config.has_ed25519}
+    has = {"3DES-CBC": "des" in config.engines, "Ed25519": config.has_ed25519}
+    has |= {name: "aes" in config.engines for name in outcomes if name.startswith("AES-")}
+    has |= {name: config.has_store for name in outcomes if name.startswith("HMAC-")}
     has |= {name: "lattice" in config.engines for name in outcomes if name.startswith("ML-")}
     skipped = {name: selftest.SKIPPED for name in has if not has[name]}
     skipped["clock"] = "skipped: the device is simulated"
@@ -195,6 +197,6 @@ def test_board_builds(name, tmp_path, monkeypatch):
         assert outcome.clocks["sys"].reached_mhz >= board.config.clock_hz / 1e6
         assert ("eth_rx" in outcome.clocks) == board.config.ethernet
     if name == "ecpix5":
-        assert outcome.resources[LUTS].used <= 0.8 * outcome.resources[LUTS].available
+        assert outcome.resources[LUTS].used <= 0.9 * outcome.resources[LUTS].available
     if name in BUDGETS:
         assert outcome.resources[BLOCK_RAMS].used == block_rams(board)

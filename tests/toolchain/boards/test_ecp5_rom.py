@@ -103,6 +103,7 @@ def synthesised_memories(project):
 @pytest.mark.parametrize("kib", [60, 112])
 def test_bitstream_holds_new_firmware_without_a_new_route(kib, tmp_path, monkeypatch):
     monkeypatch.setenv("MONPRO_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(ecp5, "_SOC_SYNTHESIS", [ecp5.SYNTHESIS])  # This design has no CPU to map first.
     for seed in (1, 2):
         steps = []
         project = project_with(random_words(256 * kib, seed), tmp_path / str(seed), steps)
