@@ -28,9 +28,12 @@ __attribute__((always_inline)) static inline void quarter_round(uint32_t *x, int
 
 static void chacha_block(const struct aead_key *key, uint64_t nonce, uint32_t counter, uint32_t out[CHACHA_WORDS])
 {
-    uint32_t start[CHACHA_WORDS] = {0x61707865, 0x3320646E, 0x79622D32, 0x6B206574};
+    static const uint32_t constant[] = {0x61707865, 0x3320646E, 0x79622D32, 0x6B206574};
+    uint32_t start[CHACHA_WORDS];
+    memcpy(start, constant, sizeof constant);
     memcpy(&start[4], key->words, sizeof key->words);
     start[12] = counter;
+    start[13] = 0;
     start[14] = (uint32_t)nonce;
     start[15] = (uint32_t)(nonce >> 32);
     memcpy(out, start, sizeof start);
