@@ -6,7 +6,9 @@ SECTIONS
     .text : {
         KEEP(*(.start))
         INCLUDE hot_code.ld
-        *(.text .text.*)
+        *(.text)
+        INCLUDE signing_code.ld
+        *(.text.*)
         *(.rodata .rodata.* .srodata .srodata.*)
         . = ALIGN(4);
         tables_start = .;
