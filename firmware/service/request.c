@@ -85,6 +85,19 @@ static bool is_sound_batch(struct bytes members)
     return read_all(&reader);
 }
 
+static __attribute__((noinline)) uint32_t sum_of_members(struct bytes members)
+{
+    const volatile uint32_t *word = (const uint32_t *)members.data;
+    uint32_t sum = 0;
+    for (size_t left = members.size / 4 % 4; left != 0; left--) {
+        sum += *word++;
+    }
+    for (const uint32_t *end = (const uint32_t *)(members.data + members.size); word != end; word += 4) {
+        sum += word[0] + word[1] + word[2] + word[3];
+    }
+    return sum;
+}
+
 static struct bytes input_after(const struct batch_run *batch)
 {
     const uint32_t *next = after_string(batch->place);
@@ -97,7 +110,10 @@ static enum status run_members(struct request *request, batch_member *run, const
     struct batch_run batch = {fields, reader_of(*members), NULL, false};
     batch.place = (const uint32_t *)((const volatile struct bytes *)members)->data;
     struct writer *reply = &request->reply;
-    uint32_t *replies = write_open(reply);
+    /* In no register, where a fault could make it the place of a secret. */
+    uint32_t *const volatile replies = write_open(reply);
+    /* A fault in one member may write over the input of a later one, whose two readings would then agree. */
+    const uint32_t sum = sum_of_members(*members);
     bool has_dropped_key = false;
     for (; batch.members.next != batch.members.end && !reply->failed; batch.place = after_string(batch.place)) {
         uint32_t *const start = reply->next;
@@ -125,7 +141,7 @@ static enum status run_members(struct request *request, batch_member *run, const
     write_close(reply, replies);
     request->is_refused = false; /* No fault makes a member's empty string read as success. */
     request->has_only_used_key &= !has_dropped_key;
-    return STATUS_OK;
+    return sum_of_members(*members) == sum ? STATUS_OK : STATUS_FAULT;
 }
 
 enum status request_run_batch(struct request *request, batch_member *run, const void *fields,

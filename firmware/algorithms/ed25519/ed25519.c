@@ -154,13 +154,9 @@ static void start_challenge(struct pieces *challenge, const ed25519_string encod
     pieces_start_in_place(challenge, 2 * ED25519_BYTES);
 }
 
-static uint32_t sum_of(const uint32_t *string)
+static uint32_t sum_of(const ed25519_string words)
 {
-    uint32_t sum = 0;
-    for (size_t i = 0; i < EDWARDS_WORDS; i++) {
-        sum += string[i];
-    }
-    return sum;
+    return words[0] + words[1] + words[2] + words[3] + words[4] + words[5] + words[6] + words[7];
 }
 
 /* Turns the digest of a pass into the nonce, in place. RFC 8032's is that digest, and not yet reduced. */
@@ -196,10 +192,10 @@ static bool start_challenges_beside(void *context)
     const struct committing *committing = context;
     struct ed25519_signing *signing = committing->signing;
     memcpy(signing->blinded_nonce, committing->blinding->scalar, sizeof signing->blinded_nonce);
+    committing->task->step(committing->task->context);
     for (size_t copy = 0; copy < 2; copy++) {
         start_challenge(&signing->challenges[copy], signing->encoded);
     }
-    committing->task->step(committing->task->context);
     return false;
 }
 
@@ -211,13 +207,15 @@ static enum status commit(struct ed25519_signing *signing, const struct curve_bl
     struct edwards_point commitment;
     edwards_multiply(&commitment, blinding, &(const struct background_task){start_challenges_beside, &committing});
     hash_erase();
-    for (size_t copy = 0; copy < 2; copy++) {
-        edwards_encode(signing->challenges[copy].waiting, &commitment);
-    }
+    /* No loop, whose count one fault could end before both. */
+    edwards_encode(signing->challenges[0].waiting, &commitment);
+    edwards_encode(signing->challenges[1].waiting, &commitment);
     memcpy(signing->commitment, signing->challenges[1].waiting, sizeof signing->commitment);
     signing->commitment_sum = sum_of(signing->challenges[0].waiting);
     signing->is_last_pass = true;
-    return verdict(edwards_check(&commitment), edwards_has_taken(signing->blinded_nonce), STATUS_FAULT);
+    /* One pointer has put the key into both challenges. */
+    const bool has_key = sum_of(&signing->challenges[1].waiting[EDWARDS_WORDS]) == sum_of(signing->encoded);
+    return verdict(edwards_check(&commitment), has_key && edwards_has_taken(signing->blinded_nonce), STATUS_FAULT);
 }
 
 enum status ed25519_take_digest(struct ed25519_signing *signing, const uint32_t digest[HASH_MAX_SIZE / 4])
@@ -259,26 +257,39 @@ __attribute__((noinline)) static void respond(ed25519_string s, const digest_wor
     modular_store(s, RESIDUE_A);
 }
 
-/* The end of the last pass. It has two copies of where the last piece is, so that no one fault changes both hashes. */
+/* The end of the last pass. It has two copies of each place, so that no one fault misleads the check too. */
 struct ending {
     const struct ed25519_signing *signing;
     struct ed25519_key *key;
-    struct lookahead *ahead;
+    const struct ed25519_key *volatile key_again;
+    const struct writer *volatile reply_again;
+    struct writer *reply;
+    uint32_t *signature;
     struct share_area area;
     struct bytes last;
     volatile struct bytes last_again;
     digest_words digest;
     struct natural nonce; /* Of no bits until it has been found again. */
     bool is_same_message;
+    const uint8_t *volatile checked; /* The last piece, once its signature has been. */
 };
 
-static void start_ending(struct ending *ending, struct ed25519_key *key, const volatile struct bytes *last)
+static void start_ending(struct ending *ending, const struct ed25519_places *places, const struct ed25519_places *again)
 {
-    ending->last_again = *last;
-    ending->last = *last;
-    ending->key = key;
-    ending->area = share_area(key);
+    ending->last_again = *(const volatile struct bytes *)again->message;
+    ending->key_again = again->key;
+    ending->reply_again = again->reply;
+    ending->last = *(const volatile struct bytes *)places->message;
+    ending->key = places->key;
+    ending->reply = places->reply;
+    ending->area = share_area(places->key);
+    ending->signature = NULL;
     ending->nonce.bits = 0;
+}
+
+static void make_room(struct ending *ending)
+{
+    ending->signature = (uint32_t *)write_space(ending->reply, ED25519_SIGNATURE_BYTES);
 }
 
 static void find_nonce_again(struct ending *ending)
@@ -293,18 +304,16 @@ static void find_nonce_again(struct ending *ending)
 
 /* S comes once from the very scalar that made R, and once from the nonce as hashed again. Each challenge is hashed
  * beside the work on the first. */
-static enum status conclude(struct ending *ending, struct writer *reply)
+static enum status conclude(struct ending *ending)
 {
     const struct ed25519_signing *signing = ending->signing;
-    const struct ed25519_key *key = ending->key;
     digest_words challenges[2];
     pieces_close(&signing->challenges[0], ending->last);
-    uint32_t *signature = (uint32_t *)write_space(reply, ED25519_SIGNATURE_BYTES);
-    memcpy(signature, signing->commitment, ED25519_BYTES);
-    load_secrets(key, (struct natural){signing->blinded_nonce, 8 * sizeof signing->blinded_nonce});
+    memcpy(ending->signature, signing->commitment, ED25519_BYTES);
+    load_secrets(ending->key, (struct natural){signing->blinded_nonce, 8 * sizeof signing->blinded_nonce});
     pieces_read(challenges[0]);
     pieces_close(&signing->challenges[1], ending->last_again);
-    respond(&signature[EDWARDS_WORDS], challenges[0]);
+    respond(&ending->signature[EDWARDS_WORDS], challenges[0]);
     pieces_read(challenges[1]);
     find_nonce_again(ending);
     hash_erase();
@@ -312,15 +321,17 @@ static enum status conclude(struct ending *ending, struct writer *reply)
         return STATUS_MESSAGE_CHANGED;
     }
 
+    const struct ed25519_key *key = ending->key_again;
     ed25519_string again;
     load_secrets(key, ending->nonce);
     respond(again, challenges[1]);
-    const uint32_t *written = (const uint32_t *)written_last(reply, ED25519_SIGNATURE_BYTES);
+    const uint32_t *written = (const uint32_t *)written_last(ending->reply_again, ED25519_SIGNATURE_BYTES);
     const bool agree =
         natural_equal(&written[EDWARDS_WORDS], again, EDWARDS_WORDS) && sum_of(written) == signing->commitment_sum;
     const struct ed25519_origin *origin = &signing->origin;
     const bool is_same_key = natural_equal(signing->encoded, key->encoded, EDWARDS_WORDS) &&
                              (origin->is_hedged || natural_equal(origin->secret, key->prefix, EDWARDS_WORDS));
+    ending->checked = ending->last_again.data;
     return modular_verdict(is_same_key && agree, STATUS_FAULT);
 }
 
@@ -328,10 +339,12 @@ enum status ed25519_end_last_pass(const struct ed25519_signing *signing, struct 
                                   const struct bytes *last, struct writer *reply)
 {
     struct ending ending;
-    start_ending(&ending, key, last);
+    const struct ed25519_places places = {key, last, reply};
+    start_ending(&ending, &places, &places); /* The first pass is the other source. */
     ending.signing = signing;
     shares_renew(&ending.area);
-    return conclude(&ending, reply);
+    make_room(&ending);
+    return conclude(&ending);
 }
 
 /* All of a signature that comes before the engine. Whichever message it was made for, the second nonce is of the one
@@ -354,12 +367,24 @@ static enum status open_signature(struct opening *opening, const struct ed25519_
     return status != STATUS_OK ? status : blind_nonce(&opening->origin, digest, &opening->blinding);
 }
 
+/* A signature of a message that is there whole. */
+struct at_once {
+    struct ed25519_signing signing;
+    struct ending ending;
+    const struct opening *opening;
+    struct lookahead *ahead;
+};
+
 /* RFC 8032's nonce must wait until after the challenges: it is the same for a message that is damaged before those.
  * A hedged one is then still the only one of its kind. The next signature settles what its opening draws. */
 static bool work_beside(void *context)
 {
-    struct ending *ending = context;
-    struct lookahead *ahead = ending->ahead;
+    struct at_once *work = context;
+    struct ending *ending = &work->ending;
+    struct lookahead *ahead = work->ahead;
+    work->signing.origin = work->opening->origin;
+    start_signing(&work->signing, ending->key);
+    make_room(ending);
     shares_renew_beside(&ending->area);
     if (ending->signing->origin.is_hedged) {
         find_nonce_again(ending);
@@ -371,31 +396,33 @@ static bool work_beside(void *context)
     return false;
 }
 
-enum status ed25519_sign(struct ed25519_key *key, bool is_hedged, const struct bytes *message, struct lookahead *ahead,
-                         struct writer *reply)
+enum status ed25519_sign(const struct ed25519_places *places, const struct ed25519_places *again, bool is_hedged,
+                         struct lookahead *ahead)
 {
-    struct ed25519_signing signing;
-    struct ending ending;
-    start_ending(&ending, key, message);
-    ending.signing = &signing;
-    ending.ahead = ahead;
+    struct at_once work;
+    struct ending *ending = &work.ending;
+    start_ending(ending, places, again);
+    ending->signing = &work.signing;
+    ending->checked = NULL;
+    work.ahead = ahead;
 
-    struct opening own, *opening = &own;
+    struct opening own;
     enum status status = STATUS_OK;
-    if (ahead != NULL && ahead->begun == ending.last.data) {
+    if (ahead != NULL && ahead->begun == ending->last.data) {
         ahead->begun = NULL;
-        opening = (struct opening *)ahead->state;
+        work.opening = (struct opening *)ahead->state;
     } else {
-        status = open_signature(opening, key, is_hedged, ending.last);
+        work.opening = &own;
+        status = open_signature(&own, ending->key, is_hedged, ending->last);
     }
     if (status != STATUS_OK) {
         hash_erase();
         return status;
     }
-    signing.origin = opening->origin;
-    start_signing(&signing, key);
-    status = commit(&signing, &opening->blinding, &(const struct background_task){work_beside, &ending});
-    status = status != STATUS_OK ? status : conclude(&ending, reply);
+    status = commit(&work.signing, &work.opening->blinding, &(const struct background_task){work_beside, &work});
+    status = status != STATUS_OK ? status : conclude(ending);
+    /* A fault may have left the last signature's `ending` in place, or returned past the check. */
+    status = verdict(status, ending->checked == again->message->data, STATUS_FAULT);
     return status == STATUS_MESSAGE_CHANGED ? STATUS_FAULT : status;
 }
 

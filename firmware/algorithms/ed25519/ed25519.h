@@ -36,11 +36,18 @@ enum status ed25519_generate(struct ed25519_key *key);
 /* Splits the scalar into shares, and loses the seed. A hedged key loses its prefix too. */
 enum status ed25519_share(struct ed25519_key *key, bool is_hedged);
 
+struct ed25519_places {
+    struct ed25519_key *key;
+    const struct bytes *message;
+    struct writer *reply;
+};
+
 /* Adds the signature to the reply, which the caller erases after an error. A hedged nonce comes from random bytes, a
- * secret and the message's SHA-512. Any other is RFC 8032's. `ahead` may be NULL. */
+ * secret and the message's SHA-512. Any other is RFC 8032's. `ahead` may be NULL.
+ * `again` has the same places from another source, for the check alone. */
 struct lookahead;
-enum status ed25519_sign(struct ed25519_key *key, bool is_hedged, const struct bytes *message, struct lookahead *ahead,
-                         struct writer *reply);
+enum status ed25519_sign(const struct ed25519_places *places, const struct ed25519_places *again, bool is_hedged,
+                         struct lookahead *ahead);
 
 /* What a nonce comes from, with its message. */
 struct ed25519_origin {

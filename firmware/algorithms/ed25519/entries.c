@@ -30,7 +30,12 @@ enum status ed25519_on_identity(const struct key *key, struct writer *reply)
 
 enum status ed25519_on_sign(struct key *key, const struct call *call, struct writer *reply)
 {
-    return ed25519_sign(&key->material.ed25519, key->is_hedged, call->input, call->ahead, reply);
+    struct key *const volatile key_again = key;
+    const struct call *const volatile call_again = call;
+    struct writer *const volatile reply_again = reply;
+    const struct ed25519_places places = {&key->material.ed25519, call->input, reply};
+    const struct ed25519_places again = {&key_again->material.ed25519, call_again->input, reply_again};
+    return ed25519_sign(&places, &again, key->is_hedged, call->ahead);
 }
 
 enum status ed25519_on_verify(struct key *key, const struct call *call, struct writer *reply)

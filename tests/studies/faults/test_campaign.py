@@ -127,11 +127,17 @@ def test_two_members_with_one_nonce_count_as_harm():
     assert (judge(fields), judge(replace(fields, signatures=first * 2))) == (RIGHT, REVEALING)
 
 
+SIGNING = {
+    "p256-sign-batch": "ec_on_sign ecdsa_sign work_beside hedge_nonce write_half read_back shares_renew",
+    "ed25519-sign-batch": "ed25519_on_sign start_ending commit start_challenges_beside work_beside make_room conclude",
+}
+
+
 @pytest.mark.full
-def test_no_skipped_instruction_of_ecdsa_gives_a_wrong_signature_or_one_nonce_twice():
-    signing = ("ec_on_sign", "ecdsa_sign", "hedge_nonce", "write_half", "read_back", "shares_renew")
+@pytest.mark.parametrize("name", SIGNING)
+def test_no_skipped_instruction_of_signing_gives_a_wrong_signature_or_one_nonce_twice(name):
     with blank_device() as device:
-        trials = Campaign(device, SCENES["p256-sign-batch"]).skipping_in(signing)
+        trials = Campaign(device, SCENES[name]).skipping_in(SIGNING[name].split())
         outcomes = Counter(trial.outcome for trial in trials)
     assert outcomes.total() > 500
     assert set(outcomes) <= set(HARMLESS)
