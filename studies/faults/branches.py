@@ -179,7 +179,10 @@ class BranchingDevice(Device):
             if is_over and not data:
                 return None
             naps += bool(ask("asleep"))
-            is_over = naps > 1 or bool(ask("has_reset")) or int(ask("branch_cycles")) > cycles + _LINK_CYCLES
+            overtime = int(ask("branch_cycles")) - cycles
+            if overtime > 2 * _LINK_CYCLES + cycles:  # A fault can leave it sending heartbeats for ever.
+                return None
+            is_over = naps > 1 or bool(ask("has_reset")) or overtime > _LINK_CYCLES
 
 
 def _encoded_apart(request: Request) -> bytes:
