@@ -21,12 +21,12 @@ _ESCAPED_MARKER = re.compile(
 _HEADER = re.compile(
     r"""\s*+(?: Proc-Type: \s*+ 4, \s*+ ENCRYPTED
               | DEK-Info: \s*+ (?P<cipher>[\w-]{1,64}) (?: , \s*+ (?P<iv>[0-9A-Fa-f]*+) )?
-              | [\w-]{1,64} : (?: .*\\\n )*+ .*+ \n )""",
+              | [\w-]{1,64} : (?> (?: .*\\\n )* ) .*+ \n )""",
     re.VERBOSE,
 )
 _LITERAL_SYNTAX = re.compile(r"""["'\\]""")
 _BETWEEN_LITERALS = re.compile(r"""(?<!\\)["'](?:[\s,+\\]++b?)?["']""")
-_CONTINUED_LINE_OR_ESCAPES = re.compile(r"\\\n[ \t]*+(?:\\(?= ))?|((?:\\(?:u[0-9A-Fa-f]{4}|.))++)")
+_CONTINUED_LINE_OR_ESCAPES = re.compile(r"\\\n[ \t]*+(?:\\(?= ))?|((?:\\(?:u[0-9A-Fa-f]{4}|.))+)")
 
 
 @dataclass(frozen=True)

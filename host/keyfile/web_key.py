@@ -8,7 +8,7 @@ from monpro.errors import InputError
 from monpro.keyfile.text import decode_base64
 
 # Nothing but a number's own digits tells its length, so white space passes only where an encoder breaks its lines.
-_ENCODER_LINES = re.compile(r"(?:(?:\S{64}\r?\n)*+|(?:\S{76}\r?\n)*+)\S*+(?:\r?\n)?")
+_ENCODER_LINES = re.compile(r"(?:(?>(?:\S{64}\r?\n)*)|(?>(?:\S{76}\r?\n)*))\S*+(?:\r?\n)?")
 _STANDARD_ALPHABET = str.maketrans("-_", "+/")
 
 

@@ -2,10 +2,13 @@
 
 import base64
 import json
+import re
 import textwrap
+from pathlib import Path
 
 import pytest
 
+import monpro
 from monpro.algorithms.x25519 import X25519Private, X25519Public
 from monpro.errors import InputError
 from monpro.keyfile.read import parse_key
@@ -136,3 +139,10 @@ def test_wrappings_have_a_limit():
     assert parse_key(in_base64(PEM, 4)) == X25519Private(SCALAR)
     with pytest.raises(InputError, match="limit of 4 times"):
         parse_key(in_base64(PEM, 5))
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Python before 3.11.5, as Debian 12 has it, matches those wrongly. An atomic group does the same."""
+    sources = {path: path.read_text() for path in Path(monpro.__file__).parent.rglob("*.py")}
+    assert "pem.py" in {path.name for path in sources}
+    assert [path for path, text in sources.items() if re.search(r"(?<!\\)\)[*+?]\+", text)] == []
