@@ -65,6 +65,7 @@ def installed(request, tmp_path_factory):
 
     subprocess.run([find_python(version, home / "python"), "-m", "venv", home / "venv"], check=True)
     run.source = make_source(home / "source")
+    run.monpro, run.environment = home / "venv" / "bin" / "monpro", environment
     run("pip", "install", run.source)
     return run
 
@@ -76,6 +77,26 @@ def test_it_signs_on_the_simulator(installed, tmp_path):
     assert result.stdout == openssl.sign(key, b"data")
     assert b"Warning" not in result.stderr
     installed("monpro", "selftest")
+
+
+def test_it_makes_a_store_and_signs_through_pkcs11(installed, tmp_path):
+    key, pin = openssl.private_key("P-256"), "a PIN for the installed copy"
+    (key_file := tmp_path / "key.pem").write_bytes(key)
+    (pin_file := tmp_path / "pin").write_text(pin)
+    module = installed("monpro", "pkcs11-module").stdout.decode().strip()
+    places = {"MONPRO_FLASH": str(tmp_path / "flash"), "MONPRO_SOCKET": str(tmp_path / "serve")}
+    options = {"cwd": tmp_path, "env": installed.environment | places}
+    for words in (["init"], ["import", "--key", key_file, "--name", "web"]):
+        subprocess.run([installed.monpro, "--pin-file", pin_file, *words], check=True, **options)
+    serving = [installed.monpro, "serve", "--socket", places["MONPRO_SOCKET"]]
+    signing = ["pkcs11-tool", "--module", module, "--pin", pin, "--sign", "-m", "ECDSA-SHA256", "-f", "openssl"]
+    with subprocess.Popen(serving, stdout=subprocess.PIPE, **options) as serve:
+        try:
+            assert serve.stdout.readline()
+            signature = subprocess.check_output(signing, input=b"data", **options)
+        finally:
+            serve.terminate()
+    openssl.assert_verifies(key, signature, b"data")
 
 
 def test_it_is_typed_and_claims_one_name(installed):
