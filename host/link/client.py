@@ -181,7 +181,7 @@ class Client:
     def start_within(self, command: Command[ReplyT], values: Values, envelope: Envelope | None) -> Call[ReplyT]:
         """`start`, for a thread that is in an `operation`."""
         request = encode_request(command, values)
-        connection = self._connection or self._connect()
+        connection = self._connect()
         request = envelope.wrap(command, request) if envelope else request
         if len(request) > connection.message_bytes:
             raise error_named("unsupported_size")

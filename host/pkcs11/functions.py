@@ -472,13 +472,11 @@ class Token:
         return sized(result)
 
     def finish_whole(self, session: Session, data: bytes, room: Room, *, use: CKF) -> bytes:
-        require(not (operation := _active(session, use)).has_parts, CKR.OPERATION_ACTIVE)
-        result = operation.finish(data, room)
-        session.end_one(use)
-        return sized(result)
+        require(not _active(session, use).has_parts, CKR.OPERATION_ACTIVE)
+        return self.finish(session, room, data, use=use)
 
-    def finish(self, session: Session, room: Room, *, use: CKF) -> bytes:
-        result = _active(session, use).finish(b"", room)
+    def finish(self, session: Session, room: Room, last: bytes = b"", *, use: CKF) -> bytes:
+        result = _active(session, use).finish(last, room)
         session.end_one(use)
         return sized(result)
 

@@ -92,7 +92,10 @@ class TokenKeys:
         raise NotImplementedError
 
     def start(self, key: Key, public: Any, mechanism: Mechanism, use: CKF) -> Operation:
-        """For one of the `offers`, to sign, verify, encrypt or decrypt."""
+        """For one of the `offers`, to sign, verify, encrypt or decrypt.
+
+        A start to sign must not reach the device: it is repeated with no way to report a failure.
+        """
         raise NotImplementedError
 
 

@@ -73,8 +73,7 @@ class Caller:
 
         None without a login.
         """
-        login, remembered = self._login, self._remembered
-        if login is None or login.epoch != self.client.epoch or remembered is None:
+        if not self.is_logged_in or (remembered := self._remembered) is None:
             return None
         return self.user, remembered.keys.credential, remembered.revocations
 
