@@ -186,7 +186,7 @@ def test_backup_of_format_1_opens(tmp_path):
 @pytest.mark.parametrize("source", ["flash", "backup"])
 def test_every_kind_of_key_in_format_2_works(tmp_path, source):
     flash = kept.kept_flash(tmp_path / "flash", kept.FORMAT_2 / "flash.gz")
-    with probed(flash if source == "flash" else blank_flash(flash), config=post_quantum.WITH_LATTICE) as (device, _):
+    with probed(flash if source == "flash" else blank_flash(flash)) as (device, _):
         if source == "backup":
             device.store.init(PINS["admin"])
             device.login("admin", PINS["admin"])
