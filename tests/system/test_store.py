@@ -186,13 +186,13 @@ def test_backup_of_format_1_opens(tmp_path):
 @pytest.mark.parametrize("source", ["flash", "backup"])
 def test_every_kind_of_key_in_format_2_works(tmp_path, source):
     flash = kept.kept_flash(tmp_path / "flash", kept.FORMAT_2 / "flash.gz")
-    with probed(flash if source == "flash" else blank_flash(flash)) as (device, _):
+    with probed(flash if source == "flash" else blank_flash(flash)) as (device, probe):
         if source == "backup":
             device.store.init(PINS["admin"])
             device.login("admin", PINS["admin"])
             device.store.restore((kept.FORMAT_2 / "backup").read_bytes(), kept.FORMAT_2_PASSPHRASE)
         device.login("alice", PINS["alice"])
-        for name, secret in kept.format_2_keys().items():
+        for name, secret in 2 * [*kept.format_2_keys().items()]:  # The second use follows those of all the others.
             key = device.key(name)
             if name.startswith("ml-dsa"):
                 post_quantum.assert_verifies(post_quantum.public_key(secret), key.sign(b"data"), b"data")
@@ -212,6 +212,7 @@ def test_every_kind_of_key_in_format_2_works(tmp_path, source):
                 assert key.sign(b"data") == mac
             else:
                 openssl.assert_verifies(secret, key.sign(b"data"), b"data")
+            assert not any(probe.variable("key_in_use")), name
 
 
 def shares_of(secret, order, ram):

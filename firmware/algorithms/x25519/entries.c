@@ -7,7 +7,7 @@
 size_t x25519_on_size(const struct key *key)
 {
     return key->material.x25519.is_shared ? sizeof(struct x25519_key)
-                                          : offsetof(struct x25519_key, scalar) + X25519_BYTES;
+                                          : offsetof(struct x25519_key, swaps) + X25519_BYTES;
 }
 
 /* A public key's order is checked when it is used as a peer. Any 32 bytes are a private key, so only a stated public
