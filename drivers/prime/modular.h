@@ -54,7 +54,8 @@ void prime_blend_plain(const struct prime *prime, uint32_t *out, struct natural 
 /* By Fermat's little theorem, for the current modulus if that is a public prime. Zero gives zero. */
 void prime_invert(const struct prime *prime, uint32_t target, uint32_t source, const uint32_t *modulus);
 
-/* out = number mod divisor, for a divisor of either parity that is exactly divisor.bits long. Leaves no modulus. */
+/* out = number mod divisor, for a divisor of either parity that is exactly divisor.bits long. The number is shorter
+ * than PRIME_MAX_WORDS less PRIME_HEADROOM_BITS. Leaves no modulus. */
 void prime_remainder(struct prime *prime, uint32_t *out, struct natural number, struct natural divisor);
 
 /* Arithmetic modulo 2^bits, on plain numbers that prime_write() and prime_read() move. */

@@ -67,7 +67,7 @@ uint32_t modular_last_cycles(void);
 void modular_erase(void);
 
 /* out = number mod divisor, for a divisor of either parity that is exactly divisor.bits long.
- * Leaves no modulus current. */
+ * The number is at most 224 bits longer than the longest modulus. Leaves no modulus current. */
 void modular_remainder(uint32_t *out, struct natural number, struct natural divisor);
 
 /* modular_finish(), and then `otherwise` unless a check on the results `passed`. */

@@ -3,8 +3,9 @@
 import pytest
 from cryptography.hazmat.primitives.keywrap import aes_key_unwrap_with_padding
 
+from monpro.keyfile.read import parse_key
 from tests import openssl
-from tests.store.test_wrapping import KEK, check_nist, check_round_trip, numbers_of, pkcs8
+from tests.store.test_wrapping import KEK, check_nist, check_round_trip
 from tests.system import rsa_keys
 
 pytestmark = pytest.mark.reference
@@ -24,8 +25,13 @@ def test_private_key_goes_in_and_comes_out(device, algorithm):
         check_round_trip(kek, openssl.private_key(algorithm), algorithm)
 
 
-def test_rsa_key_of_uneven_primes_and_a_long_exponent(device):
-    e = rsa_keys.next_prime(2**250 + 1)
-    private = rsa_keys.pem(rsa_keys.from_primes(rsa_keys.prime(333, e=e), rsa_keys.prime(700, e=e), e))
+@pytest.mark.parametrize(
+    "lengths",
+    [(333, 700), (2048, 2048), pytest.param((128, 3968), marks=pytest.mark.full)],
+    ids=["uneven", "longest", "longest and uneven"],
+)
+def test_rsa_key_with_the_longest_exponent(device, lengths):
+    e = rsa_keys.next_prime(2**256 - 2**32 + 1)
+    private = rsa_keys.from_primes(*(rsa_keys.prime(bits, seed, e) for seed, bits in enumerate(lengths)), e)
     with device.load_key(KEK, algorithm="aes-256") as kek, device.load_key(private, exportable=True) as key:
-        assert numbers_of(aes_key_unwrap_with_padding(KEK, kek.wrap(key))) == numbers_of(pkcs8(private))
+        assert parse_key(aes_key_unwrap_with_padding(KEK, kek.wrap(key))) == private

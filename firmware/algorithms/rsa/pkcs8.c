@@ -19,6 +19,7 @@
 enum { P, Q, HALVES };
 enum { HASH_FIELD, MASK_FIELD, SALT_FIELD, USUAL_SALT = 20 };
 enum { E_WORDS = WORDS_FOR(RSA_MAX_EXPONENT_BITS), WIDE_WORDS = NATURAL_MAX_WORDS + 1 + E_WORDS, PARTS = 8 };
+enum { LOWER_BITS = RSA_MAX_EXPONENT_BITS / 2 };
 
 typedef uint32_t wide_number[WIDE_WORDS];
 
@@ -86,10 +87,12 @@ static void find_d(const struct rsa_key *rsa, wide_number d)
         negative[q_words + E_WORDS + i] = natural_add_product(&negative[i], factor, exponent[i], q_words + E_WORDS);
     }
     (void)natural_subtract(negative, negative, get_exponent(rsa, Q, exponent).words, WIDE_WORDS);
-    memset(factor, 0, sizeof factor);
-    modular_remainder(factor, (struct natural){negative, rsa->bits + 1 + RSA_MAX_EXPONENT_BITS},
-                      (struct natural){d, natural_bit_length(d, count)});
-    (void)natural_subtract(d, d, factor, count);
+    /* The whole can be longer than modular_remainder() takes, so its upper words go first. */
+    const struct natural multiple = {d, natural_bit_length(d, count)};
+    uint32_t *upper = &negative[LOWER_BITS / 32];
+    modular_remainder(upper, (struct natural){upper, rsa->bits + 1 + RSA_MAX_EXPONENT_BITS - LOWER_BITS}, multiple);
+    modular_remainder(negative, (struct natural){negative, multiple.bits + LOWER_BITS}, multiple);
+    (void)natural_subtract(d, d, negative, WORDS_FOR(multiple.bits));
 }
 
 static void put_hash(struct der_writer *der, uint32_t field, uint32_t hash)
