@@ -237,5 +237,5 @@ def test_public_half_of_another_key_is_refused(device):
 def test_build_without_it_says_so():
     with SimulatedDevice(replace(REFERENCE, ed25519=False)) as device:
         assert device.info()["ed25519"] is False
-        with pytest.raises(monpro.DeviceError, match="built without Ed25519"):
+        with pytest.raises(monpro.DeviceError, match="built without this algorithm"):
             device.generate_key("ed25519")

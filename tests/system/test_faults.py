@@ -82,9 +82,9 @@ def targets(probe, place):
     ]
 
 
-def trials(device, probe, operation, place, count, before_cycle=None):
+def trials(device, probe, operation, place, count, before_cycle=None, series=""):
     """Counts the outcomes: "right", "wrong", or an error's message."""
-    chance, outcomes = random.Random(place), Counter()
+    chance, outcomes = random.Random(f"{place}{series}"), Counter()
     device.wipe()
     key = device.load_key(operation.private)
     assert operation.run(key) == operation.expected
@@ -151,8 +151,10 @@ def marked_for_reference(values, *chosen):
 @pytest.mark.parametrize("place", marked_for_reference(PLACES, "key"))
 @pytest.mark.parametrize("name", marked_for_reference(OPERATIONS, "ECDSA B-163", "ECDH K-163", "Ed25519"))
 def test_a_thousand_flips_give_no_wrong_result(probed, name, place):
-    """Run with -s to see the counts."""
-    outcomes = trials(*probed, OPERATIONS[name](), place, math.ceil(1000 / (len(OPERATIONS) * len(PLACES))))
+    """Run with -s to see the counts. In some places only one flip in a hundred is read, so they go on until one is."""
+    count, outcomes = math.ceil(1000 / (len(OPERATIONS) * len(PLACES))), Counter()
+    while outcomes["right"] == outcomes.total() < 1000:
+        outcomes += trials(*probed, OPERATIONS[name](), place, count, series=outcomes.total() or "")
     print(f"\n{name}, {place}: {dict(outcomes)}")
     assert outcomes["wrong"] == 0
     assert outcomes["right"] < outcomes.total(), "no flip had any effect"
