@@ -137,7 +137,8 @@ class Probe(Disturbances):
     def find(self, secret, apart_from=None):
         """The memories that hold any 8 consecutive bytes of `secret`: as given, reversed, or with each word swapped.
 
-        An engine's limbs are not bytes: look at those with `words`. `apart_from` is a variable to pass over.
+        An engine's limbs are not bytes: look at those with `words`. `apart_from` is a variable to pass over, in
+        RAM and in those words of the data cache that are its present copies.
         """
         forms = [secret, secret[::-1]]
         forms += [b"".join(form[at : at + 4][::-1] for at in range(0, len(form), 4)) for form in forms]
@@ -146,6 +147,11 @@ class Probe(Disturbances):
         if apart_from:
             place, ram = self.in_ram(apart_from), contents["ram"]
             contents["ram"] = ram[: place.start] + bytes(len(place)) + ram[place.stop :]
+            cache = contents["data_cache"] = bytearray(contents["data_cache"])
+            for address in place[::4]:
+                word = slice(start := address % len(cache), start + 4)
+                if cache[word] == ram[address : address + 4]:
+                    cache[word] = bytes(4)
         return {name for name, content in contents.items() if any(piece in content for piece in pieces)}
 
     @contextmanager
