@@ -100,8 +100,11 @@ AnyRig = Rig | ProductRig
 
 @contextmanager
 def open_product_rig(image: Rig, algorithm: str) -> Iterator[ProductRig]:
-    """The product has the image's weaknesses. `algorithm` is as for `keygen`."""
-    with blank_device(image.seed or 0, image.weaknesses) as device, ExitStack() as stack:
+    """The product has the image's weaknesses. `algorithm` is as for `keygen`.
+
+    A store and a login need random numbers, so an unprotected product has them, but the same ones in every trace.
+    """
+    with blank_device(image.seed or 0, image.weaknesses - {"no_randomness"}) as device, ExitStack() as stack:
         yield ProductRig(device, image, algorithm, stack)
 
 
