@@ -422,8 +422,7 @@ enum status ed25519_sign(const struct ed25519_places *places, const struct ed255
     status = commit(&work.signing, &work.opening->blinding, &(const struct background_task){work_beside, &work});
     status = status != STATUS_OK ? status : conclude(ending);
     /* A fault may have left the last signature's `ending` in place, or returned past the check. */
-    status = verdict(status, ending->checked == again->message->data, STATUS_FAULT);
-    return status == STATUS_MESSAGE_CHANGED ? STATUS_FAULT : status;
+    return ending->checked == again->message->data ? status : STATUS_FAULT;
 }
 
 enum status ed25519_start_verifying(struct ed25519_verifying *verifying, const struct ed25519_key *key,

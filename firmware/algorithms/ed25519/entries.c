@@ -35,7 +35,10 @@ enum status ed25519_on_sign(struct key *key, const struct call *call, struct wri
     struct writer *const volatile reply_again = reply;
     const struct ed25519_places places = {&key->material.ed25519, call->input, reply};
     const struct ed25519_places again = {&key_again->material.ed25519, call_again->input, reply_again};
-    return ed25519_sign(&places, &again, key->is_hedged, call->ahead);
+    const enum status status = ed25519_sign(&places, &again, key->is_hedged, call->ahead);
+    /* Any bytes would sign and pass every check, so a fault must not have pointed both places elsewhere. */
+    const struct key *used = key_again;
+    return used->kind == ED25519_KIND && used->is_private ? status : STATUS_FAULT;
 }
 
 enum status ed25519_on_verify(struct key *key, const struct call *call, struct writer *reply)
