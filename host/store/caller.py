@@ -65,7 +65,8 @@ class Caller:
 
     @property
     def is_logged_in(self) -> bool:
-        return self._login is not None and self._login.epoch == self.client.epoch
+        login = self._login  # Read once: another thread may end it.
+        return login is not None and login.epoch == self.client.epoch
 
     @property
     def rights(self) -> Hashable | None:
