@@ -59,12 +59,6 @@ class Meter:
         assert not self.differences, "\n".join(self.differences)
 
 
-@pytest.fixture(scope="module")
-def probed(profile):
-    with probed_device(profile=profile) as opened:
-        yield opened
-
-
 @pytest.fixture
 def meter(probed):
     return Meter(*probed)

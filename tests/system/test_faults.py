@@ -108,12 +108,6 @@ def trials(device, probe, operation, place, count, before_cycle=None, series="")
     return outcomes
 
 
-@pytest.fixture(scope="module")
-def probed(profile):
-    with probed_device(profile=profile) as opened:
-        yield opened
-
-
 @pytest.mark.parametrize(
     ("name", "place"),
     [("RSA-1024", "operands"), ("ECDH P-192", "scalar"), ("ECDSA P-256", "key"), ("ECDSA P-256", "copy")],

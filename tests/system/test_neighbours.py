@@ -11,7 +11,6 @@ from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from tests import openssl
 from tests.system import post_quantum
-from tests.system.probed import probed_device
 
 pytestmark = pytest.mark.reference
 
@@ -52,12 +51,6 @@ CHECKS = {
     "ml-dsa-44": [check_ml_dsa],
     "ml-kem-512": [check_ml_kem],
 }
-
-
-@pytest.fixture(scope="module")
-def probed(profile):
-    with probed_device(profile=profile) as opened:
-        yield opened
 
 
 def assert_no_copy_is_left(probe):
