@@ -9,6 +9,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -53,6 +54,15 @@ def free_port():
         return str(server.getsockname()[1])
 
 
+def end_group(group):
+    """Waits up to half a minute, since a server may write to its folder as it stops."""
+    with suppress(ProcessLookupError):
+        os.killpg(group, signal.SIGTERM)
+        for _ in range(300):
+            time.sleep(0.1)
+            os.killpg(group, 0)
+
+
 def output_of(script, wrapper=(), **variables):
     """In a folder whose path is short enough for a socket. What it leaves running is ended."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"], "/usr/sbin"])
@@ -65,8 +75,7 @@ def output_of(script, wrapper=(), **variables):
         try:
             status = shell.wait(timeout=900)
         finally:
-            with suppress(ProcessLookupError):
-                os.killpg(shell.pid, signal.SIGTERM)
+            end_group(shell.pid)
         text = Path(output.name).read_text()
     assert status == 0, text
     return text
