@@ -9,10 +9,8 @@ import pytest
 import monpro
 from monpro.algorithms.ml_dsa import MlDsaPrivate
 from monpro.algorithms.ml_kem import MlKemPrivate
-from monpro.soc.config import REFERENCE
 from monpro.spec.algorithms.ml_kem import PUBLIC_BYTES
 from tests import lattice_vectors, ml_dsa
-from tests.system.probed import probed_device
 from tests.system.test_constant_time import Meter
 from tests.system.test_faults import Operation, targets
 
@@ -22,11 +20,7 @@ KEM_SETS = [512, *(pytest.param(name, marks=full) for name in (768, 1024))]
 ENGINE_MEMORIES = ("buffer", "lower_bank", "upper_bank")
 HINTS_FUNCTION = "pack_hints"
 
-
-@pytest.fixture(scope="module")
-def probed():
-    with probed_device(profile=REFERENCE) as opened:
-        yield opened
+pytestmark = pytest.mark.reference
 
 
 @pytest.mark.parametrize("name", KEM_SETS)

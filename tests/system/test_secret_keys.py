@@ -16,7 +16,6 @@ from tests.sim.probe import Probe
 from tests.store.native_device import blank_flash
 from tests.store.people import PINS, as_user
 from tests.store.test_wrapping import pkcs8
-from tests.system.probed import probed_device
 from tests.system.test_constant_time import Meter
 from tests.system.test_erasure import holders, octets
 
@@ -29,12 +28,6 @@ def patterns(size):
 
 def spoiled(tag, at):
     return tag[:at] + bytes([tag[at] ^ 1]) + tag[at + 1 :]
-
-
-@pytest.fixture(scope="module")
-def probed():
-    with probed_device() as opened:
-        yield opened
 
 
 @pytest.fixture
